@@ -1,0 +1,40 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+
+const require = createRequire(import.meta.url);
+const manifest = require.resolve("st4ck-runner/package.json");
+const BIN = join(dirname(manifest), require(manifest).bin["st4ck-runner"]);
+
+/** Starts `st4ck-runner` and exchanges JSON lines with it. */
+export function startRunner(args) {
+  const child = spawn(process.execPath, [BIN, ...args]);
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const stderr = child.stderr.setEncoding("utf8").toArray();
+  const exited = once(child, "close");
+  // If the runner has gone, the next `receive` says why.
+  child.stdin.on("error", () => {});
+
+  return {
+    send(command) {
+      child.stdin.write(`${JSON.stringify(command)}\n`);
+    },
+
+    async receive() {
+      const { done, value } = await lines.next();
+      if (done) throw new Error(`the runner ended early: ${(await stderr).join("")}`);
+      const message = JSON.parse(value);
+      if (message.type === "runner_error") throw new Error(message.error.detail);
+      return message;
+    },
+
+    /** Closes the runner's input and gives its exit status. */
+    async end() {
+      child.stdin.end();
+      const [status] = await exited;
+      return status;
+    },
+  };
+}
