@@ -1,0 +1,40 @@
+// Whole-process replay time beside Playwright. Runs alternate, so that a busy spell slows both sides of a ratio.
+import assert from "node:assert/strict";
+import { median } from "./support/median.mjs";
+import { ours, playwright, timeReplay } from "./support/replay-process.mjs";
+import { addTodos, completeTodos, cycleFilters, reportCompleted, serveTodoMvc } from "./support/todomvc.mjs";
+
+const FLOWS = { short: { todos: 1, rounds: 0 }, long: { todos: 15, rounds: 5 } };
+
+export default async function benchmark({ runs = 7 }) {
+  const app = await serveTodoMvc();
+  try {
+    const rows = {};
+    for (const [name, flow] of Object.entries(FLOWS)) rows[name] = await compare(app, flow, runs);
+    console.table(rows);
+  } finally {
+    app.close();
+  }
+}
+
+async function compare(app, { todos, rounds }, runs) {
+  const steps = [...addTodos(todos), ...completeTodos(todos), ...cycleFilters(rounds), reportCompleted];
+  const markdown = app.testFile(steps);
+
+  async function timePair() {
+    const pair = { ours: await timeReplay(ours, markdown), peer: await timeReplay(playwright, markdown) };
+    assert.deepEqual(app.takeReports(), [todos, todos], "a replay left the page in the wrong state");
+    return pair;
+  }
+
+  await timePair(); // Warms the disk cache.
+  const pairs = [];
+  while (pairs.length < runs) pairs.push(await timePair());
+
+  return {
+    steps: steps.length,
+    "st4ck-runner (ms)": Math.round(median(pairs.map((pair) => pair.ours))),
+    "Playwright (ms)": Math.round(median(pairs.map((pair) => pair.peer))),
+    "median ratio": Number(median(pairs.map((pair) => pair.peer / pair.ours)).toFixed(2)),
+  };
+}

@@ -1,0 +1,35 @@
+// Starts either replayer as a whole process, on the same browser.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const RUNNER = join(import.meta.dirname, "../../../typescript/st4ck-runner/bin/st4ck-runner.js");
+const PEER = join(import.meta.dirname, "playwright-replayer.mjs");
+const CHROME_PATH = createRequire(import.meta.url)("@runner-kit/native").findBrowser(true);
+
+export const ours = (file) => [RUNNER, "run", "--test-file", file, "--headless"];
+export const playwright = (file) => [PEER, file];
+
+/** Replays `markdown` and gives the time from spawn to exit. `onSpawn` is told the process id. */
+export async function timeReplay(replayer, markdown, onSpawn = () => {}) {
+  const folder = mkdtempSync(join(tmpdir(), "replay-bench-"));
+  try {
+    const file = join(folder, "todos.md");
+    writeFileSync(file, markdown);
+    const start = performance.now();
+    const child = spawn(process.execPath, replayer(file), {
+      env: { ...process.env, CHROME_PATH },
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    onSpawn(child.pid);
+    const [chunks, [status]] = await Promise.all([child.stdout.toArray(), once(child, "close")]);
+    const milliseconds = performance.now() - start;
+    if (status !== 0) throw new Error(`the replay exited with ${status}: ${Buffer.concat(chunks).subarray(-2000)}`);
+    return milliseconds;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
