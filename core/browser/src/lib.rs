@@ -1,0 +1,31 @@
+//! Drives Chrome over the DevTools protocol.
+//!
+//! A [`Browser`] is one Chrome process. Each [`Window`] has its own cookies and tabs, and takes the
+//! actions. Chrome's events keep `state` current; `injected/` does the looking inside each document.
+
+mod act;
+mod browser;
+mod cdp;
+mod chrome;
+mod failure;
+mod keys;
+mod locator;
+mod retry;
+mod state;
+mod storage;
+mod url_pattern;
+mod window;
+mod world;
+mod yaml;
+
+pub use act::{Button, Choice, Click, Presence};
+pub use browser::Browser;
+pub use chrome::{LaunchError, find_browser};
+pub use failure::{Class, Failure};
+pub use keys::{Chord, Modifier};
+pub use locator::{By, Locator, Scope, Target};
+pub use retry::Step;
+pub use state::{ConsoleLine, Diagnostics, Dialog, DialogAnswer, FailedRequest};
+pub use storage::StorageState;
+pub use url_pattern::UrlPattern;
+pub use window::{Effects, Window};

@@ -1,0 +1,49 @@
+//! Records browser steps as a markdown test, and replays them.
+//!
+//! [`execute`] is the one way in. It reads commands and sends [`Output`], and knows nothing of stdin or stdout.
+
+mod action;
+mod console;
+mod file;
+mod mask;
+mod options;
+mod pause;
+mod perform;
+mod placeholders;
+mod plan;
+mod primitive;
+mod protocol;
+mod rebase;
+mod record;
+mod run;
+mod secrets;
+mod uploads;
+
+pub use console::{Console, Output};
+pub use options::Invocation;
+pub use protocol::Envelope;
+
+/// Whether a recording was saved, or every block passed. Chrome has ended when this returns.
+pub async fn execute(invocation: Invocation, mut console: Console) -> bool {
+    let outcome = match invocation {
+        Invocation::Record(options) => record::record(options, &mut console).await,
+        Invocation::Run(options) => run::run(options, &mut console).await,
+    };
+    match outcome {
+        Ok(is_success) => is_success,
+        Err(error) => {
+            console.say(console::Tone::Problem, error.to_string()).await;
+            console.send(&Envelope::RunnerError { error }).await;
+            false
+        }
+    }
+}
+
+#[test]
+fn the_package_has_current_types() {
+    let declarations = kit_common::typescript::Declarations::default().with::<Invocation>().with::<Output>();
+    declarations
+        .with::<Envelope>()
+        .with::<kit_browser::Locator>()
+        .assert_committed("bindings-node/generated/replay.d.ts");
+}

@@ -1,0 +1,69 @@
+import type { Point } from "./generated.js";
+
+/** The parent in the tree as it is drawn, through slots and shadow roots. */
+export function drawnParent(element: Element): Element | null {
+  return element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host ?? null;
+}
+
+export function* selfAndAncestors(element: Element): Generator<Element> {
+  for (let current: Element | null = element; current; current = drawnParent(current)) yield current;
+}
+
+export function holds(outer: Element, inner: Element | null | undefined): boolean {
+  return !!inner && [...selfAndAncestors(inner)].includes(outer);
+}
+
+/** Every element below `root`, those in open shadow roots included. */
+export function descendants(root: Element | Document | ShadowRoot, found: Element[] = []): Element[] {
+  const shadows = root instanceof Element && root.shadowRoot ? [root.shadowRoot] : [];
+  for (const element of root.querySelectorAll("*")) {
+    found.push(element);
+    if (element.shadowRoot) shadows.push(element.shadowRoot);
+  }
+  for (const shadow of shadows) descendants(shadow, found);
+  return found;
+}
+
+export function focusedElement(): Element | null {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}
+
+/** The innermost element that a pointer at this spot would reach. */
+export function elementAt({ x, y }: Point): Element | undefined {
+  let found: Element | undefined;
+  for (let root: Document | ShadowRoot | null = document; root; root = found.shadowRoot) {
+    // Only the singular form knows boxless elements; only the plural sees past slotted text.
+    const single: Element | null = root.elementFromPoint(x, y);
+    const boxless: boolean = !!single && single !== found && getComputedStyle(single).display === "contents";
+    const top: Element | null | undefined = boxless ? single : root.elementsFromPoint(x, y)[0];
+    if (!top || top === found) break;
+    found = top;
+  }
+  return found;
+}
+
+export function isFrame(element: Element): boolean {
+  return element.localName === "iframe" || element.localName === "frame";
+}
+
+export function collapse(text: string): string {
+  return text
+    .replace(/[\u200b\u00ad]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+const TELLING_ATTRIBUTES = ["id", "data-testid", "class", "role", "type", "name", "aria-label", "placeholder"];
+
+/** A short likeness for error messages. It leaves out `value`, which may be a password. */
+export function describe(element: Element): string {
+  const clip = (text: string) => (text.length > 50 ? `${text.slice(0, 50)}…` : text);
+  const attributes = TELLING_ATTRIBUTES.filter((name) => element.getAttribute(name))
+    .map((name) => ` ${name}=${JSON.stringify(clip(element.getAttribute(name) ?? ""))}`)
+    .join("");
+  const shown = element instanceof HTMLElement ? element.innerText : element.textContent;
+  const text = element.childElementCount > 20 ? "" : clip(collapse(shown ?? ""));
+  return `<${element.localName}${attributes}>${text && `${text}</${element.localName}>`}`;
+}

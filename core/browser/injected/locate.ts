@@ -1,0 +1,108 @@
+import { getByLabelSelector, getByPlaceholderSelector, getByTestIdSelector, getByTextSelector, Ivya } from "ivya";
+import {
+  getAriaChecked,
+  getAriaExpanded,
+  getAriaLevel,
+  getAriaPressed,
+  getAriaSelected,
+  isElementVisible,
+} from "ivya/utils";
+import { isDisabled, isHiddenFromAria, nameOf, roleOf, withAriaCache } from "./aria.js";
+import { collapse, descendants, describe, elementAt, holds, isFrame } from "./dom.js";
+import type { Locator, LocatorOptions, Look, Part } from "./generated.js";
+
+type Root = Element | Document;
+
+export type Located =
+  | { outcome: "element"; element: Element }
+  | { outcome: "frame"; element: Element; used: number }
+  | Extract<Look, { outcome: "missing" | "ambiguous" | "invalid" }>;
+
+/** Follows scopes and then the locator, as far as this document goes. */
+export function locate(path: Part[]): Located {
+  let roots: Root[] = [document];
+  for (const [index, part] of path.entries()) {
+    let matches: Element[];
+    try {
+      matches = withAriaCache(() => matchPart(part, roots));
+    } catch (error) {
+      return { outcome: "invalid", reason: String((error as Error).message).split("\n")[0] ?? "" };
+    }
+    const [element] = matches;
+    if (!element) return { outcome: "missing", part: index };
+    const isLast = index === path.length - 1;
+    if (isLast || matches.some(isFrame)) {
+      if (matches.length > 1) {
+        return { outcome: "ambiguous", part: index, count: matches.length, first: matches.slice(0, 4).map(describe) };
+      }
+      return isLast ? { outcome: "element", element } : { outcome: "frame", element, used: index + 1 };
+    }
+    roots = matches;
+  }
+  return { outcome: "element", element: document.body ?? document.documentElement };
+}
+
+function matchPart(part: Part, roots: Root[]): Element[] {
+  const within = (find: (root: Root) => Element[]) => [...new Set(roots.flatMap(find))];
+  if (part === "dialog") return topmost(within((root) => byRole(root, ["dialog", "alertdialog"], {})));
+  if (typeof part === "string") {
+    return within((root) => (part === "iframe" ? descendants(root).filter(isFrame) : byRole(root, [part], {})));
+  }
+  const matches = within((root) => query(part, root));
+  return part.index == null ? matches : matches.slice(part.index, part.index + 1);
+}
+
+function query({ by, value, options }: Locator, root: Root): Element[] {
+  if (by === "role") return byRole(root, [value.toLowerCase()], options ?? {});
+  const engine = Ivya.create({ browser: "chromium", testIdAttribute: "data-testid", exact: false });
+  const exact = { exact: options?.exact ?? false };
+  const selector = {
+    testid: () => getByTestIdSelector("data-testid", value),
+    label: () => getByLabelSelector(value, exact),
+    placeholder: () => getByPlaceholderSelector(value, exact),
+    text: () => getByTextSelector(value, exact),
+    css: () => value,
+  }[by]();
+  return engine.querySelectorAll(engine.parseSelector(selector), root);
+}
+
+function byRole(root: Root, roles: string[], options: LocatorOptions): Element[] {
+  const name = options.name == null ? undefined : collapse(options.name);
+  const hasName = (element: Element) =>
+    name === undefined ||
+    (options.exact ? nameOf(element) === name : nameOf(element).toLowerCase().includes(name.toLowerCase()));
+  const states: [unknown, (element: Element) => unknown][] = [
+    [options.checked, getAriaChecked],
+    [options.disabled, isDisabled],
+    [options.expanded, getAriaExpanded],
+    [options.level, getAriaLevel],
+    [options.pressed, getAriaPressed],
+    [options.selected, getAriaSelected],
+  ];
+  return descendants(root).filter(
+    (element) =>
+      roles.includes(roleOf(element) ?? "") &&
+      !isHiddenFromAria(element) &&
+      states.every(([wanted, read]) => wanted == null || read(element) === wanted) &&
+      hasName(element),
+  );
+}
+
+/** The dialog that no other lies over, going by what is drawn at the middle of each. */
+function topmost(dialogs: Element[]): Element[] {
+  if (dialogs.length < 2) return dialogs;
+  const shown = dialogs.filter(isElementVisible);
+  const onTop = new Set<Element>();
+  const beneath = new Set<Element>();
+  for (const dialog of shown) {
+    const { x, y, width, height } = dialog.getBoundingClientRect();
+    const middle = { x: x + width / 2, y: y + height / 2 };
+    const hit = elementAt(middle);
+    const winner = shown.findLast((other) => holds(other, hit));
+    if (!winner) continue;
+    onTop.add(winner);
+    for (const lower of document.elementsFromPoint(middle.x, middle.y)) if (lower !== winner) beneath.add(lower);
+  }
+  const choices = [shown.filter((dialog) => onTop.has(dialog) && !beneath.has(dialog)), shown, dialogs];
+  return choices.find((choice) => choice.length)?.slice(-1) ?? [];
+}

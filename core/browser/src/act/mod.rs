@@ -1,0 +1,17 @@
+//! What a [`Window`](crate::Window) can do, a file for each kind of step.
+
+mod deliver;
+mod find;
+mod forms;
+mod keyboard;
+mod navigate;
+mod pointer;
+mod script;
+mod settle;
+mod snapshot;
+mod wait;
+
+pub use forms::Choice;
+pub(crate) use navigate::is_http_error_page;
+pub use pointer::{Button, Click};
+pub use wait::Presence;

@@ -1,0 +1,70 @@
+use crate::{
+    Class, Failure, Step, Window,
+    cdp::CdpError,
+    state::{Navigation, Tab},
+};
+use chromiumoxide::cdp::browser_protocol::page::{NavigateParams, StopLoadingParams};
+use tokio::time::timeout_at;
+use url::Url;
+
+/// Chrome shows a page of its own for an HTTP error that has no body, or that asks for a password.
+pub fn is_http_error_page(error: &str) -> bool {
+    matches!(error, "net::ERR_HTTP_RESPONSE_CODE_FAILURE" | "net::ERR_INVALID_AUTH_CREDENTIALS")
+}
+
+impl Window {
+    /// The absolute form of an address that may be relative to the current page.
+    pub fn resolve(&self, address: &str) -> Result<Url, Failure> {
+        let invalid = |why: String| Class::InvalidCommand.because(format!("Cannot open {address:?}: {why}"));
+        let current = Url::parse(&self.url()?).ok();
+        let url =
+            Url::options().base_url(current.as_ref()).parse(address).map_err(|error| invalid(error.to_string()))?;
+        match url.scheme() {
+            "http" | "https" | "file" | "about" | "data" => Ok(url),
+            scheme => Err(invalid(format!("`{scheme}:` is not the scheme of a page"))),
+        }
+    }
+
+    /// Opens the address and waits for its load event.
+    pub async fn navigate(&self, address: &str, step: &Step<'_>) -> Result<(), Failure> {
+        let url = self.resolve(address)?;
+        self.begin_action(step);
+        self.update(|state| state.follows_new_tabs = false);
+        let (session, shown_before) = self.with_tab(|tab| (tab.session.clone(), tab.main_frame().documents_shown))?;
+        let gave_up = |why: String| step.gave_up(Class::Timeout, format!("for {url} to load"), why);
+        let failed = |why: String| Class::NavigationFailed.because(format!("{url} could not be fetched: {why}"));
+
+        let reply = match timeout_at(step.deadline(), session.send(NavigateParams::new(url.as_str()))).await {
+            Ok(Err(CdpError::Refused(why))) => return Err(failed(why)),
+            Ok(reply) => reply?,
+            Err(_) => {
+                session.post(StopLoadingParams::default());
+                return Err(gave_up("it did not answer".into()));
+            }
+        };
+        let error = reply.error_text.filter(|error| !error.is_empty() && !is_http_error_page(error));
+        if error.as_deref() == Some("net::ERR_ABORTED") {
+            return Err(failed("it is a download or has no content (net::ERR_ABORTED)".into()));
+        }
+        let is_new_document = reply.loader_id.is_some();
+        let is_loaded = |tab: &Tab| {
+            let frame = tab.main_frame();
+            let is_busy = frame.navigation.is_leaving() || matches!(frame.navigation, Navigation::Loading(_));
+            !is_busy && (!is_new_document || frame.documents_shown > shown_before)
+        };
+        let patience =
+            |tab: &Tab| tab.main_frame().navigation.lapses_at().unwrap_or(step.deadline()).min(step.deadline());
+        self.wait(|tab| (!is_loaded(tab)).then(|| patience(tab))).await?;
+        self.ensure_fetched()?;
+        if let Some(error) = error {
+            return Err(failed(error));
+        }
+        if !self.with_tab(is_loaded)? {
+            return Err(gave_up(format!("its load event did not come{}", self.open_requests()?)));
+        }
+        match self.with_tab(|tab| tab.main_frame().world.clone())? {
+            Some(world) if !is_new_document => self.settle(&world, true, step).await,
+            _ => Ok(()),
+        }
+    }
+}

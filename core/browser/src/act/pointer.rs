@@ -1,0 +1,130 @@
+use super::find::{Found, accept};
+use crate::{
+    Chord, Failure, Modifier, Step, Target, Window,
+    retry::{Attempt, Obstacle},
+    world::{Call, Gesture, Intent, Look, Point},
+};
+use chromiumoxide::cdp::browser_protocol::input::{DispatchMouseEventParams, DispatchMouseEventType, MouseButton};
+use serde::Deserialize;
+use std::{num::NonZeroU8, time::Duration};
+
+/// How long a box gets to show its new state, as when a server must agree first.
+const TOGGLE_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Click {
+    button: Button,
+    click_count: Option<NonZeroU8>,
+    modifiers: Vec<Modifier>,
+}
+
+fn movement(Point { x, y }: Point) -> DispatchMouseEventParams {
+    DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)
+}
+
+impl Click {
+    fn events(&self, point: Point, modifiers: i64) -> impl Iterator<Item = DispatchMouseEventParams> {
+        let (button, held) = match self.button {
+            Button::Left => (MouseButton::Left, 1),
+            Button::Right => (MouseButton::Right, 2),
+            Button::Middle => (MouseButton::Middle, 4),
+        };
+        let at = DispatchMouseEventParams { modifiers: Some(modifiers), ..movement(point) };
+        let mut events = vec![at.clone()];
+        for count in 1..=self.click_count.map_or(1, NonZeroU8::get) {
+            let click = DispatchMouseEventParams {
+                button: Some(button.clone()),
+                click_count: Some(count.into()),
+                ..at.clone()
+            };
+            events.extend([
+                DispatchMouseEventParams {
+                    r#type: DispatchMouseEventType::MousePressed,
+                    buttons: Some(held),
+                    force: Some(0.5),
+                    ..click.clone()
+                },
+                DispatchMouseEventParams { r#type: DispatchMouseEventType::MouseReleased, buttons: Some(0), ..click },
+            ]);
+        }
+        events.into_iter()
+    }
+}
+
+impl Window {
+    pub async fn click(&self, target: &Target, click: &Click, step: &Step<'_>) -> Result<(), Failure> {
+        self.point(&format!("to click {target}"), target, Some(click), step).await
+    }
+
+    pub async fn hover(&self, target: &Target, step: &Step<'_>) -> Result<(), Failure> {
+        self.point(&format!("to hover over {target}"), target, None, step).await
+    }
+
+    pub async fn set_checked(&self, target: &Target, checked: bool, step: &Step<'_>) -> Result<(), Failure> {
+        self.begin_action(step);
+        let goal = format!("to {} {target}", if checked { "check" } else { "uncheck" });
+        let clicked = step.retry(&goal, |attempt| async move {
+            let found = self.find(target, Intent::Toggle { checked, attempt }, step).await?;
+            if matches!(found.look, Look::Done) {
+                return Ok(None);
+            }
+            self.send_pointer(&found, target, Some(&Click::default())).await?;
+            Ok(Some(found))
+        });
+        let Some(Found { world, used, .. }) = &clicked.await? else { return Ok(()) };
+        self.settle(world, true, step).await?;
+
+        let confirmation = Step::new(step.remaining().min(TOGGLE_PATIENCE));
+        let confirmed = confirmation.retry(&goal, |_| async move {
+            match world.ask(&Call::ConfirmToggle { path: &target.0[*used..], checked }).await {
+                // The click landed and the page went on to another.
+                Err(error) if error.is_document_gone() => Ok(()),
+                look => accept(look?, target, *used).map(drop),
+            }
+        });
+        confirmed.await
+    }
+
+    async fn point(&self, goal: &str, target: &Target, click: Option<&Click>, step: &Step<'_>) -> Result<(), Failure> {
+        self.begin_action(step);
+        let delivered = step.retry(goal, |attempt| async move {
+            let found = self.find(target, Intent::Point { gesture: gesture_of(click), attempt }, step).await?;
+            self.send_pointer(&found, target, click).await?;
+            Ok(found.world)
+        });
+        self.settle(&delivered.await?, true, step).await
+    }
+
+    async fn send_pointer(&self, found: &Found, target: &Target, click: Option<&Click>) -> Attempt<()> {
+        let mut point = point_of(&found.look)?;
+        for parent in found.parents.iter().rev() {
+            point = point_of(&accept(parent.ask(&Call::PassThrough { point }).await?, target, 0)?)?;
+        }
+        let sent = self.deliver(found, gesture_of(click), |input| {
+            let Some(click) = click else { return input.send([movement(point)]) };
+            let modifiers = Chord::of_modifiers(&click.modifiers);
+            input.send(modifiers.presses());
+            input.send(click.events(point, modifiers.modifier_bits()));
+            input.send(modifiers.releases());
+        });
+        sent.await
+    }
+}
+
+fn gesture_of(click: Option<&Click>) -> Gesture {
+    if click.is_some() { Gesture::Click } else { Gesture::Hover }
+}
+
+fn point_of(look: &Look) -> Result<Point, Obstacle> {
+    if let Look::Ready { point: Some(point) } = look { Ok(*point) } else { Err(Obstacle::Replaced) }
+}

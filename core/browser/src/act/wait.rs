@@ -1,0 +1,73 @@
+use crate::{
+    Class, Failure, Step, Target, UrlPattern, Window,
+    retry::{Obstacle, Setback},
+    state::Tab,
+    world::{Intent, Look},
+};
+use kit_common::text::clip;
+use std::time::Duration;
+use tokio::time::Instant;
+
+const QUIET_NETWORK: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Visible,
+    Hidden,
+    Attached,
+    Detached,
+}
+
+impl Window {
+    pub async fn wait_for_element(&self, target: &Target, wanted: Presence, step: &Step<'_>) -> Result<(), Failure> {
+        let goal = format!("for {target} to be {}", format!("{wanted:?}").to_lowercase());
+        let waited = step.retry(goal, |_| async move {
+            let unmet = |why: String| Err(Obstacle::Unmet(why).into());
+            let found = match self.find(target, Intent::Find, step).await {
+                Err(Setback::Retry(Obstacle::Missing(why))) => {
+                    return if matches!(wanted, Presence::Hidden | Presence::Detached) { Ok(()) } else { unmet(why) };
+                }
+                found => found?,
+            };
+            let Look::Found { element, visible } = found.look else { return Err(Obstacle::Replaced.into()) };
+            match (wanted, visible && found.frames_visible) {
+                (Presence::Visible, false) => unmet(format!("{element} stayed hidden")),
+                (Presence::Hidden, true) => unmet(format!("{element} stayed visible")),
+                (Presence::Detached, _) => unmet(format!("{element} stayed in the page")),
+                _ => Ok(()),
+            }
+        });
+        waited.await
+    }
+
+    pub async fn wait_for_url(&self, pattern: &UrlPattern, step: &Step<'_>) -> Result<(), Failure> {
+        let waited = step.retry(format!("for the address to match {pattern}"), |_| async move {
+            self.steady_world(None, step).await?;
+            // Chrome's error page carries the address that it could not fetch.
+            self.ensure_fetched()?;
+            let url = self.url()?;
+            if pattern.matches(&url) { Ok(()) } else { Err(Obstacle::Unmet(format!("it was {url}")).into()) }
+        });
+        waited.await
+    }
+
+    pub async fn wait_for_quiet_network(&self, step: &Step<'_>) -> Result<(), Failure> {
+        let start = Instant::now();
+        let quiet_at = |tab: &Tab| {
+            tab.unfinished_requests().next().is_none().then(|| tab.network_changed_at.max(start) + QUIET_NETWORK)
+        };
+        self.wait(|tab| Some(quiet_at(tab).unwrap_or(step.deadline()).min(step.deadline()))).await?;
+        if self.with_tab(quiet_at)?.is_some_and(|at| at <= Instant::now()) {
+            return Ok(());
+        }
+        let why = format!("500 ms never passed without a request{}", self.open_requests()?);
+        Err(step.gave_up(Class::Timeout, "for the network to be idle", why))
+    }
+
+    /// An ending for a message, which names a few of the requests that are open.
+    pub(super) fn open_requests(&self) -> Result<String, Failure> {
+        let urls: Vec<_> =
+            self.with_tab(|tab| tab.unfinished_requests().take(3).map(|it| clip(&it.url, 200).into_owned()).collect())?;
+        Ok(if urls.is_empty() { String::new() } else { format!("; still open: {}", urls.join(", ")) })
+    }
+}

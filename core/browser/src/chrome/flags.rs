@@ -1,0 +1,53 @@
+/// None of these changes what a page's scripts do.
+const ALWAYS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // No traffic but the page's own.
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-extensions",
+    "--disable-field-trial-config",
+    "--disable-sync",
+    "--metrics-recording-only",
+    // A tab that nobody looks at runs as one in front does.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-hang-monitor",
+    "--disable-ipc-flooding-protection",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    // Input is otherwise dropped until a new document has painted.
+    "--allow-pre-commit-input",
+    // A restored document announces neither its load nor its worlds.
+    "--disable-back-forward-cache",
+    "--disable-features=PaintHolding,Prerender2,HttpsUpgrades,Translate,MediaRouter,OptimizationHints",
+    // Containers often have a tiny /dev/shm.
+    "--disable-dev-shm-usage",
+    "--enable-unsafe-swiftshader",
+];
+
+const HEADLESS: &[&str] = &[
+    "--headless",
+    "--hide-scrollbars",
+    "--mute-audio",
+    // One process fewer to start.
+    "--in-process-gpu",
+    // Tells style sheets that there is a mouse.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+pub fn flags(headless: bool, is_root: bool) -> impl Iterator<Item = &'static str> {
+    let headless = if headless { HEADLESS } else { &[] };
+    // Chrome will not run its sandbox as root.
+    ALWAYS.iter().chain(headless).copied().chain(is_root.then_some("--no-sandbox"))
+}

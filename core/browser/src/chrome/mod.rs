@@ -1,0 +1,29 @@
+//! Finds, starts and stops the Chrome process.
+
+mod flags;
+mod lookup;
+mod process;
+mod profile;
+
+pub use lookup::find_browser;
+pub(crate) use process::Process;
+
+use std::{io, path::PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub enum LaunchError {
+    #[error("CHROME_PATH is {0:?}, which is not an executable file")]
+    BadChromePath(PathBuf),
+    #[error(
+        "No Chrome was found. Looked for {names} on PATH, and at {places}. Install one \
+         (`npx @puppeteer/browsers install chrome-headless-shell@stable --path ~/.cache/puppeteer`, \
+         or `apt-get install chromium`), or set CHROME_PATH"
+    )]
+    NotFound { names: String, places: String },
+    #[error("Chrome's profile folder could not be made in {0:?}: {1}")]
+    Profile(PathBuf, io::Error),
+    #[error("{0:?} could not be started: {1}")]
+    Spawn(PathBuf, io::Error),
+    #[error("{path:?} did not start as a browser. {output}")]
+    NoAnswer { path: PathBuf, output: String },
+}

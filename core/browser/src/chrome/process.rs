@@ -1,0 +1,116 @@
+//! The part that depends on the platform: pipes on descriptors 3 and 4, and a process group.
+
+use super::{
+    LaunchError, find_browser,
+    flags::flags,
+    lookup::has_display,
+    profile::{Profile, sweep_abandoned},
+};
+use command_fds::{CommandFdExt, FdMapping};
+use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use std::{
+    env,
+    ffi::OsString,
+    fs::{self, File, Permissions},
+    io,
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::Duration,
+};
+use tokio::{
+    net::unix::pipe::{self, Receiver, Sender},
+    process::{Child, Command},
+    task::{JoinHandle, spawn_blocking},
+    time::timeout,
+};
+
+const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const LOG_FILE: &str = "stderr.log";
+
+/// Chrome ends when its pipe closes, which the kernel sees to even if this process is killed.
+pub struct Process {
+    child: Child,
+    executable: PathBuf,
+    sweep: JoinHandle<()>,
+    profile: Profile,
+}
+
+pub fn owner_only() -> Permissions {
+    Permissions::from_mode(0o700)
+}
+
+impl Process {
+    pub fn start(headless: bool) -> Result<(Self, Sender, Receiver), LaunchError> {
+        let headless = headless || !has_display();
+        let executable = find_browser(headless)?;
+        let profile = Profile::create().map_err(|error| LaunchError::Profile(env::temp_dir(), error))?;
+        match spawn(&executable, profile.path(), headless) {
+            Ok((child, commands, messages)) => {
+                Ok((Self { child, executable, sweep: spawn_blocking(sweep_abandoned), profile }, commands, messages))
+            }
+            Err(error) => Err(LaunchError::Spawn(executable, error)),
+        }
+    }
+
+    /// Why Chrome gave no answer, in its own last words.
+    pub fn start_failure(&self) -> LaunchError {
+        let log = fs::read(self.profile.path().join(LOG_FILE)).unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        let lines: Vec<_> = log.lines().collect();
+        let output = match lines[lines.len().saturating_sub(4)..].join(" ") {
+            last if last.is_empty() => "It printed nothing.".into(),
+            last => format!("It printed: {}", kit_common::text::clip(&last, 1500)),
+        };
+        LaunchError::NoAnswer { path: self.executable.clone(), output }
+    }
+
+    /// To be called once the pipe is closed.
+    pub async fn finish(mut self) {
+        let group = self.group();
+        if timeout(EXIT_PATIENCE, self.child.wait()).await.is_err() {
+            kill(group);
+            let _ = self.child.wait().await;
+        }
+        let _ = (&mut self.sweep).await;
+    }
+
+    /// None once the child is reaped, when its id may belong to someone else.
+    fn group(&self) -> Option<Pid> {
+        Pid::from_raw(self.child.id()?.try_into().ok()?)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        kill(self.group());
+    }
+}
+
+/// The whole group, since the executable is often a shell script around the browser.
+fn kill(group: Option<Pid>) {
+    if let Some(group) = group {
+        let _ = kill_process_group(group, Signal::KILL);
+    }
+}
+
+fn spawn(executable: &Path, profile: &Path, headless: bool) -> io::Result<(Child, Sender, Receiver)> {
+    let (commands, their_input) = pipe::pipe()?;
+    let (their_output, messages) = pipe::pipe()?;
+    let mut data_dir = OsString::from("--user-data-dir=");
+    data_dir.push(profile);
+    let child = Command::new(executable)
+        .args(flags(headless, geteuid().is_root()))
+        .arg(data_dir)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(File::create(profile.join(LOG_FILE))?)
+        .process_group(0)
+        .fd_mappings(vec![
+            FdMapping { parent_fd: their_input.into_blocking_fd()?, child_fd: 3 },
+            FdMapping { parent_fd: their_output.into_blocking_fd()?, child_fd: 4 },
+        ])
+        .map_err(io::Error::other)?
+        .spawn()?;
+    Ok((child, commands, messages))
+}

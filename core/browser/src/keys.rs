@@ -1,0 +1,194 @@
+//! Keys and chords on a US keyboard.
+
+use chromiumoxide::{
+    cdp::browser_protocol::input::{DispatchKeyEventParams, DispatchKeyEventType},
+    keys::{KeyDefinition, USKEYBOARD_LAYOUT},
+};
+use serde::Deserialize;
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub enum Modifier {
+    Alt,
+    Control,
+    Meta,
+    Shift,
+    ControlOrMeta,
+}
+
+const CONTROL_OR_META: &str = if cfg!(target_os = "macos") { "Meta" } else { "Control" };
+const META: i64 = 4;
+const SHIFT: i64 = 8;
+
+#[derive(Clone, Debug, PartialEq)]
+struct Key {
+    name: String,
+    code: &'static str,
+    key_code: i64,
+}
+
+/// Keys that go down in order and come up in reverse, such as `Control+a`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Chord(Vec<Key>);
+
+impl From<&KeyDefinition> for Key {
+    fn from(key: &KeyDefinition) -> Self {
+        Self { name: key.key.into(), code: key.code, key_code: key.key_code }
+    }
+}
+
+fn main_keys() -> impl Iterator<Item = &'static KeyDefinition> {
+    USKEYBOARD_LAYOUT.iter().filter(|key| !key.code.starts_with("Numpad"))
+}
+
+impl Key {
+    fn named(name: &str) -> Option<Self> {
+        let name = match name {
+            "ControlOrMeta" => CONTROL_OR_META,
+            "Ctrl" => "Control",
+            "Cmd" => "Meta",
+            "Esc" => "Escape",
+            "\n" | "\r" | "NumpadEnter" => "Enter",
+            other => other,
+        };
+        let listed = main_keys().chain(&USKEYBOARD_LAYOUT).find(|key| key.key == name || key.code == name);
+        let typed = || (name.chars().count() == 1).then(|| Self { name: name.into(), code: "", key_code: 0 });
+        listed.map(Self::from).or_else(typed)
+    }
+
+    /// The table lists what a key types with Shift after what it types without.
+    fn shifted(&self) -> Self {
+        main_keys().filter(|key| key.code == self.code).last().map_or_else(|| self.clone(), Self::from)
+    }
+
+    fn modifier_bit(&self) -> i64 {
+        ["Alt", "Control", "Meta", "Shift"].iter().position(|name| *name == self.name).map_or(0, |place| 1 << place)
+    }
+
+    fn text(&self) -> Option<String> {
+        match self.name.as_str() {
+            "Enter" => Some("\r".into()),
+            name => (name.chars().count() == 1).then(|| name.into()),
+        }
+    }
+
+    /// On macOS these are menu commands, which a key event alone does not run.
+    fn editing_command(&self, modifiers: i64) -> Option<&'static str> {
+        let commands = [("KeyA", "selectAll"), ("KeyC", "copy"), ("KeyV", "paste"), ("KeyX", "cut"), ("KeyZ", "undo")];
+        let command = commands.into_iter().find(|(code, _)| *code == self.code)?.1;
+        (cfg!(target_os = "macos") && modifiers == META).then_some(command)
+    }
+
+    fn event(&self, kind: DispatchKeyEventType, modifiers: i64) -> DispatchKeyEventParams {
+        let key = if modifiers & SHIFT == 0 { self.clone() } else { self.shifted() };
+        let is_down = kind == DispatchKeyEventType::KeyDown;
+        let text = key.text().filter(|_| is_down && modifiers & !SHIFT == 0);
+        let location = match key.code {
+            code if code.starts_with("Numpad") => 3,
+            code if key.modifier_bit() != 0 => 1 + i64::from(code.ends_with("Right")),
+            _ => 0,
+        };
+        DispatchKeyEventParams {
+            modifiers: Some(modifiers),
+            commands: key.editing_command(modifiers).filter(|_| is_down).map(|command| vec![command.into()]),
+            code: Some(key.code.into()),
+            windows_virtual_key_code: Some(key.key_code),
+            location: Some(location),
+            key: Some(key.name),
+            unmodified_text: text.clone(),
+            text: text.clone(),
+            ..DispatchKeyEventParams::new(if is_down && text.is_none() {
+                DispatchKeyEventType::RawKeyDown
+            } else {
+                kind
+            })
+        }
+    }
+}
+
+impl TryFrom<String> for Chord {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let names: Vec<_> = match text.strip_suffix('+') {
+            Some("") => vec!["+"],
+            Some(held) if held.ends_with('+') => held[..held.len() - 1].split('+').chain(["+"]).collect(),
+            _ => text.split('+').collect(),
+        };
+        let key = |name: &str| {
+            let unknown =
+                || format!("{name:?} is not a key; use a character or a name such as Enter, Tab or ArrowDown");
+            Key::named(name).filter(|_| !name.is_empty()).ok_or_else(unknown)
+        };
+        names.into_iter().map(key).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl fmt::Display for Chord {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(|key| key.name.as_str()).collect::<Vec<_>>().join("+"))
+    }
+}
+
+impl Chord {
+    pub(crate) fn of_modifiers(modifiers: &[Modifier]) -> Self {
+        Self(modifiers.iter().filter_map(|modifier| Key::named(&format!("{modifier:?}"))).collect())
+    }
+
+    pub(crate) fn delete() -> Self {
+        Self(Key::named("Delete").into_iter().collect())
+    }
+
+    pub(crate) fn modifier_bits(&self) -> i64 {
+        bits(&self.0)
+    }
+
+    pub(crate) fn presses(&self) -> impl Iterator<Item = DispatchKeyEventParams> {
+        (0..self.0.len()).map(|held| self.0[held].event(DispatchKeyEventType::KeyDown, bits(&self.0[..=held])))
+    }
+
+    pub(crate) fn releases(&self) -> impl Iterator<Item = DispatchKeyEventParams> {
+        (0..self.0.len()).rev().map(|held| self.0[held].event(DispatchKeyEventType::KeyUp, bits(&self.0[..held])))
+    }
+}
+
+fn bits(keys: &[Key]) -> i64 {
+    keys.iter().fold(0, |bits, key| bits | key.modifier_bit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn typed(chord: &str) -> String {
+        Chord::try_from(chord.to_owned()).unwrap().presses().filter_map(|press| press.text).collect()
+    }
+
+    #[test]
+    fn chords_type_what_a_keyboard_would() {
+        let cases = [("a", "a"), ("Shift+a", "A"), ("Shift+Digit1", "!"), ("+", "+"), ("Shift++", "+"), ("é", "é")];
+        for (chord, text) in cases.into_iter().chain([("Space", " "), ("Control+a", ""), ("Enter", "\r"), ("Tab", "")])
+        {
+            assert_eq!(typed(chord), text, "{chord}");
+        }
+    }
+
+    #[test]
+    fn unknown_keys_are_named() {
+        for chord in ["", "Control+", "Entr", "Control+Entr"] {
+            assert!(Chord::try_from(chord.to_owned()).unwrap_err().contains("is not a key"), "{chord}");
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn a_chord_reads_back_and_releases_every_key(text in r"((Shift|Control|Alt|\PC)?\+){0,3}(Enter|\PC)?") {
+            if let Ok(chord) = Chord::try_from(text) {
+                prop_assert_eq!(&Chord::try_from(chord.to_string()).unwrap(), &chord);
+                prop_assert_eq!(chord.releases().last().unwrap().modifiers, Some(0));
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde_json::Value;
+use std::fmt;
+use ts_rs::TS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum By {
+    Testid,
+    Role,
+    Label,
+    Placeholder,
+    Text,
+    Css,
+}
+
+/// A misspelt option is refused: without it, the locator might match another element.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct LocatorOptions {
+    pub name: Option<String>,
+    pub exact: Option<bool>,
+    pub checked: Option<bool>,
+    pub disabled: Option<bool>,
+    pub expanded: Option<bool>,
+    pub level: Option<u8>,
+    pub pressed: Option<bool>,
+    pub selected: Option<bool>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, TS)]
+#[ts(optional_fields)]
+pub struct Locator {
+    pub by: By,
+    #[serde(deserialize_with = "not_blank")]
+    pub value: String,
+    pub options: Option<LocatorOptions>,
+    pub index: Option<u32>,
+}
+
+fn not_blank<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
+    Some(String::deserialize(source)?)
+        .filter(|text| !text.trim().is_empty())
+        .ok_or_else(|| D::Error::custom("is empty"))
+}
+
+/// One link of a search: a role's name or a locator.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(untagged)]
+pub enum Part {
+    Role(String),
+    Locator(Locator),
+}
+
+/// Where to search, from outer to inner.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scope(Vec<Part>);
+
+impl<'de> Deserialize<'de> for Scope {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let part = |value| match value {
+            Value::String(role) => Ok(Part::Role(role.to_lowercase())),
+            locator => kit_common::json::decode(locator).map(Part::Locator).map_err(D::Error::custom),
+        };
+        match Value::deserialize(source)? {
+            Value::Null => Ok(Self::default()),
+            Value::Array(parts) => parts.into_iter().map(part).collect::<Result<_, _>>().map(Self),
+            one => Ok(Self(vec![part(one)?])),
+        }
+    }
+}
+
+/// The way to one element: its scopes, then its locator. The empty way leads to the page's body.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Target(pub(crate) Vec<Part>);
+
+impl Target {
+    pub fn new(Scope(mut parts): Scope, locator: Option<Locator>) -> Self {
+        parts.extend(locator.map(Part::Locator));
+        Self(parts)
+    }
+
+    /// The way as far as the part at `index`.
+    pub(crate) fn up_to(&self, index: usize) -> Self {
+        Self(self.0.iter().take(index + 1).cloned().collect())
+    }
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Locator { by, value, options, index } = match self {
+            Self::Role(role) => return f.write_str(role),
+            Self::Locator(locator) => locator,
+        };
+        match (by, options.as_ref().and_then(|options| options.name.as_ref())) {
+            (By::Role, Some(name)) => write!(f, "{value} {name:?}")?,
+            (By::Role, None) => write!(f, "role {value}")?,
+            _ => write!(f, "{} {value:?}", format!("{by:?}").to_lowercase())?,
+        }
+        index.map_or(Ok(()), |index| write!(f, " at index {index}"))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let inner_first: Vec<_> = self.0.iter().rev().map(Part::to_string).collect();
+        if inner_first.is_empty() { f.write_str("the page") } else { f.write_str(&inner_first.join(" in ")) }
+    }
+}

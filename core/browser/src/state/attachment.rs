@@ -1,0 +1,207 @@
+//! Applies one target's events to its window's state.
+
+use super::{
+    Dialog, Navigation, Tab, WindowState,
+    events::{self, Remote, parse},
+    tab::OpenRequest,
+};
+use crate::{
+    cdp::Session,
+    world::{WORLD_NAME, World},
+};
+use chromiumoxide::cdp::browser_protocol::{fetch, page};
+use tokio::{sync::watch, time::Instant};
+
+const MAX_DIALOGS_LISTED: usize = 50;
+
+/// A tab, or a frame or worker of one that runs in another process.
+pub struct Attachment {
+    pub window: watch::Sender<WindowState>,
+    pub session: Session,
+    pub tab: String,
+    pub target: String,
+    pub is_worker: bool,
+}
+
+impl Attachment {
+    /// None if the event changed nothing that a step may be waiting for.
+    pub fn apply(&self, state: &mut WindowState, method: &str, params: &str) -> Option<()> {
+        match method.split_once('.')? {
+            ("Page", "javascriptDialogOpening") => self.answer_dialog(state, parse(params)?),
+            ("Page", event) => self.on_page(state.tab_mut(&self.tab)?, event, params)?,
+            ("Runtime", event) => self.on_runtime(state, event, params)?,
+            ("Network", event) => self.on_network(state, event, params)?,
+            ("Inspector", "targetCrashed") => {
+                let tab = state.tab_mut(&self.tab)?;
+                tab.has_crashed |= self.target == self.tab;
+                tab.forget_worlds(|world| world.session.is(&self.session));
+                self.session.fail_pending();
+            }
+            // Requests are paused only while saved storage is written, which needs an empty page of each origin.
+            ("Fetch", "requestPaused") => {
+                self.session.post(fetch::FulfillRequestParams {
+                    response_headers: Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]),
+                    body: Some(String::new().into()),
+                    ..fetch::FulfillRequestParams::new(parse::<events::OfRequest>(params)?.request_id, 200)
+                });
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn answer_dialog(&self, state: &mut WindowState, dialog: events::DialogOpening) {
+        let accept = state.dialog_answer.accept || matches!(dialog.r#type.as_str(), "alert" | "beforeunload");
+        let prompt_text = state.dialog_answer.text.clone().or(dialog.default_prompt);
+        self.session.post(page::HandleJavaScriptDialogParams { accept, prompt_text });
+        if state.dialogs.len() < MAX_DIALOGS_LISTED {
+            state.dialogs.push(Dialog { r#type: dialog.r#type, message: dialog.message, accepted: accept });
+        }
+    }
+
+    fn on_page(&self, tab: &mut Tab, event: &str, params: &str) -> Option<()> {
+        match event {
+            "frameRequestedNavigation" => {
+                let event = parse::<events::NavigationRequested>(params).filter(|it| it.disposition == "currentTab")?;
+                let frame = tab.frame_mut(&event.frame_id);
+                frame.is_led_by_user = event.reason == "anchorClick" || event.reason.starts_with("formSubmission");
+                // The page's word and the browser's travel apart, and may come in either order.
+                if !matches!(frame.navigation, Navigation::Started { .. }) {
+                    frame.navigation = Navigation::Requested(Instant::now());
+                }
+            }
+            "frameStartedNavigating" => {
+                let event: events::NavigationStarted = parse(params)?;
+                match event.navigation_type.as_str() {
+                    "sameDocument" => return None,
+                    "historySameDocument" => {
+                        tab.frame_mut(&event.frame_id).navigation = Navigation::Requested(Instant::now())
+                    }
+                    _ => tab.start_navigation(&event.frame_id, event.url, event.loader_id),
+                }
+            }
+            "frameNavigated" => {
+                let events::Navigated { frame } = parse(params)?;
+                let url = frame.unreachable_url.unwrap_or(frame.url + &frame.url_fragment.unwrap_or_default());
+                tab.show_document(&frame.id, url, &frame.loader_id);
+            }
+            "navigatedWithinDocument" => {
+                let event: events::NavigatedWithin = parse(params)?;
+                let frame = tab.frame_mut(&event.frame_id);
+                frame.url = event.url;
+                // `pushState` does not stand in for a navigation that was asked for.
+                if matches!(frame.navigation, Navigation::Requested(_))
+                    && event.navigation_type.as_deref() != Some("historyApi")
+                {
+                    frame.navigation = Navigation::Idle;
+                }
+            }
+            "loadEventFired" => {
+                let frame =
+                    tab.frames.get_mut(&self.target).filter(|it| matches!(it.navigation, Navigation::Loading(_)))?;
+                frame.navigation = Navigation::Idle;
+            }
+            "frameStoppedLoading" => {
+                let frame = tab.frames.get_mut(&parse::<events::OfFrame>(params)?.frame_id)?;
+                if !matches!(frame.navigation, Navigation::Requested(_)) {
+                    frame.navigation = Navigation::Idle;
+                }
+            }
+            "frameDetached" => {
+                let event = parse::<events::FrameDetached>(params).filter(|it| it.reason.as_deref() != Some("swap"))?;
+                tab.remove_frame(&event.frame_id);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn on_runtime(&self, state: &mut WindowState, event: &str, params: &str) -> Option<()> {
+        match event {
+            "executionContextCreated" => {
+                let context =
+                    parse::<events::ContextCreated>(params).filter(|it| it.context.name == WORLD_NAME)?.context;
+                let frame = context.aux_data?.frame_id;
+                let world = World::new(self.session.clone(), &context.unique_id, &frame);
+                state.tab_mut(&self.tab)?.frame_mut(&frame).world = Some(world);
+            }
+            "executionContextDestroyed" => {
+                let gone = parse::<events::ContextDestroyed>(params)?.execution_context_unique_id;
+                state.tab_mut(&self.tab)?.forget_worlds(|world| *world.id == gone);
+            }
+            "executionContextsCleared" => {
+                state.tab_mut(&self.tab)?.forget_worlds(|world| world.session.is(&self.session))
+            }
+            "bindingCalled" => {
+                state.landing.get_or_insert(parse(&parse::<events::BindingCalled>(params)?.payload)?);
+            }
+            "consoleAPICalled" => {
+                let event: events::ConsoleCalled = parse(params)?;
+                let words: Vec<_> = event.args.into_iter().map(Remote::into_text).collect();
+                state.diagnostics.log(&event.r#type, &words.join(" "));
+                return None;
+            }
+            "exceptionThrown" => {
+                state
+                    .diagnostics
+                    .log_exception(&parse::<events::ExceptionThrown>(params)?.exception_details.into_text());
+                return None;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn on_network(&self, state: &mut WindowState, event: &str, params: &str) -> Option<()> {
+        let tab = state.tabs.iter_mut().find(|tab| tab.id == self.tab)?;
+        match event {
+            "requestWillBeSent" => {
+                let event: events::RequestSent = parse(params)?;
+                // A worker's own script has no loader, and its end is told to the worker alone.
+                if event.loader_id.is_empty() && !self.is_worker || event.request.url.ends_with("/favicon.ico") {
+                    return None;
+                }
+                let frame = event.frame_id.filter(|_| !self.is_worker).unwrap_or_else(|| self.target.clone());
+                if event.request_id == event.loader_id {
+                    tab.start_navigation(&frame, event.request.url.clone(), event.loader_id.clone());
+                }
+                let events::Request { method, url } = event.request;
+                let is_stream = event.r#type.as_deref() == Some("EventSource");
+                tab.requests
+                    .insert(event.request_id, OpenRequest { method, url, frame, loader: event.loader_id, is_stream });
+            }
+            "responseReceived" => {
+                let events::ResponseReceived { request_id, response } = parse(params)?;
+                let request = tab.requests.get_mut(&request_id)?;
+                request.is_stream |= response.mime_type == "text/event-stream";
+                if response.status >= 400 {
+                    let error = format!("HTTP {}", response.status);
+                    state.diagnostics.log_request(&request.method, &request.url, Some(response.status), error);
+                }
+            }
+            "loadingFinished" => {
+                tab.end_request(&parse::<events::OfRequest>(params)?.request_id)?;
+            }
+            "loadingFailed" => {
+                let event: events::RequestFailed = parse(params)?;
+                let request = tab.end_request(&event.request_id)?;
+                let is_cancelled = event.canceled == Some(true);
+                let is_fault = !is_cancelled && !crate::act::is_http_error_page(&event.error_text);
+                let frame = tab.frames.get_mut(&request.frame).filter(
+                    |frame| matches!(&frame.navigation, Navigation::Started { loader: Some(id), .. } if *id == event.request_id),
+                );
+                match frame {
+                    // A download or a 204: the old document stays.
+                    Some(frame) if is_cancelled => frame.navigation = Navigation::Idle,
+                    Some(frame) if is_fault => frame.fetch_error = Some(event.error_text.clone()),
+                    _ => {}
+                }
+                if is_fault {
+                    state.diagnostics.log_request(&request.method, &request.url, None, event.error_text);
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,141 @@
+//! Tracks Chrome's targets, and hands each event to the one that it concerns.
+
+use super::{
+    Navigation, Tab, WindowState,
+    attachment::Attachment,
+    events::{self, parse},
+    setup,
+};
+use crate::cdp::{Listener, Session};
+use chromiumoxide::cdp::{
+    browser_protocol::{page, target},
+    js_protocol::runtime,
+};
+use parking_lot::Mutex;
+use std::{collections::HashMap, sync::Arc};
+use tokio::sync::watch;
+
+/// The open windows, by browser context.
+#[derive(Clone, Default)]
+pub struct Windows(Arc<Mutex<HashMap<String, watch::Sender<WindowState>>>>);
+
+impl Windows {
+    pub fn add(&self, context: &str) -> watch::Sender<WindowState> {
+        self.0.lock().entry(context.to_owned()).or_default().clone()
+    }
+}
+
+pub struct Router {
+    root: Session,
+    windows: Windows,
+    attachments: HashMap<String, Attachment>,
+}
+
+impl Listener for Router {
+    fn on_event(&mut self, session: Option<&str>, method: &str, params: &str) {
+        match method {
+            "Target.attachedToTarget" => parse(params).into_iter().for_each(|event| self.attach(session, event)),
+            "Target.detachedFromTarget" => parse(params).into_iter().for_each(|event| self.detach(event)),
+            _ => {
+                if let Some(from) = session.and_then(|id| self.attachments.get(id)) {
+                    from.window.send_if_modified(|state| from.apply(state, method, params).is_some());
+                }
+            }
+        }
+    }
+
+    fn on_disconnect(&mut self) {
+        for window in self.windows.0.lock().values() {
+            window.send_modify(|state| state.is_disconnected = true);
+        }
+    }
+}
+
+impl Router {
+    pub fn new(root: Session, windows: Windows) -> Self {
+        Self { root, windows, attachments: HashMap::new() }
+    }
+
+    fn attach(&mut self, parent: Option<&str>, events::Attached { session_id, target_info: info }: events::Attached) {
+        let session = self.root.child(&session_id);
+        let owner = match (info.r#type.as_str(), parent.and_then(|id| self.attachments.get(id))) {
+            ("page", None) => {
+                let window = self.windows.0.lock().get(info.browser_context_id.as_deref().unwrap_or_default()).cloned();
+                window.map(|window| {
+                    setup::prepare_tab(&session);
+                    let mut tab = Tab::new(info.target_id.clone(), session.clone(), info.opener_id);
+                    window.send_modify(|state| {
+                        if !state.tabs.is_empty() && info.url != "about:blank" {
+                            tab.frame_mut(&info.target_id).navigation =
+                                Navigation::Started { url: info.url, loader: None };
+                        }
+                        state.add_tab(tab);
+                    });
+                    tokio::spawn(catch_up(session.clone(), window.clone(), info.target_id.clone()));
+                    (window, info.target_id.clone())
+                })
+            }
+            (kind @ ("iframe" | "worker"), Some(parent)) => {
+                if kind == "iframe" {
+                    setup::prepare_frame(&session)
+                } else {
+                    setup::prepare_worker(&session)
+                }
+                Some((parent.window.clone(), parent.tab.clone()))
+            }
+            _ => None,
+        };
+        let resumed = session.send(runtime::RunIfWaitingForDebuggerParams::default());
+        match owner {
+            Some((window, tab)) => {
+                let is_worker = info.r#type == "worker";
+                self.attachments
+                    .insert(session_id, Attachment { window, session, tab, target: info.target_id, is_worker });
+            }
+            None => {
+                let parent = parent.map_or_else(|| self.root.clone(), |id| self.root.child(id));
+                tokio::spawn(async move {
+                    let _ = resumed.await;
+                    parent.post(target::DetachFromTargetParams { session_id: Some(session_id.into()) });
+                });
+            }
+        }
+    }
+
+    fn detach(&mut self, event: events::Detached) {
+        let Some(gone) = self.attachments.remove(&event.session_id) else {
+            return self.root.child(&event.session_id).fail_pending();
+        };
+        gone.window.send_modify(|state| {
+            if gone.target == gone.tab {
+                state.remove_tab(&gone.tab);
+            } else if let Some(tab) = state.tab_mut(&gone.tab) {
+                tab.forget_worlds(|world| world.session.is(&gone.session));
+                tab.requests.retain(|_, request| !gone.is_worker || request.frame != gone.target);
+            }
+        });
+        gone.session.fail_pending();
+        if gone.target == gone.tab {
+            self.attachments
+                .extract_if(|_, part| part.tab == gone.tab)
+                .for_each(|(_, part)| part.session.fail_pending());
+        }
+    }
+}
+
+/// A tab in a process of its own may show its first document before it has been told to report any.
+async fn catch_up(session: Session, window: watch::Sender<WindowState>, tab: String) {
+    let Ok(reply) = session.send(page::GetFrameTreeParams::default()).await else { return };
+    let frame = reply.frame_tree.frame;
+    window.send_modify(|state| {
+        let has_document = !matches!(frame.url.as_str(), "" | ":" | "about:blank");
+        if let Some(tab) = state.tab_mut(&tab).filter(|tab| has_document && tab.main_frame().documents_shown == 0) {
+            let has_loaded = tab.main_frame().navigation == Navigation::Idle;
+            let url = frame.unreachable_url.unwrap_or(frame.url + &frame.url_fragment.unwrap_or_default());
+            tab.show_document(frame.id.as_ref(), url, frame.loader_id.as_ref());
+            if has_loaded {
+                tab.frame_mut(frame.id.as_ref()).navigation = Navigation::Idle;
+            }
+        }
+    });
+}

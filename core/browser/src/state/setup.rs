@@ -1,0 +1,55 @@
+//! What each new tab, frame and worker is told before it runs.
+
+use crate::{
+    cdp::Session,
+    world::{LANDING_BINDING, SCRIPT, WORLD_NAME},
+};
+use chromiumoxide::cdp::{
+    browser_protocol::{emulation, network, page, target},
+    js_protocol::runtime,
+};
+
+const VIEWPORT: (i64, i64) = (1280, 720);
+
+/// New targets wait until they are set up, so that none of their events is missed.
+pub fn auto_attach() -> target::SetAutoAttachParams {
+    target::SetAutoAttachParams { flatten: Some(true), ..target::SetAutoAttachParams::new(true, true) }
+}
+
+pub fn prepare_tab(session: &Session) {
+    let (width, height) = VIEWPORT;
+    session.post(emulation::SetDeviceMetricsOverrideParams {
+        screen_width: Some(width),
+        screen_height: Some(height),
+        ..emulation::SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
+    });
+    session.post(emulation::SetFocusEmulationEnabledParams::new(true));
+    prepare_frame(session);
+}
+
+pub fn prepare_frame(session: &Session) {
+    session.post(page::EnableParams::default());
+    session.post(page::SetInterceptFileChooserDialogParams::new(true));
+    session.post(runtime::EnableParams::default());
+    session.post(runtime::AddBindingParams {
+        name: LANDING_BINDING.into(),
+        execution_context_name: Some(WORLD_NAME.into()),
+    });
+    session.post(page::AddScriptToEvaluateOnNewDocumentParams {
+        world_name: Some(WORLD_NAME.into()),
+        run_immediately: Some(true),
+        ..page::AddScriptToEvaluateOnNewDocumentParams::new(SCRIPT)
+    });
+    prepare_worker(session);
+}
+
+pub fn prepare_worker(session: &Session) {
+    // Bodies are never read, so Chrome need not keep or send them.
+    session.post(network::EnableParams {
+        max_total_buffer_size: Some(0),
+        max_resource_buffer_size: Some(0),
+        max_post_data_size: Some(1),
+        ..network::EnableParams::default()
+    });
+    session.post(auto_attach());
+}

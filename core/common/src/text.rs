@@ -1,0 +1,32 @@
+use std::{borrow::Cow, fs::File, io, io::Read, path::Path};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("cannot be read: {0}")]
+    Io(#[from] io::Error),
+    #[error("is larger than the limit of {0} MiB")]
+    TooLarge(u64),
+    #[error("is not UTF-8 text")]
+    NotText,
+}
+
+/// Reads a text file without its byte order mark. No more than the limit is ever loaded.
+pub fn read_file(path: &Path, limit_mib: u64) -> Result<String, ReadError> {
+    let limit = limit_mib << 20;
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(ReadError::TooLarge(limit_mib));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, _, true) => Err(ReadError::NotText),
+    }
+}
+
+/// At most `max_chars` of the text, with an ellipsis if there was more.
+pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}

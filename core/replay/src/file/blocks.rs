@@ -1,0 +1,116 @@
+//! The JSON of a test file. Each block and action is read by itself, so that a flaw has a line.
+
+use super::Flaw;
+use crate::{
+    action::SavedAction,
+    protocol::{BlockMode, BlockType},
+};
+use kit_common::json;
+use serde::Deserialize;
+use serde_json::{Value, value::RawValue};
+
+#[derive(Debug, PartialEq)]
+pub struct Block<Action = SavedAction> {
+    pub kind: BlockType,
+    pub mode: BlockMode,
+    pub window: u32,
+    pub is_critical: bool,
+    /// Each with its line.
+    pub entries: Vec<(usize, Entry<Action>)>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Entry<Action = SavedAction> {
+    Saved(Action),
+    Pause { brief: String, expected_outcome: Option<String> },
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a block")]
+struct WrittenBlock<'a> {
+    block_type: Option<BlockType>,
+    block_mode: Option<BlockMode>,
+    run_type: Option<RunType>,
+    browser_window: Option<u32>,
+    critical: Option<bool>,
+    agentic_brief: Option<String>,
+    expected_outcome: Option<String>,
+    #[serde(borrow)]
+    actions: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum RunType {
+    Serial,
+    Parallel,
+}
+
+/// Counts lines as the reader moves forward through the JSON.
+struct Lines<'a> {
+    rest: &'a str,
+    line: usize,
+}
+
+impl Lines<'_> {
+    fn advance_to(&mut self, piece: &RawValue) -> usize {
+        let (passed, rest) = self.rest.split_at(piece.get().as_ptr().addr() - self.rest.as_ptr().addr());
+        self.line += passed.matches('\n').count();
+        self.rest = rest;
+        self.line
+    }
+}
+
+pub fn parse(text: &str, first_line: usize) -> Result<Vec<Block>, Flaw> {
+    let pieces: Vec<&RawValue> = json::parse(text).map_err(|error| Flaw::at(first_line + error.line - 1, error))?;
+    if pieces.is_empty() {
+        return Err(Flaw::at(first_line, "there are no blocks"));
+    }
+    let mut lines = Lines { rest: text, line: first_line };
+    pieces.into_iter().map(|piece| read_block(piece, &mut lines)).collect()
+}
+
+fn read_block(piece: &RawValue, lines: &mut Lines) -> Result<Block, Flaw> {
+    let line = lines.advance_to(piece);
+    let block: WrittenBlock = json::parse(piece.get()).map_err(|error| Flaw::at(line + error.line - 1, error))?;
+    if block.run_type == Some(RunType::Parallel) {
+        return Err(Flaw::at(line, "parallel blocks are not supported; make `run_type` serial"));
+    }
+    let (kind, mode) = (block.block_type.unwrap_or_default(), block.block_mode.unwrap_or_default());
+    let entries = match (mode, kind, block.actions) {
+        (BlockMode::Agentic, ..) => {
+            let brief = block.agentic_brief.or(block.expected_outcome.clone()).unwrap_or_default();
+            vec![(line, Entry::Pause { brief, expected_outcome: block.expected_outcome })]
+        }
+        // Its actions are for a server, and are never run here.
+        (_, BlockType::Backend, _) => Vec::new(),
+        (_, _, None) => return Err(Flaw::at(line, "the block has no `actions`")),
+        (_, _, Some(actions)) => {
+            let read = |piece| {
+                let line = lines.advance_to(piece);
+                read_entry(piece).map(|entry| (line, entry)).map_err(|problem| Flaw::at(line, problem))
+            };
+            actions.into_iter().map(read).collect::<Result<_, _>>()?
+        }
+    };
+    Ok(Block {
+        kind,
+        mode,
+        window: block.browser_window.unwrap_or(1),
+        is_critical: block.critical.unwrap_or(true),
+        entries,
+    })
+}
+
+fn read_entry(piece: &RawValue) -> Result<Entry, String> {
+    let action: Value = json::parse(piece.get()).map_err(|error| error.problem)?;
+    let text = |key| action.get(key).and_then(Value::as_str).map(String::from);
+    if action.get("primitive").is_some() {
+        json::decode(action).map(Entry::Saved)
+    } else if text("action").is_some() || text("type").as_deref() == Some("agentic") {
+        let brief = ["action", "agentic_brief", "brief", "description"].into_iter().find_map(text).unwrap_or_default();
+        Ok(Entry::Pause { brief, expected_outcome: text("expected") })
+    } else {
+        Err("an action needs a `primitive`, or prose in `action`".into())
+    }
+}

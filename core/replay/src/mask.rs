@@ -1,0 +1,97 @@
+//! Keeps secrets out of what is printed, however a page echoes them.
+
+use kit_common::json;
+use regex::Regex;
+use serde_json::Value;
+use std::mem;
+
+const MASK: &str = "********";
+/// Anything shorter turns up inside ordinary words, so it is masked only where it stands alone.
+const SHORTEST_EMBEDDED: usize = 4;
+
+#[derive(Default)]
+pub struct Mask {
+    /// The longest first, as one may hold another.
+    secrets: Vec<(String, Option<Regex>)>,
+}
+
+/// A character as it is, or as an address, JSON or collapsed text has it.
+fn spellings(character: char) -> String {
+    let plain = regex::escape(&character.to_string());
+    let encoded: String = character.to_string().bytes().map(|byte| format!("%{byte:02x}")).collect();
+    match character {
+        _ if character.is_ascii_alphanumeric() => plain,
+        _ if character.is_whitespace() => format!(r"(?:\s|\+|(?i:{encoded}))?"),
+        _ => format!(r"(?:\\?{plain}|(?i:{encoded}))"),
+    }
+}
+
+impl Mask {
+    pub fn add(&mut self, secret: &str) {
+        if secret.trim().is_empty() || self.secrets.iter().any(|(known, _)| known == secret) {
+            return;
+        }
+        let edge = |end: Option<char>| match end {
+            Some(end) if secret.len() < SHORTEST_EMBEDDED && end.is_ascii_alphanumeric() => r"(?-u:\b)",
+            _ => "",
+        };
+        let body: String = secret.chars().map(spellings).collect();
+        let pattern = Regex::new(&format!("{}{body}{}", edge(secret.chars().next()), edge(secret.chars().last())));
+        self.secrets.push((secret.into(), pattern.ok()));
+        self.secrets.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
+    }
+
+    pub fn hide(&self, text: &mut String) {
+        for (secret, pattern) in &self.secrets {
+            *text = match pattern {
+                Some(pattern) => pattern.replace_all(text, MASK).into_owned(),
+                // Too long for a pattern.
+                None => text.replace(secret, MASK),
+            };
+        }
+    }
+
+    pub fn hidden(&self, mut text: String) -> String {
+        self.hide(&mut text);
+        text
+    }
+
+    pub fn hide_in(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.hide(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|field| self.hide_in(field));
+                *fields = mem::take(fields).into_iter().map(|(key, field)| (self.hidden(key), field)).collect();
+            }
+            Value::Number(number) if self.secrets.iter().any(|(secret, _)| *secret == json::to_string(number)) => {
+                *value = MASK.into()
+            }
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn a_short_secret_spares_the_words_that_hold_it() {
+        let mut mask = Mask::default();
+        mask.add("x");
+        assert_eq!(mask.hidden("/next?p=x".into()), "/next?p=********");
+    }
+
+    proptest! {
+        #[test]
+        fn a_secret_is_hidden_in_each_spelling(secret in r#"Q[a-z &+%"\\é/(]{3,12}Z"#) {
+            let mut mask = Mask::default();
+            mask.add(&secret);
+            let in_form: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+            let in_json = json::to_string(&secret);
+            prop_assert_eq!(mask.hidden(format!("{secret} {in_form} {in_json}")), format!("{MASK} {MASK} \"{MASK}\""));
+        }
+    }
+}
