@@ -2,7 +2,7 @@
 
 const ALL_ELEMENTS = `(function below(root) {
   return [...root.querySelectorAll("*")].flatMap((element) => [element, ...(element.shadowRoot ? below(element.shadowRoot) : [])]);
-})(document.body)`;
+})(document)`;
 
 /** True once the page has rendered and nothing on it is animating. */
 export const IS_AT_REST = `"ready" in document.body.dataset &&
@@ -14,7 +14,7 @@ export const NUMBER_ELEMENTS = `${ALL_ELEMENTS}.map((element, index) => (element
 
 /** The strings that locators are made from, hidden ones included. */
 export const COLLECT_STRINGS = `(() => {
-  const elements = ${ALL_ELEMENTS}.filter((element) => element.localName !== "style");
+  const elements = ${ALL_ELEMENTS}.filter((element) => !element.matches("style, script"));
   const attribute = (name) => elements.map((element) => element.getAttribute(name));
   const contents = (selector) => elements.filter((element) => element.matches(selector)).map((element) => element.textContent);
   const ownTexts = elements.flatMap((element) => [...element.childNodes].filter((node) => node instanceof Text).map((node) => node.data));

@@ -5,6 +5,9 @@ import { css } from "../support/steps.ts";
 
 const COUNT_BY_ERROR = { timeout: "none", element_ambiguous: "several" };
 
+/** Matches only in the scope of the named element. `:scope` cannot match the root, but nothing else holds the body. */
+const proofOf = (name) => css(name === "html-0" ? "body" : `:scope[data-node=${name}]`);
+
 export async function openInRunner(url) {
   const runner = startRunner(["record", url, "--instruction", "compare", "--headless"]);
   expect(await runner.next()).toMatchObject({ type: "agentic_pause" });
@@ -21,7 +24,7 @@ export async function openInRunner(url) {
     if (found !== (["none", "one"][expected.length] ?? "several")) return `matches ${found}`;
     for (const [index, name] of expected.entries()) {
       // The match, taken as a scope, is asked whether it is the expected element.
-      const itself = { scope: [scope ?? [], { ...locator, index }].flat(), locator: css(`:scope[data-node=${name}]`) };
+      const itself = { scope: [scope ?? [], { ...locator, index }].flat(), locator: proofOf(name) };
       if ((await count(itself)) !== "one") return `match ${index} is not ${name}`;
     }
     const hasMore = found === "several" && (await count({ locator: { ...locator, index: expected.length }, scope }));

@@ -155,4 +155,11 @@ function App() {
   );
 }
 
-createRoot(document.getElementById("root")).render(<App />);
+// Ripples leave on a timer, so the two browsers would hold different elements.
+const theme = Mui.createTheme({ components: { MuiButtonBase: { defaultProps: { disableRipple: true } } } });
+
+createRoot(document.getElementById("root")).render(
+  <Mui.ThemeProvider theme={theme}>
+    <App />
+  </Mui.ThemeProvider>,
+);
