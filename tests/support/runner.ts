@@ -32,8 +32,10 @@ export function startRunner(args, { cwd = tempFolder(), env = {} } = {}) {
     return outcome(code, signal, lines, stderr);
   });
   onTestFinished(async () => {
-    if (running) child.kill("SIGKILL");
+    child.kill("SIGTERM");
+    const lastResort = setTimeout(() => child.kill("SIGKILL"), 5000);
     await exited;
+    clearTimeout(lastResort);
   });
 
   /** Sends a command as one line; a string or a buffer goes as it is. */

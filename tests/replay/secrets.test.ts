@@ -1,0 +1,134 @@
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { field } from "../support/markup.ts";
+import { CONTINUE, savedActions, startRecording } from "../support/recording.ts";
+import { replaySteps } from "../support/replaying.ts";
+import { runRunner } from "../support/runner.ts";
+import { respond, serveSite } from "../support/site.ts";
+import { click, command, css, evaluate, fill, label, link, navigate, step } from "../support/steps.ts";
+
+// The quotes would show a substitution made before the JSON was parsed.
+const PASSWORD = 'sesame-"quoted"';
+const NAME = "SIGN_IN_PASSWORD_1";
+const form = field("Password", "type=password") + field("New", "type=password") + field("Email");
+
+async function recordSignIn({ args = [], pages = {}, steps = [fill(label("Password"), PASSWORD)] } = {}) {
+  const { site, runner, cwd, file } = await startRecording(form, { out: "sign-in.md", args, pages });
+  const recorded = await runner.finish(...steps.map(command), CONTINUE);
+  expect(recorded.last).toMatchObject({ type: "record_complete", failed_count: 0 });
+  site.seen.length = 0;
+  const replay = (more = [], env = {}) => runRunner(["run", "--test-file", file, "--headless", ...more], { env });
+  return { site, recorded, cwd, file, replay };
+}
+
+test("passwords go to an owner-only, git-ignored file, and replay from it", async () => {
+  const steps = [
+    fill(label("Email"), "a@example.com"),
+    fill(label("Password"), PASSWORD),
+    fill(label("New"), "sesame-2"),
+  ];
+  const { site, recorded, cwd, file, replay } = await recordSignIn({ steps });
+
+  expect(recorded.last.secrets).toEqual([NAME, "SIGN_IN_PASSWORD_2"]);
+  expect(savedActions(file).map(({ args }) => args.value)).toEqual([
+    "a@example.com",
+    `{{secret.${NAME}}}`,
+    "{{secret.SIGN_IN_PASSWORD_2}}",
+  ]);
+  expect(readFileSync(file, "utf8")).not.toContain("sesame");
+  expect(statSync(join(cwd, ".st4ck/secrets/sign-in.json")).mode & 0o777).toBe(0o600);
+  expect(readFileSync(join(cwd, ".st4ck/secrets/.gitignore"), "utf8").trim()).toBe("*");
+
+  await replay();
+  expect(site.seen).toEqual(["Email=a@example.com", `Password=${PASSWORD}`, "New=sesame-2"]);
+});
+
+test("the environment comes before the file, and stands in for it", async () => {
+  const { site, cwd, replay } = await recordSignIn();
+  await replay([], { [`ST4CK_SECRET_${NAME}`]: "first" });
+  rmSync(join(cwd, ".st4ck"), { recursive: true });
+  await replay([], { [`ST4CK_SECRET_${NAME}`]: "second" });
+  expect(site.seen).toEqual(["Password=first", "Password=second"]);
+});
+
+test("a placeholder inside a secret's value is not substituted", async () => {
+  const site = await serveSite({ "/": form });
+  const env = { [`ST4CK_SECRET_${NAME}`]: "{{base_url}}" };
+  await replaySteps(site.url, [fill(label("Password"), `{{secret.${NAME}}}`)], { env });
+  expect(site.seen).toEqual(["Password={{base_url}}"]);
+});
+
+test("a missing secret is named before the page opens", async () => {
+  const site = await serveSite({ "/": form });
+  const { code, messages } = await replaySteps(site.url, [fill(label("Password"), `{{secret.${NAME}}}`)]);
+  const error = { class: "missing_secret", detail: expect.stringContaining(NAME) };
+  expect([code, messages, site.requests]).toEqual([1, [{ type: "runner_error", error }], []]);
+});
+
+test("--inline-secrets keeps the password in the test", async () => {
+  const { recorded, cwd, file } = await recordSignIn({
+    args: ["--inline-secrets"],
+    steps: [fill(label("Password"), "sesame")],
+  });
+  expect([recorded.last.secrets, savedActions(file)[0].args.value, readdirSync(cwd)]).toEqual([
+    [],
+    "sesame",
+    ["sign-in.md"],
+  ]);
+});
+
+describe("a secret is typed", () => {
+  test("into no origin but the recorded one", async () => {
+    const { site, replay } = await recordSignIn();
+    site.pages["/"] = respond(302, { location: `${site.otherUrl}/elsewhere` });
+    site.pages["/elsewhere"] = form;
+    const { code, last } = await replay(["--timeout-ms", "3000"]);
+    expect([code, site.seen]).toEqual([1, []]);
+    expect(last.blocks[0].actions[0].error.detail).toContain(site.otherUrl);
+  });
+
+  test("into no frame of another origin", async () => {
+    const site = await serveSite({ "/": `<iframe src="OTHER/form"></iframe>`, "/form": form });
+    const steps = [fill(label("Password"), `{{secret.${NAME}}}`, { scope: css("iframe"), timeout_ms: 3000 })];
+    const { code, last } = await replaySteps(site.url, steps, { env: { [`ST4CK_SECRET_${NAME}`]: PASSWORD } });
+    expect([code, site.seen]).toEqual([1, []]);
+    expect(last.blocks[0].actions[0].error.detail).toContain(site.otherUrl);
+  });
+
+  test("into a separate sign-in origin where it was recorded", async () => {
+    const pages = { "/start": `<a href="OTHER/">Sign in</a>` };
+    const steps = [navigate("/start"), click(link("Sign in")), fill(label("Password"), PASSWORD)];
+    const { site, replay } = await recordSignIn({ pages, steps });
+    await replay();
+    expect(site.seen).toEqual([`Password=${PASSWORD}`]);
+  });
+
+  test("into the origin that --base-url gives", async () => {
+    const { site, replay } = await recordSignIn();
+    const staging = await serveSite({ "/": form });
+    await replay(["--base-url", staging.url]);
+    expect([site.seen, staging.seen]).toEqual([[], [`Password=${PASSWORD}`]]);
+  });
+});
+
+test("a secret stays out of the output, even when the page repeats it", async () => {
+  const pages = {
+    "/echo": `<p id=echo></p><input id=box type=password
+      oninput="console.log(echo.textContent = value);
+        history.replaceState(null, '', '?p=' + encodeURIComponent(value))">`,
+  };
+  const steps = [
+    navigate("/echo"),
+    fill(css("#box"), 'a "sesame" & more'),
+    evaluate("box.value"),
+    step("snapshot"),
+    step("url"),
+  ];
+  const { site, recorded, replay } = await recordSignIn({ pages, steps });
+  site.pages["/echo"] += `<script>box.addEventListener("input", () => box.value = "nf: " + box.value)</script>`;
+  const replayed = await replay();
+
+  expect(replayed.last.blocks[0].error.class).toBe("check_failed");
+  for (const { stdout, stderr } of [recorded, replayed]) expect(stdout + stderr).not.toContain("sesame");
+});
