@@ -42,11 +42,12 @@ export async function tasks(): Promise<void> {
 }
 
 /** Waits for a frame, then for the tasks that Chrome holds back until then after an input. */
-export async function frame(): Promise<void> {
+export async function frame(duringFrame?: () => void): Promise<void> {
   await new Promise<void>((done) => {
     const timer = setTimer(done, FRAME_PATIENCE_MS);
     requestFrame(() => {
       clearTimeout(timer);
+      duringFrame?.();
       done();
     });
     // Whatever the page asked for before this point runs in the same frame.

@@ -34,7 +34,20 @@ function headerRole(cell: Element): string | null {
   return neighbours.some(holdsData) ? "rowheader" : "columnheader";
 }
 
+// ivya takes generated content as it stands, hidden or with alternative text. This world's
+// `getComputedStyle`, which the page cannot see, hands it the text that is spoken instead.
+const computedStyle = getComputedStyle.bind(window);
+window.getComputedStyle = (element, pseudo) =>
+  pseudo === "::before" || pseudo === "::after"
+    ? ({ content: `"${generatedText(element, pseudo)}"`, display: "inline" } as CSSStyleDeclaration)
+    : computedStyle(element, pseudo);
+
 export function nameOf(element: Element): string {
+  const listLabel =
+    element.matches("option, optgroup") &&
+    !element.matches("[aria-label], [aria-labelledby]") &&
+    element.getAttribute("label");
+  if (listLabel) return collapse(listLabel);
   const name = collapse(getElementAccessibleName(element, false));
   const isBareFileInput = !name && element instanceof HTMLInputElement && element.type === "file";
   return isBareFileInput && !element.labels?.length ? "Choose File" : name;
@@ -90,7 +103,7 @@ export function isDisabled(element: Element): boolean {
 
 /** The text that `::before` or `::after` adds. Its alternative text, after a slash, wins. */
 export function generatedText(element: Element, pseudo: "::before" | "::after"): string {
-  const { content, display, visibility } = getComputedStyle(element, pseudo);
+  const { content, display, visibility } = computedStyle(element, pseudo);
   if (!content.includes('"') || display === "none" || visibility === "hidden") return "";
   const tokens: string[] = content.match(/"(?:[^"\\]|\\.)*"|[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|\S+/g) ?? [];
   const spoken = tokens.slice(tokens.indexOf("/") + 1);

@@ -63,6 +63,7 @@ export function describe(element: Element): string {
   const attributes = TELLING_ATTRIBUTES.filter((name) => element.getAttribute(name))
     .map((name) => ` ${name}=${JSON.stringify(clip(element.getAttribute(name) ?? ""))}`)
     .join("");
+  // biome-ignore lint/performance/useDomNodeTextContent: textContent would quote scripts and hidden text
   const shown = element instanceof HTMLElement ? element.innerText : element.textContent;
   const text = element.childElementCount > 20 ? "" : clip(collapse(shown ?? ""));
   return `<${element.localName}${attributes}>${text && `${text}</${element.localName}>`}`;

@@ -36,6 +36,9 @@ export function listen(): void {
 /** With no target, all of the gesture is stopped: it is meant for another frame. */
 export function raise(gesture: Gesture, target?: Element): void {
   listen();
+  // A popup keeps its first window, listeners and all, but its document skips the capture phase until one is added.
+  addEventListener("click", lower, true);
+  removeEventListener("click", lower, true);
   watch = { gesture, target };
 }
 

@@ -8,7 +8,7 @@ import { locate } from "./locate.js";
 import { outline } from "./outline.js";
 import { approach, passThrough, reveal } from "./pointer.js";
 import { blocked, ifHidden } from "./refusal.js";
-import { type Sample, sample } from "./stillness.js";
+import { type Sample, watchAcrossFrame } from "./stillness.js";
 
 /** What the latest look found. Later calls of the same step refer to it. */
 let held: Element[] = [];
@@ -77,8 +77,8 @@ async function settle(alwaysFrame: boolean, next: Part[] | null): Promise<Look> 
   stopWatching = undefined;
   if (needsFrame || hasChanged || wantsFrame()) {
     const located = next && locate(next);
-    nextTarget = located?.outcome === "element" ? sample(located.element) : undefined;
-    await frame();
+    if (located?.outcome === "element") nextTarget = await watchAcrossFrame(located.element);
+    else await frame();
   }
   return closed ? { outcome: "closing" } : READY;
 }

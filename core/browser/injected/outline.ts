@@ -21,7 +21,16 @@ interface Branch {
   children: (Branch | string)[];
 }
 
+const FIELD_ROLES =
+  "checkbox columnheader combobox gridcell listbox radiogroup rowheader searchbox spinbutton switch textbox tree".split(
+    " ",
+  );
+const VALIDATED_ROLES = [...FIELD_ROLES, "application", "slider"];
+const REQUIRABLE_ROLES = [...FIELD_ROLES, "treegrid"];
+
 function drawnChildren(element: Element): Node[] {
+  if (element.matches("details:not([open])")) return [...element.children];
+  if (element instanceof HTMLOptionElement && element.getAttribute("label")) return [];
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   if (assigned.length) return assigned;
   const own = [...element.childNodes].filter((child) => !(child as Element | Text).assignedSlot);
@@ -64,14 +73,21 @@ function shownValue(element: Element): string {
   return ["checkbox", "radio", "file"].includes(element.type) ? "" : element.value;
 }
 
+function invalidity(element: Element): string | boolean {
+  const stated = element.getAttribute("aria-invalid")?.trim().toLowerCase() || "false";
+  return stated === "grammar" || stated === "spelling" ? stated : stated !== "false";
+}
+
 function statesOf({ element, role }: Branch): string[] {
   const flag = (name: string, value: unknown) => (value === true ? name : value && `${name}=${value}`);
   return [
     flag("checked", getAriaCheckedRoles().includes(role) && getAriaChecked(element)),
     flag("disabled", isDisabled(element)),
     flag("expanded", role !== "group" && getAriaExpanded(element) === true),
+    flag("invalid", VALIDATED_ROLES.includes(role) && invalidity(element)),
     flag("level", getAriaLevelRoles().includes(role) && getAriaLevel(element)),
     flag("pressed", getAriaPressed(element)),
+    flag("required", REQUIRABLE_ROLES.includes(role) && element.matches(":required, [aria-required=true i]")),
     flag("selected", getAriaSelectedRoles().includes(role) && getAriaSelected(element)),
   ].filter((state) => typeof state === "string");
 }

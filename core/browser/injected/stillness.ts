@@ -1,15 +1,29 @@
-import { frame, isScriptBusy, wholeFrame } from "./activity.js";
+import { frame, isScriptBusy, tasks, wholeFrame } from "./activity.js";
 import { holds, selfAndAncestors } from "./dom.js";
 
-/** Where an element was just before the latest frame. */
+/** An element that was watched across the latest frame. */
 export interface Sample {
   element: Element;
+  hasKeptBox: boolean;
+  /** Where the tasks behind that frame left it. */
   box: string;
 }
 
-export function sample(element: Element): Sample {
+function boxOf(element: Element): string {
   const { x, y, width, height } = element.getBoundingClientRect();
-  return { element, box: [x, y, width, height].join() };
+  return [x, y, width, height].join();
+}
+
+/** A task may shift the element once, as a router does when it redraws a list above. That is no motion. */
+export async function watchAcrossFrame(element: Element): Promise<Sample> {
+  const before = boxOf(element);
+  let during = before;
+  await frame(() => {
+    during = boxOf(element);
+  });
+  const box = boxOf(element);
+  if (box !== during) await tasks();
+  return { element, hasKeptBox: during === before && box === boxOf(element), box };
 }
 
 const MOVES_NOTHING = /color$|shadow$|^(background|outline|textDecoration|opacity|fill|stroke|filter|visibility)/i;
@@ -29,18 +43,11 @@ function layoutAnimations(element: Element): Animation[] {
  * first frame, so a page with one running, or with scripts in hand, is watched for a second.
  */
 export async function isStill(element: Element, earlier?: Sample): Promise<boolean> {
-  const { box } = sample(element);
-  const hasKeptBox = () => sample(element).box === box;
-  const isCalm = () => !isScriptBusy() && !layoutAnimations(element).length;
-  if (earlier?.element === element) {
-    if (earlier.box === box && isCalm()) return true;
-  } else {
-    await frame();
-    if (!hasKeptBox()) return false;
-    if (isCalm()) return true;
-  }
+  const sample = earlier?.element === element ? earlier : await watchAcrossFrame(element);
+  const box = boxOf(element);
+  if (sample.hasKeptBox && sample.box === box && !isScriptBusy() && !layoutAnimations(element).length) return true;
   await wholeFrame(element);
   const isAboutToMove = ({ pending, effect }: Animation) =>
     pending && holds((effect as KeyframeEffect).target as Element, element);
-  return hasKeptBox() && !layoutAnimations(element).some(isAboutToMove);
+  return boxOf(element) === box && !layoutAnimations(element).some(isAboutToMove);
 }

@@ -38,8 +38,14 @@ impl From<&KeyDefinition> for Key {
     }
 }
 
+/// The table has these on the number pad only.
+static MISSING_KEYS: [KeyDefinition; 2] = [
+    KeyDefinition { key: "+", key_code: 187, code: "Equal", text: None },
+    KeyDefinition { key: "*", key_code: 56, code: "Digit8", text: None },
+];
+
 fn main_keys() -> impl Iterator<Item = &'static KeyDefinition> {
-    USKEYBOARD_LAYOUT.iter().filter(|key| !key.code.starts_with("Numpad"))
+    USKEYBOARD_LAYOUT.iter().filter(|key| !key.code.starts_with("Numpad")).chain(&MISSING_KEYS)
 }
 
 impl Key {

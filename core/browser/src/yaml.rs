@@ -66,7 +66,7 @@ fn value(text: &str) -> Cow<'_, str> {
 }
 
 fn needs_quotes(text: &str) -> bool {
-    const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "true", "false", "on", "off", "null"];
+    const KEYWORDS: [&str; 10] = ["~", "y", "n", "yes", "no", "true", "false", "on", "off", "null"];
     let is_radix =
         |prefix, radix| text.strip_prefix(prefix).is_some_and(|digits| u128::from_str_radix(digits, radix).is_ok());
     let is_decimal = text.parse::<f64>().is_ok() && (text.contains(|c: char| c.is_ascii_digit()) || text == "Infinity");

@@ -82,7 +82,10 @@ impl Window {
         if landing().is_none() {
             tell_all(&shields.0, Call::Lower).await;
         }
+        let frame_exists = self.read(|state| state.tabs.iter().any(|tab| tab.frames.contains_key(&*found.world.frame)));
         match landing() {
+            // The input closed its own tab or frame, report and all. One that missed would have been stopped.
+            None if !frame_exists => Ok(()),
             Some(Landing::OnTarget) => Ok(()),
             Some(Landing::Elsewhere { on }) => {
                 Err(Obstacle::Blocked(format!("{on} came in the way of the input")).into())

@@ -28,6 +28,12 @@ impl Attachment {
     pub fn apply(&self, state: &mut WindowState, method: &str, params: &str) -> Option<()> {
         match method.split_once('.')? {
             ("Page", "javascriptDialogOpening") => self.answer_dialog(state, parse(params)?),
+            // A tab opened only for a download stays blank; a full Chrome closes it too.
+            ("Page", "downloadWillBegin") if state.tabs.len() > 1 => {
+                state.tab(&self.tab).filter(|tab| tab.main_frame().documents_shown == 0)?;
+                state.remove_tab(&self.tab);
+                self.session.post(page::CloseParams::default());
+            }
             ("Page", event) => self.on_page(state.tab_mut(&self.tab)?, event, params)?,
             ("Runtime", event) => self.on_runtime(state, event, params)?,
             ("Network", event) => self.on_network(state, event, params)?,
@@ -167,17 +173,28 @@ impl Attachment {
                 }
                 let events::Request { method, url } = event.request;
                 let is_stream = event.r#type.as_deref() == Some("EventSource");
-                tab.requests
-                    .insert(event.request_id, OpenRequest { method, url, frame, loader: event.loader_id, is_stream });
+                tab.requests.insert(
+                    event.request_id,
+                    OpenRequest { method, url, frame, loader: event.loader_id, is_stream, is_answered: false },
+                );
             }
             "responseReceived" => {
-                let events::ResponseReceived { request_id, response } = parse(params)?;
+                let events::ResponseReceived { request_id, r#type, response } = parse(params)?;
                 let request = tab.requests.get_mut(&request_id)?;
+                // Chrome ends a `no-store` fetch only when the page reads its body, which it may never do.
+                request.is_answered = r#type == "Fetch" && response.is_no_store();
                 request.is_stream |= response.mime_type == "text/event-stream";
+                if !request.is_stream {
+                    tab.network_changed_at = Instant::now();
+                }
                 if response.status >= 400 {
                     let error = format!("HTTP {}", response.status);
                     state.diagnostics.log_request(&request.method, &request.url, Some(response.status), error);
                 }
+            }
+            "dataReceived" => {
+                tab.requests.get(&parse::<events::OfRequest>(params)?.request_id).filter(|it| !it.is_stream)?;
+                tab.network_changed_at = Instant::now();
             }
             "loadingFinished" => {
                 tab.end_request(&parse::<events::OfRequest>(params)?.request_id)?;

@@ -4,6 +4,7 @@
 use kit_common::json;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
+use std::collections::HashMap;
 
 pub fn parse<T: DeserializeOwned>(params: &str) -> Option<T> {
     json::from_javascript(params).ok()
@@ -43,9 +44,17 @@ events! {
     OfRequest { request_id: String }
     RequestSent { request_id: String, loader_id: String, frame_id: Option<String>, r#type: Option<String>, request: Request }
     Request { method: String, url: String }
-    ResponseReceived { request_id: String, response: Response }
-    Response { status: u16, mime_type: String }
+    ResponseReceived { request_id: String, r#type: String, response: Response }
+    Response { status: u16, mime_type: String, headers: HashMap<String, String> }
     RequestFailed { request_id: String, error_text: String, canceled: Option<bool> }
+}
+
+impl Response {
+    pub fn is_no_store(&self) -> bool {
+        self.headers
+            .iter()
+            .any(|(name, value)| name.eq_ignore_ascii_case("cache-control") && value.contains("no-store"))
+    }
 }
 
 impl Remote {

@@ -49,6 +49,7 @@ pub struct OpenRequest {
     pub frame: String,
     pub loader: String,
     pub is_stream: bool,
+    pub is_answered: bool,
 }
 
 pub struct Tab {
@@ -89,7 +90,7 @@ impl Tab {
     }
 
     pub fn unfinished_requests(&self) -> impl Iterator<Item = &OpenRequest> {
-        self.requests.values().filter(|request| !request.is_stream)
+        self.requests.values().filter(|request| !request.is_stream && !request.is_answered)
     }
 
     pub(super) fn forget_worlds(&mut self, is_gone: impl Fn(&World) -> bool) {
