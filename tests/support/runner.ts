@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { tempFolder } from "./folders.ts";
 
-const BIN = fileURLToPath(new URL("../../typescript/st4ck-runner/bin/st4ck-runner.js", import.meta.url));
+const BIN = fileURLToPath(new URL("../../typescript/st4ck-runner/bin/st4ck-runner.cjs", import.meta.url));
 
 /** Starts the runner with its input left open. It is stopped, if need be, when the current test ends. */
 export function startRunner(args, { cwd = tempFolder(), env = {} } = {}) {

@@ -53,8 +53,14 @@ export async function approach(element: Element, gesture: Gesture, attempt: numb
   if (unusable) return unusable;
   // A frame cannot see whether its parents have scrolled it out of sight.
   const mayBeClipped = attempt > 0 && window !== top;
-  if (mayBeClipped || ifCovered(element, receiver, aimAt(element))) scrollTo(element, attempt);
+  const bringIntoReach = () => {
+    if (mayBeClipped || ifCovered(element, receiver, aimAt(element))) scrollTo(element, attempt);
+  };
+  // Scrolling last saves a frame, and the guard catches what the scroll sets going. A retry waits that out.
+  const scrollsFirst = attempt > 0 || window !== top;
+  if (scrollsFirst) bringIntoReach();
   if (!(await isStill(element, earlier))) return { outcome: "moving", element: describe(element) };
+  if (!scrollsFirst) bringIntoReach();
   const point = aimAt(element);
   const refusal = ifUnusable() ?? ifCovered(element, receiver, point);
   if (refusal) return refusal;

@@ -47,7 +47,11 @@ export async function isStill(element: Element, earlier?: Sample): Promise<boole
   const box = boxOf(element);
   if (sample.hasKeptBox && sample.box === box && !isScriptBusy() && !layoutAnimations(element).length) return true;
   await wholeFrame(element);
-  const isAboutToMove = ({ pending, effect }: Animation) =>
-    pending && holds((effect as KeyframeEffect).target as Element, element);
-  return boxOf(element) === box && !layoutAnimations(element).some(isAboutToMove);
+  const carriers = layoutAnimations(element).filter(({ effect }) =>
+    holds((effect as KeyframeEffect).target as Element, element),
+  );
+  if (boxOf(element) !== box || carriers.some(({ pending }) => pending)) return false;
+  // Between frames the animation clock runs ahead to the next one, so two looks may fall on one instant.
+  if (carriers.length) await frame();
+  return boxOf(element) === box;
 }

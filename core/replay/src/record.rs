@@ -51,7 +51,8 @@ pub async fn record(options: RecordOptions, console: &mut Console) -> Result<boo
 
 fn is_redirect(requested: &Url, reached: &str) -> bool {
     let trimmed = |mut url: Url| {
-        url.set_path(&url.path().trim_end_matches('/').to_owned());
+        let path = url.path().trim_end_matches('/').to_owned();
+        url.set_path(&path);
         url
     };
     Url::parse(reached).map(trimmed).ok() != Some(trimmed(requested.clone()))

@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-const RUNNER = join(import.meta.dirname, "../../../typescript/st4ck-runner/bin/st4ck-runner.js");
+const RUNNER = join(import.meta.dirname, "../../../typescript/st4ck-runner/bin/st4ck-runner.cjs");
 const PEER = join(import.meta.dirname, "playwright-replayer.mjs");
 const CHROME_PATH = createRequire(import.meta.url)("@runner-kit/native").findBrowser(true);
 

@@ -70,13 +70,11 @@ program
   .argument("<project_id>")
   .action((project_id: string) => print({ type: "stop_browser", project_id, stopped: false }));
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (!(error instanceof CommanderError)) throw error;
   if (error.exitCode !== 0) {
     const detail = error.code === "commander.help" ? "Name a command: record or run" : error.message;
     print({ type: "runner_error", error: { class: "usage_error", detail: detail.replace(/^error: /, "") } });
     process.exitCode = 1;
   }
-}
+});

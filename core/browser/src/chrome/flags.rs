@@ -40,8 +40,9 @@ const HEADLESS: &[&str] = &[
     "--headless",
     "--hide-scrollbars",
     "--mute-audio",
-    // One process fewer to start.
+    // Two processes fewer to start.
     "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
     // Tells style sheets that there is a mouse.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];

@@ -1,5 +1,8 @@
 use super::LaunchError;
-use std::{env, path::PathBuf};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 /// Commands on `PATH`, then file patterns. A name in braces is that tool's browser cache.
 struct Places {
@@ -71,4 +74,8 @@ impl Places {
         let puppeteer = folder("PUPPETEER_CACHE_DIR", home.join(".cache/puppeteer"));
         self.patterns.iter().map(move |it| it.replace("{playwright}", &playwright).replace("{puppeteer}", &puppeteer))
     }
+}
+
+pub fn is_headless_shell(executable: &Path) -> bool {
+    executable.file_name().is_some_and(|name| name.to_string_lossy().replace('_', "-").ends_with("headless-shell"))
 }

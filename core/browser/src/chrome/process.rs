@@ -3,7 +3,7 @@
 use super::{
     LaunchError, find_browser,
     flags::flags,
-    lookup::has_display,
+    lookup::{has_display, is_headless_shell},
     profile::{Profile, sweep_abandoned},
 };
 use command_fds::{CommandFdExt, FdMapping};
@@ -68,7 +68,9 @@ impl Process {
     /// To be called once the pipe is closed.
     pub async fn finish(mut self) {
         let group = self.group();
-        if timeout(EXIT_PATIENCE, self.child.wait()).await.is_err() {
+        // A full Chrome must tidy files outside its profile. The shell has none, and takes 40 ms to wind down.
+        let is_shell = is_headless_shell(&self.executable);
+        if is_shell || timeout(EXIT_PATIENCE, self.child.wait()).await.is_err() {
             kill(group);
             let _ = self.child.wait().await;
         }
