@@ -1,15 +1,18 @@
-// Bundles each command line into one CommonJS file, which Node starts about 20 ms sooner than the same code as modules.
+// Bundles each program into one CommonJS file, which Node starts about 20 ms sooner than the same code as modules.
 import { join } from "node:path";
 import { build } from "rolldown";
 
-const PACKAGES = ["st4ck-runner"];
+const PROGRAMS = ["st4ck-runner/dist/cli", "runners/dist/cli", "runners/dist/cli/worker-main"];
 
-for (const name of PACKAGES) {
-  const folder = join(import.meta.dirname, "../typescript", name);
+// The JSON Schema converter is loaded on demand, and brings Zod with it.
+const isBundled = (id) => /^[./]|^@runner-kit\/bridge\/(?!json-schema)/.test(id);
+
+for (const program of PROGRAMS) {
+  const path = join(import.meta.dirname, "../typescript", program);
   await build({
-    input: join(folder, "dist/cli.js"),
+    input: `${path}.js`,
     platform: "node",
-    external: /^[^./]/,
-    output: { format: "cjs", file: join(folder, "dist/cli.cjs") },
+    external: (id) => !isBundled(id),
+    output: { format: "cjs", file: `${path}.cjs` },
   });
 }

@@ -15,5 +15,38 @@ export declare class ReplaySession {
   outcome(): Promise<boolean>
 }
 
+export declare class RunnerApi {
+  /** Takes `HttpOptions`. */
+  constructor(options: string)
+  get maxBodyBytes(): number
+  /** Starts a task that takes an `Incoming` and gives an `Outgoing`. */
+  handle(tasks: Tasks, request: string, body: Uint8Array): number
+}
+
+/** The tasks of one JavaScript thread, by number. They are freed when they end, not when garbage is collected. */
+export declare class Tasks {
+  /** `bell` is given a task that needs to be advanced. It must not throw. */
+  constructor(bell: (task: number) => void)
+  /** The task's messages as a JSON array, or null if it has ended. */
+  advance(task: number): string | null
+  /** Answers a call with a value or a `Thrown`, as JSON, and advances the task. */
+  answer(task: number, call: number, json: string, isThrown: boolean): string | null
+  cancel(task: number): void
+}
+
+export declare function checkConfig(config: string): void
+
+/** Starts a task that takes a `Search` and gives a `Discovery`. */
+export declare function discover(tasks: Tasks, search: string): number
+
 /** The path of the Chrome that the engine would run. Throws, saying where it looked, if there is none. */
 export declare function findBrowser(headless: boolean): string
+
+/** Starts a task that tells its `Progress` and gives a `Report`. */
+export declare function runCommand(tasks: Tasks, config: string, flags: string): number
+
+/** Starts a task that gives a `Report`. */
+export declare function runFunctions(tasks: Tasks, options: string): number
+
+/** Takes `InfoOptions` and gives an `Info`. */
+export declare function runnerInfo(names: Array<string>, options: string): string

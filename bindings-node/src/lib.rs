@@ -2,7 +2,21 @@
 
 pub mod browser;
 pub mod replay;
+pub mod runner;
+pub mod tasks;
+
+use kit_common::json;
+use serde::{Serialize, de::DeserializeOwned};
 
 fn node_error(error: impl ToString) -> napi::Error {
     napi::Error::from_reason(error.to_string())
+}
+
+/// An error whose message is JSON, from which its package rebuilds the right class.
+fn data_error(error: impl Serialize) -> napi::Error {
+    node_error(json::to_string(&error))
+}
+
+fn argument<T: DeserializeOwned>(json: &str) -> napi::Result<T> {
+    json::read_javascript(json).map_err(node_error)
 }

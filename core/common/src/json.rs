@@ -17,6 +17,11 @@ pub fn from_javascript<T: DeserializeOwned>(json: &str) -> serde_json::Result<T>
     })
 }
 
+/// As [`from_javascript`], for users' values: the error names the field at fault.
+pub fn read_javascript<T: DeserializeOwned>(json: &str) -> Result<T, String> {
+    from_javascript(json).or_else(|_| decode(from_javascript::<Value>(json).map_err(|error| error.to_string())?))
+}
+
 /// JSON text of one of the engine's own types, all of which have string keys.
 pub fn to_string(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("a type with string keys")

@@ -1,5 +1,7 @@
 //! What every part of the engine shares.
 
+pub mod host;
+pub mod id;
 pub mod json;
 pub mod text;
 pub mod time;

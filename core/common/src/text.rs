@@ -23,6 +23,11 @@ pub fn read_file(path: &Path, limit_mib: u64) -> Result<String, ReadError> {
     }
 }
 
+/// UTF-8 without its byte order mark. Bytes that are not text become U+FFFD, as they do in Node.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 /// At most `max_chars` of the text, with an ellipsis if there was more.
 pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(max_chars) {

@@ -1,4 +1,5 @@
 // Connects the engine to this process's streams and signals.
+import { write } from "@runner-kit/bridge/terminal";
 import native from "@runner-kit/native";
 import type { Invocation, Output } from "@runner-kit/native/types/replay";
 import { showProgress } from "./progress.js";
@@ -14,11 +15,6 @@ async function feed(session: native.ReplaySession): Promise<void> {
   await session.endInput();
 }
 
-/** Resolves on failure too: a recording is still saved when its parent has gone. */
-function write(stream: NodeJS.WriteStream, text: string): Promise<unknown> {
-  return new Promise((flushed) => stream.write(text, flushed));
-}
-
 /** Runs to the end, then exits, since the parent may keep stdin open. */
 export async function runSession(invocation: Invocation): Promise<never> {
   const session = new native.ReplaySession(JSON.stringify(invocation));
@@ -30,6 +26,7 @@ export async function runSession(invocation: Invocation): Promise<never> {
       session.interrupt();
     });
   }
+  // A recording is still saved when its parent has gone.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
   for (let batch = await session.next(); batch !== null; batch = await session.next()) {

@@ -1,0 +1,11 @@
+// Generated from the Rust types by `npm run types`.
+
+/**
+ * What a task tells its host.
+ */
+export type Message<Request, Notice, Output, Error> = { "call": [number, Request] } | { "abort": number } | { "notice": Notice } | { "done": Output } | { "failed": Error } | { "panicked": string };
+
+/**
+ * An exception in the host. The value itself stays there, under `handle`.
+ */
+export type Thrown = { message: string, handle?: number, code?: string, status?: number, };

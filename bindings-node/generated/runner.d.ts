@@ -1,0 +1,125 @@
+// Generated from the Rust types by `npm run types`.
+
+/**
+ * One run of one runner.
+ */
+export type Call = { name: string, 
+/**
+ * The position in its batch.
+ */
+index: number, input: { [key in string]: JsonValue }, region?: string, runId?: string, timeout: Timeout, 
+/**
+ * When set, every page must connect through this proxy.
+ */
+proxy?: string, };
+
+export type Discovery = { patterns: Array<string>, files: Array<RunnerFile>, warnings: Array<Problem>, errors: Array<Problem>, };
+
+export type Example = { url: string, runners: Array<string>, };
+
+export type Flags = { names: Array<string>, url?: PageUrl, region?: string, timeout?: Timeout, workers: number, retries: number, };
+
+export type FoundRunner = { name: string, exportName: string, line: number, description?: string, 
+/**
+ * The first of these exports that is a schema is the runner's.
+ */
+schemaExports: Array<string>, };
+
+export type HttpOptions = { region?: string, timeout?: Timeout, maxTimeout?: Timeout, maxConcurrency?: number, token?: string, allowTargets: Array<string>, isProduction: boolean, };
+
+export type Incoming = { method: string, url: string, 
+/**
+ * Names are in lower case.
+ */
+headers: Array<[string, string]>, 
+/**
+ * The socket's remote address, where the framework tells it.
+ */
+peer?: string, };
+
+/**
+ * What a server can run, and how to ask for it.
+ */
+export type Info = { runners: Array<string>, count: number, region?: string, usage?: Usage, };
+
+export type InfoOptions = { region?: string, usageExample?: UsageExample, };
+
+/**
+ * One thing that is wrong with a value.
+ */
+export type Issue = { path: Array<PathStep>, message: string, code: string, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+/**
+ * How a runner ended, before any judgement of it.
+ */
+export type Outcome = { "returned": Returned } | { "notAnObject": string } | { "threw": string };
+
+export type Outgoing = { status: number, headers: Array<[string, string]>, body: string, };
+
+/**
+ * An absolute http or https address, kept as it was written.
+ */
+export type PageUrl = string;
+
+export type PathStep = string | number;
+
+export type Problem = { file: string, line?: number, message: string, };
+
+export type Progress = { "event": "planned", total: number, } | { "event": "started", index: number, name: string, } | { "event": "finished", index: number, result: RunnerResult, };
+
+/**
+ * One result per runner, in the order asked for.
+ */
+export type Report = { region?: string, runId?: string, results: Array<RunnerResult>, };
+
+export type Request = { "ask": "names" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, input: { [key in string]: JsonValue }, } | { "ask": "prepare" } | { "ask": "run", call: Call, };
+
+export type Returned = { name?: string, status: JsonValue, errorMessage?: string, 
+/**
+ * JSON text.
+ */
+details?: string, 
+/**
+ * Why the details have no JSON form.
+ */
+unserialisable?: string, };
+
+/**
+ * Why nothing ran.
+ */
+export type RunnerError = { "code": "RUNNER_NOT_FOUND", "data": { missingRunners: Array<string>, availableRunners: Array<string>, } } | { "code": "INPUT_VALIDATION_FAILED", "data": { runnerName: string, issues: Array<Issue>, } } | { "code": "EXECUTION_FAILED", "data": { details: string, } } | { "code": "INVALID_CONFIG", "data": string };
+
+export type RunnerFile = { path: string, runners: Array<FoundRunner>, 
+/**
+ * Source text that, appended to the file, exports the schemas that only types name.
+ */
+appendix: string, };
+
+export type RunnerResult = { 
+/**
+ * The label that the runner chose, else its name.
+ */
+name: string, status: Status, details?: unknown, errorMessage?: string, durationMs: number, 
+/**
+ * How many times it ran, where retries were allowed.
+ */
+attempts?: number, };
+
+export type Search = { root: string, patterns?: Array<string>, requireDirective: boolean, 
+/**
+ * Finds only these functions, directive or not, and only where their file may give them a schema.
+ */
+names?: Array<string>, };
+
+export type Status = "pass" | "fail" | "error";
+
+/**
+ * Milliseconds.
+ */
+export type Timeout = number;
+
+export type Usage = { method: string, endpoint: string, example: Example, };
+
+export type UsageExample = { method?: string, endpoint?: string, exampleUrl?: string, };

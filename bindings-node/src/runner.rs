@@ -1,0 +1,72 @@
+use crate::{argument, data_error, tasks::Tasks};
+use kit_common::json;
+use kit_runner::{
+    RunnerError,
+    command::{self, Config},
+    discovery, functions,
+    http::{Api, Info, MAX_BODY_BYTES},
+};
+use napi_derive::napi;
+use std::sync::Arc;
+use tokio::task::spawn_blocking;
+
+/// Starts a task that gives a `Report`.
+#[napi(catch_unwind)]
+pub fn run_functions(tasks: &mut Tasks, options: String) -> u32 {
+    tasks.start(|host| async move { functions::run(&options, &host).await })
+}
+
+/// Starts a task that tells its `Progress` and gives a `Report`.
+#[napi(catch_unwind)]
+pub fn run_command(tasks: &mut Tasks, config: String, flags: String) -> u32 {
+    tasks.start(|host| async move {
+        let flags = json::read_javascript(&flags).map_err(RunnerError::InvalidConfig)?;
+        command::run(Config::parse(&config)?, flags, &host, |progress| host.tell(&progress)).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn check_config(config: String) -> napi::Result<()> {
+    Config::parse(&config).map(drop).map_err(data_error)
+}
+
+/// Starts a task that takes a `Search` and gives a `Discovery`.
+#[napi(catch_unwind)]
+pub fn discover(tasks: &mut Tasks, search: String) -> u32 {
+    tasks.start(|_| async move {
+        let search = json::read_javascript(&search).map_err(RunnerError::InvalidConfig)?;
+        let found = spawn_blocking(move || discovery::discover(&search)).await;
+        found.map_err(|error| RunnerError::ExecutionFailed { details: error.to_string() })
+    })
+}
+
+/// Takes `InfoOptions` and gives an `Info`.
+#[napi(catch_unwind)]
+pub fn runner_info(names: Vec<String>, options: String) -> napi::Result<String> {
+    Ok(json::to_string(&Info::new(names, argument(&options)?)))
+}
+
+#[napi]
+pub struct RunnerApi(Api);
+
+#[napi]
+impl RunnerApi {
+    /// Takes `HttpOptions`.
+    #[napi(constructor, catch_unwind)]
+    pub fn new(options: String) -> napi::Result<Self> {
+        let options = json::read_javascript(&options).map_err(RunnerError::InvalidConfig);
+        options.and_then(Api::new).map(Self).map_err(data_error)
+    }
+
+    #[napi(getter)]
+    pub fn max_body_bytes(&self) -> u32 {
+        MAX_BODY_BYTES as u32
+    }
+
+    /// Starts a task that takes an `Incoming` and gives an `Outgoing`.
+    #[napi(catch_unwind)]
+    pub fn handle(&self, tasks: &mut Tasks, request: String, body: &[u8]) -> napi::Result<u32> {
+        let (api, request, body) = (self.0.clone(), argument(&request)?, body.to_vec());
+        Ok(tasks.start(|host| async move { Ok::<_, ()>(api.handle(request, body, Arc::new(host)).await) }))
+    }
+}

@@ -1,0 +1,72 @@
+//! Lets JavaScript advance the engine's futures on its own thread. See `kit_common::host`.
+
+use kit_common::host::{Host, Task};
+use napi::{
+    Status,
+    bindgen_prelude::within_runtime_if_available,
+    threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode},
+};
+use napi_derive::napi;
+use serde::Serialize;
+use std::{collections::HashMap, sync::Arc};
+
+/// Weak, so that it does not keep Node alive.
+type Bell = ThreadsafeFunction<u32, (), u32, Status, false, true>;
+
+/// The tasks of one JavaScript thread, by number. They are freed when they end, not when garbage is collected.
+#[napi]
+pub struct Tasks {
+    bell: Arc<Bell>,
+    running: HashMap<u32, Task>,
+    last_id: u32,
+}
+
+impl Tasks {
+    pub(crate) fn start<Output: Serialize, Error: Serialize, Work>(&mut self, work: impl FnOnce(Host) -> Work) -> u32
+    where
+        Work: Future<Output = Result<Output, Error>> + Send + 'static,
+    {
+        self.last_id = self.last_id.wrapping_add(1);
+        let (id, bell) = (self.last_id, self.bell.clone());
+        let ring = move || {
+            bell.call(id, ThreadsafeFunctionCallMode::NonBlocking);
+        };
+        self.running.insert(id, Task::new(ring, work));
+        id
+    }
+
+    fn run(&mut self, id: u32, answered: Option<(u32, Result<String, String>)>) -> Option<String> {
+        let task = self.running.get_mut(&id)?;
+        let messages = within_runtime_if_available(|| task.advance(answered));
+        if task.has_ended() {
+            self.running.remove(&id);
+        }
+        Some(messages)
+    }
+}
+
+#[napi]
+impl Tasks {
+    /// `bell` is given a task that needs to be advanced. It must not throw.
+    #[napi(constructor, ts_args_type = "bell: (task: number) => void")]
+    pub fn new(bell: Bell) -> Self {
+        Self { bell: bell.into(), running: HashMap::new(), last_id: 0 }
+    }
+
+    /// The task's messages as a JSON array, or null if it has ended.
+    #[napi(catch_unwind)]
+    pub fn advance(&mut self, task: u32) -> Option<String> {
+        self.run(task, None)
+    }
+
+    /// Answers a call with a value or a `Thrown`, as JSON, and advances the task.
+    #[napi(catch_unwind)]
+    pub fn answer(&mut self, task: u32, call: u32, json: String, is_thrown: bool) -> Option<String> {
+        self.run(task, Some((call, if is_thrown { Err(json) } else { Ok(json) })))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn cancel(&mut self, task: u32) {
+        within_runtime_if_available(|| drop(self.running.remove(&task)));
+    }
+}

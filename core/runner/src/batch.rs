@@ -1,0 +1,142 @@
+//! A list of runners with their input: checked as a whole, then run one by one.
+
+use crate::{Call, Input, Outcome, PageUrl, Report, RunnerError, RunnerResult, Runners, Timeout};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, Visitor, value::MapAccessDeserializer},
+};
+use std::{borrow::Cow, collections::HashSet, fmt, time::Instant};
+use tokio::time::timeout;
+
+/// Written as a name, or as `{ name, input? }`.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    pub name: String,
+    pub input: Input,
+}
+
+impl Entry {
+    pub fn named(name: String) -> Self {
+        Self { name, input: Input::new() }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline)]
+struct EntryObject {
+    name: String,
+    /// Wins over the shared `input` and `url`, key by key.
+    input: Option<Input>,
+}
+
+// By hand, since an untagged enum would not say which field is wrong.
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        struct NameOrObject;
+        impl<'de> Visitor<'de> for NameOrObject {
+            type Value = Entry;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a runner's name, or an object with `name` and `input`")
+            }
+
+            fn visit_str<E>(self, name: &str) -> Result<Entry, E> {
+                Ok(Entry::named(name.into()))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Entry, A::Error> {
+                let EntryObject { name, input } = Deserialize::deserialize(MapAccessDeserializer::new(fields))?;
+                Ok(Entry { name, input: input.unwrap_or_default() })
+            }
+        }
+        source.deserialize_any(NameOrObject)
+    }
+}
+
+impl JsonSchema for Entry {
+    fn schema_name() -> Cow<'static, str> {
+        "RunnerSelection".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [{ "type": "string" }, generator.subschema_for::<EntryObject>()] })
+    }
+}
+
+#[derive(Default)]
+pub struct Batch {
+    pub entries: Vec<Entry>,
+    pub input: Input,
+    pub url: Option<PageUrl>,
+    pub region: Option<String>,
+    pub run_id: Option<String>,
+    pub timeout: Timeout,
+    pub proxy: Option<String>,
+}
+
+impl Batch {
+    fn input_of(&self, entry: &Entry) -> Input {
+        let url = self.url.as_ref().map(|url| ("url".into(), url.as_str().into()));
+        self.input.clone().into_iter().chain(url).chain(entry.input.clone()).collect()
+    }
+
+    /// Refuses unknown names, and then the first input that its runner's schema rejects.
+    pub async fn check(&self, runners: &dyn Runners) -> Result<(), RunnerError> {
+        let available_runners = runners.names().await?;
+        let mut seen: HashSet<_> = available_runners.iter().collect();
+        let names = self.entries.iter().map(|entry| &entry.name);
+        let missing_runners: Vec<_> = names.filter(|name| seen.insert(name)).cloned().collect();
+        if !missing_runners.is_empty() {
+            return Err(RunnerError::RunnerNotFound { missing_runners, available_runners });
+        }
+
+        // A short limit is meant for the runner, and the first validation may have files to load.
+        let patience = self.timeout.duration().max(Timeout::default().duration());
+        for entry in &self.entries {
+            let stuck = |_| RunnerError::ExecutionFailed {
+                details: format!("The input schema of \"{}\" gave no answer", entry.name),
+            };
+            let issues =
+                timeout(patience, runners.validate(&entry.name, &self.input_of(entry))).await.map_err(stuck)??;
+            if !issues.is_empty() {
+                return Err(RunnerError::InputValidationFailed { runner_name: entry.name.clone(), issues });
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn run_entry(&self, index: usize, runners: &dyn Runners) -> RunnerResult {
+        let entry = &self.entries[index];
+        let name = &entry.name;
+        if let Err(thrown) = runners.prepare().await {
+            return RunnerResult::error(name, thrown);
+        }
+        let call = Call {
+            name,
+            index,
+            input: &self.input_of(entry),
+            region: self.region.as_deref(),
+            run_id: self.run_id.as_deref(),
+            timeout: self.timeout,
+            proxy: self.proxy.as_deref(),
+        };
+        let (limit, start) = (self.timeout.duration(), Instant::now());
+        // A runner that blocks its thread can return late, yet before the timer is heard.
+        let outcome = timeout(limit, runners.run(&call)).await.ok().filter(|_| start.elapsed() <= limit);
+        let expired = || Outcome::Threw(format!("Runner \"{name}\" exceeded timeout of {}", self.timeout));
+        RunnerResult::new(name, outcome.unwrap_or_else(expired), start.elapsed())
+    }
+
+    pub async fn run(self, runners: &dyn Runners) -> Report {
+        let mut results = Vec::new();
+        for index in 0..self.entries.len() {
+            results.push(self.run_entry(index, runners).await);
+        }
+        self.report(results)
+    }
+
+    pub fn report(self, results: Vec<RunnerResult>) -> Report {
+        Report { region: self.region, run_id: self.run_id, results }
+    }
+}

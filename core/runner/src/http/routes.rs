@@ -1,0 +1,174 @@
+use super::{
+    Access, AccessOptions, ApiError, Caller, Code, Incoming, Info, InfoOptions, Outgoing, exchange, input_url,
+    openapi::{Document, docs_page},
+    read_body,
+};
+use crate::{Batch, Entry, Input, Issue, PageUrl, Report, RunnerError, Runners, Timeout, default_concurrency};
+use axum::{
+    Extension, Json, Router,
+    body::Body,
+    extract::State,
+    http::Extensions,
+    routing::{get, post},
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::{num::NonZeroU32, sync::Arc};
+use tokio::sync::Semaphore;
+use ts_rs::TS;
+use url::Url;
+
+pub const MAX_BODY_BYTES: usize = 1 << 20;
+pub const MAX_RUNNERS: usize = 1000;
+const MAX_WAITING: usize = 1000;
+const TITLE: &str = "Runners HTTP API";
+
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields, rename = "HttpOptions")]
+pub struct Options {
+    region: Option<String>,
+    timeout: Option<Timeout>,
+    max_timeout: Option<Timeout>,
+    max_concurrency: Option<NonZeroU32>,
+    #[serde(flatten)]
+    access: AccessOptions,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ExecuteRequest {
+    /// Run in this order.
+    #[schemars(length(min = 1, max = MAX_RUNNERS))]
+    runners: Vec<Entry>,
+    /// Given to every runner as `input.url`.
+    url: Option<PageUrl>,
+    /// Given to every runner.
+    input: Option<Input>,
+    /// Generated when absent.
+    run_id: Option<String>,
+    /// Used when the server has no region of its own.
+    region: Option<String>,
+    /// Milliseconds for each runner, capped by the server.
+    timeout: Option<Timeout>,
+    /// Keeps the run away from private addresses, whoever the caller is.
+    public_only: Option<bool>,
+}
+
+struct Service {
+    region: Option<String>,
+    timeout: Timeout,
+    max_timeout: Timeout,
+    access: Access,
+    admitted: Semaphore,
+    executing: Semaphore,
+}
+
+/// Serves `/api/runner`.
+#[derive(Clone)]
+pub struct Api {
+    service: Arc<Service>,
+    router: Router,
+}
+
+impl Api {
+    pub fn new(options: Options) -> Result<Self, RunnerError> {
+        let concurrency = options.max_concurrency.map_or_else(default_concurrency, |limit| limit.get() as usize);
+        let service = Arc::new(Service {
+            region: options.region.filter(|region| !region.is_empty()),
+            timeout: options.timeout.unwrap_or_default(),
+            max_timeout: options.max_timeout.unwrap_or(Timeout::from_millis(300_000)),
+            access: Access::new(options.access)?,
+            admitted: Semaphore::new(concurrency + MAX_WAITING),
+            executing: Semaphore::new(concurrency),
+        });
+        let router = Router::new()
+            .route("/api/runner/execute", post(execute))
+            .route("/api/runner/info", get(info))
+            .route("/api/runner/spec.json", get(spec))
+            .route("/api/runner/docs", get(async || docs_page(TITLE)))
+            .with_state(service.clone());
+        Ok(Self { service, router })
+    }
+
+    /// Dropping the future aborts the current runner and skips the rest.
+    pub async fn handle(self, request: Incoming, body: Vec<u8>, runners: Arc<dyn Runners>) -> Outgoing {
+        let mut extensions = Extensions::new();
+        extensions.insert(runners);
+        exchange(self.router, &self.service.access, request, body, extensions).await
+    }
+}
+
+impl ExecuteRequest {
+    /// Every address that the request names.
+    fn urls(&self) -> Result<Vec<Url>, Issue> {
+        let shared = self.input.iter().map(|input| input_url(input, &["input".into()]));
+        let own = self.runners.iter().enumerate();
+        let own = own.map(|(at, entry)| input_url(&entry.input, &["runners".into(), at.into(), "input".into()]));
+        let url = self.url.iter().map(|url| Ok(url.as_str().parse().ok()));
+        url.chain(shared).chain(own).filter_map(Result::transpose).collect()
+    }
+}
+
+async fn execute(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Extension(runners): Extension<Arc<dyn Runners>>,
+    body: Body,
+) -> Result<Json<Report>, ApiError> {
+    caller.admit()?;
+    let request: ExecuteRequest = read_body(body, MAX_BODY_BYTES).await?;
+    if !(1..=MAX_RUNNERS).contains(&request.runners.len()) {
+        return Err(Issue::new(["runners".into()], format!("must list from 1 to {MAX_RUNNERS} runners")).into());
+    }
+    let urls = request.urls()?;
+    let _place = service.admitted.try_acquire().map_err(|_| Code::Busy.because("Too many requests are waiting"))?;
+
+    let mut proxy = None;
+    if !caller.is_trusted() || request.public_only == Some(true) {
+        service.access.refuse_private(urls).await?;
+        let unguarded = |error| RunnerError::ExecutionFailed { details: format!("No proxy could be started: {error}") };
+        proxy = Some(service.access.targets.proxy().await.map_err(unguarded)?);
+    }
+    let batch = Batch {
+        entries: request.runners,
+        input: request.input.unwrap_or_default(),
+        url: request.url,
+        region: service.region.clone().or(request.region),
+        run_id: request.run_id.filter(|id| !id.is_empty()).or_else(|| Some(kit_common::id::with_uuid("run"))),
+        timeout: request.timeout.map_or(service.timeout, |chosen| chosen.at_most(service.max_timeout)),
+        proxy,
+    };
+    batch.check(&*runners).await?;
+    let _turn = service.executing.acquire().await;
+    Ok(Json(batch.run(&*runners).await))
+}
+
+async fn info(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Extension(runners): Extension<Arc<dyn Runners>>,
+) -> Result<Json<Info>, ApiError> {
+    caller.admit()?;
+    let options = InfoOptions { region: service.region.clone(), usage_example: Some(Default::default()) };
+    Ok(Json(Info::new(runners.names().await?, options)))
+}
+
+async fn spec(Extension(runners): Extension<Arc<dyn Runners>>) -> Result<Json<Value>, ApiError> {
+    let mut document = Document::default();
+    let operation = json!({
+        "operationId": "execute",
+        "summary": "Run runners",
+        "description": "The status is 200 even when runners fail, throw or time out.",
+        "requestBody": document.body::<ExecuteRequest>(),
+    });
+    use Code::*;
+    let errors = [BadRequest, InputValidationFailed, TargetNotAllowed, RunnerNotFound, PayloadTooLarge, Busy];
+    document.route::<Report>("post", "/execute", operation, &errors);
+    document.route::<Info>("get", "/info", json!({ "operationId": "info", "summary": "List the runners" }), &[]);
+    for (name, schema) in runners.input_schemas().await? {
+        document.component(&format!("{name}Input"), schema);
+    }
+    Ok(Json(document.finish(TITLE, "Runs this server's checks and answers with their results.", "/api/runner")))
+}

@@ -1,0 +1,85 @@
+use crate::{Outcome, Returned};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, value::RawValue};
+use serde_with::skip_serializing_none;
+use std::time::Duration;
+use ts_rs::TS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema, TS)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "RunnerStatus")]
+pub enum Status {
+    Pass,
+    Fail,
+    Error,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct RunnerResult {
+    /// The label that the runner chose, else its name.
+    pub name: String,
+    pub status: Status,
+    #[schemars(with = "Option<Value>")]
+    #[ts(optional, type = "unknown")]
+    pub details: Option<Box<RawValue>>,
+    pub error_message: Option<String>,
+    #[serde(default)]
+    pub duration_ms: u64,
+    /// How many times it ran, where retries were allowed.
+    pub attempts: Option<u32>,
+}
+
+/// One result per runner, in the order asked for.
+#[skip_serializing_none]
+#[derive(Debug, Deserialize, Serialize, JsonSchema, TS)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "ExecuteResponse")]
+#[ts(optional_fields)]
+pub struct Report {
+    pub region: Option<String>,
+    pub run_id: Option<String>,
+    pub results: Vec<RunnerResult>,
+}
+
+impl RunnerResult {
+    pub fn error(name: &str, message: impl ToString) -> Self {
+        let error_message = Some(message.to_string());
+        Self { name: name.into(), status: Status::Error, details: None, error_message, duration_ms: 0, attempts: None }
+    }
+
+    pub(crate) fn new(runner: &str, outcome: Outcome, took: Duration) -> Self {
+        let result = match outcome {
+            Outcome::Returned(returned) => Self::of_returned(runner, returned),
+            Outcome::Threw(message) => Self::error(runner, message),
+            Outcome::NotAnObject(kind) => {
+                Self::error(runner, format!("Runner \"{runner}\" returned {kind}, not a result object with a status"))
+            }
+        };
+        Self { duration_ms: (took.as_secs_f64() * 1000.0).round() as u64, ..result }
+    }
+
+    fn of_returned(runner: &str, returned: Returned) -> Self {
+        let name = returned.name.filter(|name| !name.is_empty()).unwrap_or_else(|| runner.into());
+        let Ok(status) = Status::deserialize(&returned.status) else {
+            let expected = r#"expected "pass", "fail" or "error""#;
+            let problem = format!("Runner \"{runner}\" returned the unknown status {}: {expected}", returned.status);
+            return Self::error(&name, problem);
+        };
+        let details = match returned.unserialisable {
+            Some(why) => Err(why),
+            None => returned.details.map(RawValue::from_string).transpose().map_err(|error| error.to_string()),
+        };
+        match details {
+            Ok(details) => {
+                Self { name, status, details, error_message: returned.error_message, duration_ms: 0, attempts: None }
+            }
+            Err(why) => {
+                Self::error(&name, format!("Runner \"{runner}\" returned details that cannot be serialised: {why}"))
+            }
+        }
+    }
+}

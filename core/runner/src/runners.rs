@@ -1,0 +1,98 @@
+//! The boundary to users' runners.
+
+use crate::{Input, Issue, Timeout};
+use async_trait::async_trait;
+use kit_common::host::{Host, Thrown};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use serde_with::skip_serializing_none;
+use ts_rs::TS;
+
+/// One run of one runner.
+#[skip_serializing_none]
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Call<'a> {
+    pub name: &'a str,
+    /// The position in its batch.
+    pub index: usize,
+    pub input: &'a Input,
+    pub region: Option<&'a str>,
+    pub run_id: Option<&'a str>,
+    pub timeout: Timeout,
+    /// When set, every page must connect through this proxy.
+    pub proxy: Option<&'a str>,
+}
+
+/// How a runner ended, before any judgement of it.
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    Returned(Returned),
+    /// Says what it was instead.
+    NotAnObject(String),
+    Threw(String),
+}
+
+#[derive(Default, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Returned {
+    pub name: Option<String>,
+    pub status: Value,
+    pub error_message: Option<String>,
+    /// JSON text.
+    pub details: Option<String>,
+    /// Why the details have no JSON form.
+    pub unserialisable: Option<String>,
+}
+
+#[async_trait]
+pub trait Runners: Send + Sync {
+    async fn names(&self) -> Result<Vec<String>, Thrown>;
+
+    /// The JSON Schema of each runner's input, for those that have one.
+    async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown>;
+
+    async fn validate(&self, name: &str, input: &Input) -> Result<Vec<Issue>, Thrown>;
+
+    /// Comes right before each run. What it takes, such as a fresh process, is not the runner's time.
+    async fn prepare(&self) -> Result<(), Thrown>;
+
+    /// Dropping the future aborts the runner.
+    async fn run(&self, call: &Call<'_>) -> Outcome;
+}
+
+#[derive(Serialize, TS)]
+#[serde(tag = "ask", rename_all = "camelCase")]
+pub enum Request<'a> {
+    Names,
+    InputSchemas,
+    Validate { name: &'a str, input: &'a Input },
+    Prepare,
+    Run { call: &'a Call<'a> },
+}
+
+#[async_trait]
+impl Runners for Host {
+    async fn names(&self) -> Result<Vec<String>, Thrown> {
+        self.call(&Request::Names).await
+    }
+
+    async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown> {
+        self.call(&Request::InputSchemas).await
+    }
+
+    async fn validate(&self, name: &str, input: &Input) -> Result<Vec<Issue>, Thrown> {
+        self.call(&Request::Validate { name, input }).await
+    }
+
+    async fn prepare(&self) -> Result<(), Thrown> {
+        self.call(&Request::Prepare).await
+    }
+
+    async fn run(&self, call: &Call<'_>) -> Outcome {
+        self.call(&Request::Run { call }).await.unwrap_or_else(|thrown| Outcome::Threw(thrown.message))
+    }
+}

@@ -1,0 +1,150 @@
+// Advances the engine's tasks on this thread, and answers their calls to users' code.
+import { AsyncResource } from "node:async_hooks";
+import native from "@runner-kit/native";
+import type { Message, Thrown } from "@runner-kit/native/types/host";
+import { messageOf } from "./values.js";
+
+/** A call that the engine may stop waiting for. */
+export class OpenCall {
+  #controller: AbortController | undefined;
+  onAbort: (() => void) | undefined;
+
+  /** Made on first use, since most calls never need one. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    return this.#controller.signal;
+  }
+
+  abort(): void {
+    this.#controller ??= new AbortController();
+    this.#controller.abort();
+    this.onAbort?.();
+  }
+}
+
+export interface TaskHost<Request = never, Notice = never, Failure = never> {
+  answer?(request: Request, call: OpenCall): unknown;
+  notice?(notice: Notice): void;
+  rebuild?(failure: Failure): unknown;
+  describe?(thrown: unknown): Thrown;
+  /** Drops the task at once, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** A background task does not keep Node alive. */
+  isBackground?: boolean;
+}
+
+const wakers = new Map<number, () => void>();
+let tasks: native.Tasks | undefined;
+let keepAlive: NodeJS.Timeout | undefined;
+let holds = 0;
+
+/** Keeps Node alive until the result is called. */
+export function holdProcess(): () => void {
+  keepAlive ??= setInterval(() => {}, 2 ** 31 - 1);
+  if (holds++ === 0) keepAlive.ref();
+  return () => {
+    if (--holds === 0) keepAlive?.unref();
+  };
+}
+
+export function runTask<Output, Request = never, Notice = never, Failure = never>(
+  start: (tasks: native.Tasks) => number,
+  host: TaskHost<Request, Notice, Failure>,
+): Promise<Output> {
+  return new Promise((resolve, reject) => {
+    host.signal?.throwIfAborted();
+    tasks ??= new native.Tasks((task) => wakers.get(task)?.());
+    const engine = tasks;
+    const task = start(engine);
+    const calls = new Map<number, OpenCall>();
+    const inbox: Message<Request, Notice, Output, Failure>[] = [];
+    const release = host.isBackground ? undefined : holdProcess();
+
+    function end(settle: () => void): void {
+      if (!wakers.delete(task)) return;
+      release?.();
+      host.signal?.removeEventListener("abort", onAbort);
+      for (const call of calls.values()) call.abort();
+      calls.clear();
+      settle();
+    }
+
+    function fail(reason: unknown): void {
+      engine.cancel(task);
+      end(() => reject(reason));
+    }
+
+    function onAbort(): void {
+      fail(host.signal?.reason);
+    }
+
+    function reply(id: number, value: unknown, isThrown: boolean): void {
+      if (!calls.has(id)) return;
+      let json: string;
+      try {
+        json = JSON.stringify(isThrown ? (host.describe?.(value) ?? { message: messageOf(value) }) : value) ?? "null";
+      } catch (error) {
+        reply(id, error, true);
+        return;
+      }
+      calls.delete(id);
+      receive(engine.answer(task, id, json, isThrown));
+    }
+
+    function answer(id: number, request: Request): void {
+      const call = new OpenCall();
+      calls.set(id, call);
+      try {
+        const value = host.answer?.(request, call);
+        if (!(value instanceof Promise)) reply(id, value, false);
+        else
+          value.then(
+            (result) => reply(id, result, false),
+            (error) => reply(id, error, true),
+          );
+      } catch (error) {
+        reply(id, error, true);
+      }
+    }
+
+    function handle(message: Message<Request, Notice, Output, Failure>): void {
+      if ("call" in message) answer(...message.call);
+      else if ("notice" in message) host.notice?.(message.notice);
+      else if ("abort" in message) {
+        calls.get(message.abort)?.abort();
+        calls.delete(message.abort);
+      } else if ("done" in message) end(() => resolve(message.done));
+      else if ("failed" in message) fail(host.rebuild?.(message.failed) ?? message.failed);
+      else fail(new Error(`The engine failed: ${message.panicked}`));
+    }
+
+    /** An answer given at once brings more messages, which wait their turn rather than deepen the stack. */
+    function receive(messages: string | null): void {
+      const isReading = inbox.length > 0;
+      for (const message of messages ? JSON.parse(messages) : []) inbox.push(message);
+      if (isReading) return;
+      try {
+        for (const message of inbox) if (wakers.has(task)) handle(message);
+      } catch (error) {
+        fail(error);
+      }
+      inbox.length = 0;
+    }
+
+    // Users' code sees the AsyncLocalStorage of whoever started the task.
+    const origin = new AsyncResource("RunnerKitTask");
+    wakers.set(task, () => origin.runInAsyncScope(() => receive(engine.advance(task))));
+    host.signal?.addEventListener("abort", onAbort);
+    receive(engine.advance(task));
+  });
+}
+
+/** Calls a function of the addon that throws its failures as JSON. */
+export function callEngine<Output, Failure>(call: () => Output, rebuild: (failure: Failure) => Error): Output {
+  try {
+    return call();
+  } catch (error) {
+    const message = messageOf(error);
+    throw message.startsWith("{") ? rebuild(JSON.parse(message)) : error;
+  }
+}

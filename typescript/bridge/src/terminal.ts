@@ -1,0 +1,24 @@
+import { styleText } from "node:util";
+
+export const CLEAR_LINE = "\r\x1b[K";
+
+/** No colour when piped or under NO_COLOR. */
+export function paint(stream: NodeJS.WriteStream, style: Parameters<typeof styleText>[0], text: string): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** Text from a page, a model or a runner must not steer the terminal. Line breaks and tabs are kept. */
+export function plain(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]+/gu, " ");
+}
+
+/** One dim line on stderr that the next one replaces. */
+export function statusLine(text: string): string {
+  const line = plain(text).replace(/[\n\t]/g, " ");
+  return paint(process.stderr, "dim", line.slice(0, (process.stderr.columns || 80) - 1));
+}
+
+/** Resolves once the text is flushed, or cannot be. */
+export function write(stream: NodeJS.WriteStream, text: string): Promise<unknown> {
+  return new Promise((flushed) => stream.write(text, flushed));
+}

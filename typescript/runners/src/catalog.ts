@@ -1,0 +1,97 @@
+// Runners by name, with their schemas, as the engine reaches them.
+import { type Issue, isSchema, parse, type Schema } from "@runner-kit/bridge/schema";
+import type { OpenCall } from "@runner-kit/bridge/task";
+import { messageOf } from "@runner-kit/bridge/values";
+import type { FoundRunner, Request } from "@runner-kit/native/types/runner";
+import { invoke } from "./invoke.js";
+import type { Runner, RunnerContext } from "./types.js";
+
+export interface LoadedRunner {
+  run: Runner;
+  schema?: Schema;
+  description?: string;
+}
+
+export type LoadedRunners = Map<string, LoadedRunner>;
+
+/** Answers the engine's requests about a set of runners. */
+export type Catalog = (request: Request, call: OpenCall) => unknown;
+
+/** Pairs what discovery found in a file with that file's exports. */
+export function runnersOf(found: FoundRunner[], exports: Record<string, unknown>): [string, LoadedRunner][] {
+  return found.map(({ name, exportName, schemaExports, description }) => {
+    const run = exports[exportName] as Runner;
+    if (typeof run !== "function") throw new Error(`the export "${exportName}" is not a function once loaded`);
+    return [name, { run, schema: schemaExports.map((key) => exports[key]).find(isSchema), description }];
+  });
+}
+
+/** Runs them in this process. `load` is called on first use, and again for as long as it fails. */
+export function localCatalog(load: () => LoadedRunners | Promise<LoadedRunners>): Catalog {
+  let loaded: LoadedRunners | undefined;
+  let loading: Promise<LoadedRunners> | undefined;
+  async function loadThenAnswer(request: Request, call: OpenCall): Promise<unknown> {
+    loading ??= Promise.resolve(load());
+    loaded = await loading.finally(() => {
+      loading = undefined;
+    });
+    return answer(loaded, request, call);
+  }
+  return (request, call) => (loaded ? answer(loaded, request, call) : loadThenAnswer(request, call));
+}
+
+function answer(runners: LoadedRunners, request: Request, open: OpenCall): unknown {
+  switch (request.ask) {
+    case "names":
+      return [...runners.keys()];
+    case "inputSchemas":
+      return inputSchemas(runners);
+    case "validate": {
+      const schema = runners.get(request.name)?.schema;
+      return schema ? issuesOf(schema, request.input) : [];
+    }
+    case "prepare":
+      return null;
+    case "run": {
+      const { call } = request;
+      return invoke(call, open, { run: (ctx) => runWith(runners.get(call.name), call.input, ctx) });
+    }
+  }
+}
+
+/** A transform that throws, as `new URL(text)` does, has met bad input. */
+async function issuesOf(schema: Schema, input: object): Promise<Issue[]> {
+  try {
+    return (await parse(schema, input)).issues ?? [];
+  } catch (error) {
+    return [{ path: [], message: messageOf(error), code: "custom" }];
+  }
+}
+
+/** Parses again, since the input may have been checked in another process, and its parsed value cannot travel. */
+async function runWith(runner: LoadedRunner | undefined, input: object, ctx: RunnerContext): Promise<unknown> {
+  if (!runner) throw new Error("This runner no longer exists");
+  const { run, schema } = runner;
+  if (!schema) return run(ctx, Object.keys(input).length ? input : undefined);
+  return run(ctx, await validateStandardSchema(schema, input));
+}
+
+export async function validateStandardSchema<Output>(schema: Schema<Output>, value: unknown): Promise<Output> {
+  const { value: parsed, issues } = await parse(schema, value);
+  if (issues) throw new Error(`Validation failed: ${issues.map((issue) => issue.message).join(", ")}`);
+  return parsed as Output;
+}
+
+async function inputSchemas(runners: LoadedRunners): Promise<Record<string, unknown>> {
+  const { toJsonSchema } = await import("@runner-kit/bridge/json-schema");
+  const entries = [...runners].map(([name, { schema, description }]) => {
+    try {
+      const described = schema && toJsonSchema(schema);
+      return [name, described && { description, ...described }];
+    } catch {
+      // The schema still validates; it only has no JSON form.
+      return [name, undefined];
+    }
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,54 @@
+import { createRequire } from "node:module";
+import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { exit, fail } from "./cli/exit.js";
+import { list } from "./cli/list.js";
+import { run } from "./cli/run.js";
+import { serve } from "./cli/serve.js";
+
+function wholeNumber(least: number, most = 2 ** 31 - 1): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+}
+
+const { version } = createRequire(import.meta.url)("../package.json");
+const program = new Command("runners")
+  .description('Runs the async functions marked "use runner" under src/ and runners/.')
+  .version(version, "-v, --version")
+  .showHelpAfterError("See `runners --help`.")
+  .exitOverride();
+
+program
+  .command("run")
+  .description("run the named runners, or else those in the config, or else all")
+  .argument("[names...]")
+  .option("--url <url>", "given to every runner as `input.url`")
+  .option("--region <region>", "given to every runner as `ctx.region`")
+  .option("--timeout <ms>", "time limit of each runner (default: 30000)", wholeNumber(1))
+  .option("--config <path>", "config file (default: runners.config.ts, .mts, .js or .mjs)")
+  .option("--json", "print the results as one JSON document")
+  .option("--workers <n>", "runners at a time", wholeNumber(1), 1)
+  .option("--retries <n>", "further tries after a failure or error", wholeNumber(0), 0)
+  .action(async (names, flags) => exit(await run(names, flags)));
+
+program
+  .command("list")
+  .description("print the runners that are found")
+  .option("--json", "print them as a JSON array")
+  .action(async (flags) => exit(await list(flags)));
+
+program
+  .command("serve")
+  .description("serve the runners over HTTP")
+  .option("--port <port>", "0 takes a free one", wholeNumber(0, 65535), 3000)
+  .option("--host <host>", "the address to listen on", "127.0.0.1")
+  .option("--region <region>", "this server's region (default: RUNNER_REGION, else the config's)")
+  .option("--config <path>", "config file, for its region and timeout")
+  .action(serve);
+
+// A closed pipe must not hide the exit status.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+program
+  .parseAsync()
+  .catch((error: unknown) => (error instanceof CommanderError ? exit(error.exitCode && 2) : fail(error)));

@@ -1,0 +1,45 @@
+// Every way out of the command line stops the workers, and so their browsers, first.
+import { constants } from "node:os";
+import { CLEAR_LINE, plain, write } from "@runner-kit/bridge/terminal";
+import { messageOf } from "@runner-kit/bridge/values";
+import { ExecutionError, InputValidationError, RunnerNotFoundError } from "../errors.js";
+import { Worker } from "./worker.js";
+
+let exiting: Promise<never> | undefined;
+
+/** The first status asked for is the one given. */
+export function exit(status: number): Promise<never> {
+  const flushed = [process.stdout, process.stderr].map((stream) => write(stream, ""));
+  exiting ??= Promise.all([Worker.stopAll(), ...flushed]).then(() => process.exit(status));
+  return exiting;
+}
+
+/** The result aborts as soon as a signal arrives. */
+export function exitOnSignals(): AbortSignal {
+  const interruption = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => {
+      void exit(128 + constants.signals[signal]);
+      interruption.abort();
+    });
+  }
+  return interruption.signal;
+}
+
+function explain(error: unknown): string {
+  if (RunnerNotFoundError.is(error)) {
+    const { missingRunners, availableRunners } = error;
+    return `${error.message}: ${missingRunners.join(", ")}\nAvailable runners: ${availableRunners.join(", ")}`;
+  }
+  if (InputValidationError.is(error)) {
+    const lines = error.data.issues.map(({ path, message }) => `  ${path.join(".") || "(input)"}: ${message}`);
+    return [`${error.message} for "${error.data.runnerName}":`, ...lines].join("\n");
+  }
+  return ExecutionError.is(error) ? error.data.details : messageOf(error);
+}
+
+/** For when nothing ran. */
+export function fail(error: unknown): Promise<never> {
+  if (!exiting) process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ""}error: ${plain(explain(error))}\n`);
+  return exit(2);
+}

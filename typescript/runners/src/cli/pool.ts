@@ -1,0 +1,101 @@
+// A project's runners, spread over worker processes.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { callEngine, type OpenCall } from "@runner-kit/bridge/task";
+import { messageOf } from "@runner-kit/bridge/values";
+import native from "@runner-kit/native";
+import type { Request, RunnerFile } from "@runner-kit/native/types/runner";
+import type { Catalog } from "../catalog.js";
+import { findRunnerFiles } from "../discovery.js";
+import { RunnerConfigError } from "../errors.js";
+import { rebuild } from "../rebuild-error.js";
+import { type Project, Worker } from "./worker.js";
+
+const CONFIG_FILES = ["ts", "mts", "js", "mjs"].map((extension) => `runners.config.${extension}`);
+const LOAD_PATIENCE_MS = 120_000;
+
+export interface OpenProject {
+  files: RunnerFile[];
+  patterns: string[];
+  /** JSON. */
+  config: string;
+  catalog: Catalog;
+}
+
+function findConfig(given: string | undefined): string | undefined {
+  if (given !== undefined && !existsSync(given)) throw new RunnerConfigError(`The config file ${given} does not exist`);
+  const path = given ?? CONFIG_FILES.find((file) => existsSync(file));
+  return path && resolve(path);
+}
+
+/** Discovers and loads everything once, so that a broken file stops the command before any runner starts. */
+export async function openProject(configFlag: string | undefined, maxWorkers: number): Promise<OpenProject> {
+  const configPath = findConfig(configFlag);
+  // It boots while the sources are read.
+  const first = new Worker();
+  const { files, patterns } = await findRunnerFiles({});
+  const config = await load(first, { files, configPath });
+  callEngine(
+    () => native.checkConfig(config),
+    (failure: Parameters<typeof rebuild>[0]) => new RunnerConfigError(`${configPath}: ${messageOf(rebuild(failure))}`),
+  );
+  const pool = new Pool({ files, configPath }, first, maxWorkers);
+  return { files, patterns, config, catalog: (request, call) => pool.answer(request, call) };
+}
+
+async function load(worker: Worker, project: Project): Promise<string> {
+  const deadline = setTimeout(() => worker.stop(), LOAD_PATIENCE_MS);
+  try {
+    return (await worker.ask({ ask: "load", ...project })) as string;
+  } catch (error) {
+    const hasEnded = !worker.isUsable;
+    void worker.stop();
+    const paths = [...project.files.map(({ path }) => path), project.configPath ?? []].flat();
+    throw hasEnded ? new Error(`${messageOf(error)}, while loading ${paths.join(", ")}`) : error;
+  } finally {
+    clearTimeout(deadline);
+  }
+}
+
+class Pool {
+  readonly #idle: Worker[];
+  readonly #waiting: (() => void)[] = [];
+  #busy = 0;
+
+  constructor(
+    private readonly project: Project,
+    first: Worker,
+    private readonly maxWorkers: number,
+  ) {
+    this.#idle = [first];
+  }
+
+  answer(request: Request, call: OpenCall): unknown {
+    if (request.ask === "names") return this.project.files.flatMap(({ runners }) => runners.map(({ name }) => name));
+    if (request.ask === "prepare" && this.#idle.some((worker) => worker.isUsable)) return null;
+    return this.#lend(async (worker) => {
+      if (request.ask === "prepare" || call.signal.aborted) return null;
+      // What an aborted runner left behind is unknown, so its process is not used again.
+      call.onAbort = () => worker.stop();
+      return worker.ask(request);
+    });
+  }
+
+  async #lend(use: (worker: Worker) => Promise<unknown>): Promise<unknown> {
+    while (this.#busy >= this.maxWorkers) await new Promise<void>((free) => this.#waiting.push(free));
+    this.#busy++;
+    let worker = this.#idle.pop();
+    while (worker && !worker.isUsable) worker = this.#idle.pop();
+    try {
+      if (!worker) {
+        worker = new Worker();
+        await load(worker, this.project);
+      }
+      return await use(worker);
+    } finally {
+      if (worker?.isUsable) this.#idle.push(worker);
+      this.#busy--;
+      this.#waiting.shift()?.();
+    }
+  }
+}

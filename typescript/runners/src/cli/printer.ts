@@ -1,0 +1,54 @@
+// Prints results in the order listed, and on a terminal what is running now.
+import { CLEAR_LINE, paint, plain, statusLine } from "@runner-kit/bridge/terminal";
+import type { Progress, Report, RunnerResult } from "@runner-kit/native/types/runner";
+
+export function mark(hasPassed: boolean): string {
+  return hasPassed ? paint(process.stdout, "green", "✓") : paint(process.stdout, "red", "✗");
+}
+
+export function summaryLine(results: RunnerResult[]): string {
+  const passes = results.filter(({ status }) => status === "pass").length;
+  const hasPassed = passes === results.length;
+  const setback = results.some(({ status }) => status === "fail") ? "Some runners failed" : "Some runners errored";
+  return `${mark(hasPassed)} ${hasPassed ? "All runners passed" : setback} (${passes}/${results.length})\n`;
+}
+
+export function showStatus(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`${CLEAR_LINE}${text && statusLine(text)}\r`);
+}
+
+function block({ name, status, durationMs, errorMessage, attempts = 1 }: RunnerResult): string {
+  const lines = [`Status: ${status}`, `Duration: ${durationMs}ms`];
+  if (attempts > 1) lines.push(`Attempts: ${attempts}`);
+  if (errorMessage) lines.push(`Error: ${plain(errorMessage).trimEnd().replaceAll("\n", "\n    ")}`);
+  return `${mark(status === "pass")} ${[plain(name).replaceAll("\n", " "), ...lines].join("\n  ")}\n\n`;
+}
+
+export class Printer {
+  readonly #running = new Map<number, string>();
+  readonly #unprinted = new Map<number, RunnerResult>();
+  #printed = 0;
+  #total = 0;
+
+  constructor(private readonly asJson: boolean) {}
+
+  show(progress: Progress): void {
+    showStatus("");
+    if (progress.event === "planned") this.#total = progress.total;
+    else if (progress.event === "started") this.#running.set(progress.index, progress.name);
+    else {
+      this.#running.delete(progress.index);
+      this.#unprinted.set(progress.index, progress.result);
+    }
+    for (let next = this.#unprinted.get(this.#printed); next; next = this.#unprinted.get(this.#printed)) {
+      this.#unprinted.delete(this.#printed++);
+      if (!this.asJson) process.stdout.write(block(next));
+    }
+    const finished = this.#printed + this.#unprinted.size;
+    if (this.#running.size) showStatus(`… [${finished}/${this.#total}] ${[...this.#running.values()].join(", ")}`);
+  }
+
+  finish(report: Report): void {
+    process.stdout.write(this.asJson ? `${JSON.stringify(report, null, 2)}\n` : summaryLine(report.results));
+  }
+}

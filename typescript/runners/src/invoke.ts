@@ -1,0 +1,59 @@
+// Calls one runner, and tells the engine what came of it.
+import type { OpenCall } from "@runner-kit/bridge/task";
+import { messageOf } from "@runner-kit/bridge/values";
+import type { Call, Outcome, Returned } from "@runner-kit/native/types/runner";
+import { createLog } from "./log.js";
+import { bindScope, currentScope, Scope, within } from "./scope.js";
+import type { RunnerContext } from "./types.js";
+
+export interface Invocation {
+  run(ctx: RunnerContext): unknown;
+  /** How `details` crosses to the engine. Default: as JSON. */
+  encode?(details: unknown): string | undefined;
+  /** Given the clean-up of a runner that was aborted. */
+  onAbort?(closed: Promise<void>): void;
+}
+
+export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort }: Invocation): Promise<Outcome> {
+  // A stranger's runner that runs others passes its restriction on.
+  const scope = new Scope(open, call.proxy ?? currentScope()?.proxy);
+  open.onAbort = () => {
+    const closed = scope.end();
+    onAbort?.(closed);
+  };
+  const ctx: RunnerContext = {
+    log: bindScope(createLog(call), scope),
+    get signal() {
+      return open.signal;
+    },
+    set signal(value) {
+      Object.defineProperty(this, "signal", { value, writable: true });
+    },
+  };
+  if (call.region !== undefined) ctx.region = call.region;
+  if (call.runId !== undefined) ctx.runId = call.runId;
+  try {
+    return describe(await within(scope, () => run(ctx)), encode ?? JSON.stringify);
+  } catch (thrown) {
+    return { threw: messageOf(thrown) };
+  } finally {
+    await scope.end();
+  }
+}
+
+function describe(value: unknown, encode: (details: unknown) => string | undefined): Outcome {
+  if (value === null || value === undefined) return { notAnObject: String(value) };
+  if (typeof value !== "object") return { notAnObject: `a ${typeof value}` };
+  const { name, status, errorMessage, details } = value as Record<string, unknown>;
+  const returned: Returned = {
+    name: typeof name === "string" ? name : undefined,
+    status: typeof status === "string" ? status : `(${typeof status})`,
+    errorMessage: errorMessage === undefined || errorMessage === null ? undefined : messageOf(errorMessage),
+  };
+  try {
+    if (details !== undefined) returned.details = encode(details);
+  } catch (error) {
+    returned.unserialisable = messageOf(error);
+  }
+  return { returned };
+}

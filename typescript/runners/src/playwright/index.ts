@@ -1,0 +1,50 @@
+import { messageOf } from "@runner-kit/bridge/values";
+import type { Browser, BrowserContext, BrowserContextOptions, Page } from "playwright-core";
+import { Scope, scopeOf, within } from "../scope.js";
+import type { RunnerContext } from "../types.js";
+import { sharedBrowser } from "./browser.js";
+
+export { closeBrowser } from "./browser.js";
+
+export type PlaywrightContext = RunnerContext & {
+  page: Page;
+  /** As it was passed, not the address after redirects. */
+  url: string;
+  browser: Browser;
+  context: BrowserContext;
+};
+
+export type PlaywrightOptions = {
+  context?: BrowserContextOptions;
+  /** Replaces the default wait: `load`, then up to 5 s for a quiet network. */
+  waitUntil?: "commit" | "domcontentloaded" | "load" | "networkidle";
+};
+
+const QUIET_PATIENCE_MS = 5000;
+
+/** Opens `url` in a fresh context, which closes when the runner ends. */
+export async function withPlaywright<TContext extends RunnerContext>(
+  ctx: TContext,
+  url: string,
+  options: PlaywrightOptions = {},
+): Promise<TContext & PlaywrightContext> {
+  if (typeof url !== "string" || !url)
+    throw new Error(`withPlaywright needs a URL, but was given ${JSON.stringify(url)}`);
+  const scope = scopeOf(ctx) ?? new Scope();
+  const browser = await sharedBrowser();
+  const context = await within(scope, () => browser.newContext(options.context));
+  try {
+    const page = await context.newPage();
+    await page.goto(url, { waitUntil: options.waitUntil ?? "load" });
+    if (!options.waitUntil) {
+      await page.waitForLoadState("networkidle", { timeout: QUIET_PATIENCE_MS }).catch((error: Error) => {
+        if (error.name !== "TimeoutError") throw error;
+      });
+    }
+    return { ...ctx, page, url, browser, context };
+  } catch (cause) {
+    await context.close().catch(() => {});
+    if (!scope.proxy || !messageOf(cause).includes("ERR_SOCKS_CONNECTION_FAILED")) throw cause;
+    throw new Error(`${url} is unreachable, or leads to a private address that this caller may not use`, { cause });
+  }
+}

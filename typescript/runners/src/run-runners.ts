@@ -1,0 +1,36 @@
+import { type OpenCall, runTask } from "@runner-kit/bridge/task";
+import { optionsJson } from "@runner-kit/bridge/values";
+import native from "@runner-kit/native";
+import type { RunnerError as Failure, Report, Request } from "@runner-kit/native/types/runner";
+import { invoke } from "./invoke.js";
+import { rebuild } from "./rebuild-error.js";
+import type { Runner, RunRunnersOptions, RunRunnersResult } from "./types.js";
+
+/** Runs functions one after another. Only invalid options reject: a runner's failure is its result. */
+export async function runRunners<const TRunners extends readonly Runner[]>(
+  options: RunRunnersOptions<TRunners>,
+): Promise<RunRunnersResult<TRunners>> {
+  const { runners: given, region, runId, timeout } = { ...options };
+  const runners = Array.isArray(given) ? Array.from<Runner>(given) : undefined;
+  const names = runners?.map((runner) => (typeof runner === "function" ? String(runner.name) : null));
+  // Details stay here, by reference, and the engine is given their position.
+  const details: unknown[] = [];
+  const closing: Promise<void>[] = [];
+
+  const answer = (request: Request, open: OpenCall): unknown => {
+    if (request.ask !== "run") return null;
+    const runner = runners?.[request.call.index];
+    return invoke(request.call, open, {
+      run: (ctx) => runner?.(ctx),
+      encode: (value) => String(details.push(value) - 1),
+      onAbort: (closed) => closing.push(closed),
+    });
+  };
+  const report = await runTask<Report, Request, never, Failure>(
+    (tasks) => native.runFunctions(tasks, optionsJson({ runners: names ?? String(given), region, runId, timeout })),
+    { answer, rebuild },
+  );
+  await Promise.all(closing);
+  for (const result of report.results) if ("details" in result) result.details = details[result.details as number];
+  return report as RunRunnersResult<TRunners>;
+}

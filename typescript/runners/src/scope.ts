@@ -1,0 +1,47 @@
+// What belongs to one run of one runner, and ends with it.
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { OpenCall } from "@runner-kit/bridge/task";
+import type { RunnerContext } from "./types.js";
+
+export class Scope {
+  readonly resources = new Set<{ close(): Promise<void> }>();
+  hasEnded = false;
+
+  /** With `proxy`, the run is a stranger's and every page must connect through it. */
+  constructor(
+    readonly call?: OpenCall,
+    readonly proxy?: string,
+  ) {}
+
+  async end(): Promise<void> {
+    this.hasEnded = true;
+    if (this.resources.size) await Promise.allSettled([...this.resources].map((resource) => resource.close()));
+  }
+}
+
+// Registered symbols, since the command line and a runner's own imports hold separate copies of this module.
+const STORAGE = Symbol.for("runners.scopes");
+const SCOPE = Symbol.for("runners.scope");
+
+function storage(): AsyncLocalStorage<Scope> {
+  const shared = globalThis as { [STORAGE]?: AsyncLocalStorage<Scope> };
+  shared[STORAGE] ??= new AsyncLocalStorage();
+  return shared[STORAGE];
+}
+
+export function within<T>(scope: Scope, work: () => T): T {
+  return storage().run(scope, work);
+}
+
+export function currentScope(): Scope | undefined {
+  return storage().getStore();
+}
+
+/** The scope rides on `log`, which survives spreading and destructuring of the context. */
+export function bindScope(log: RunnerContext["log"], scope: Scope): RunnerContext["log"] {
+  return Object.assign(log, { [SCOPE]: scope });
+}
+
+export function scopeOf(ctx: RunnerContext): Scope | undefined {
+  return (ctx.log as { [SCOPE]?: Scope } | undefined)?.[SCOPE] ?? currentScope();
+}
