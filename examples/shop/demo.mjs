@@ -1,7 +1,10 @@
-// Records a sign-in and a purchase in the example shop, then replays the saved file.
+// Records a sign-in and a purchase in the example shop, replays the saved file, then checks the cookie banner.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { binOf } from "./bins.mjs";
 import { COMMANDS, INSTRUCTION } from "./purchase.mjs";
 import { startRunner } from "./runner-process.mjs";
 import { serveShop } from "./server.mjs";
@@ -15,6 +18,7 @@ try {
   await timed("Replaying the file in a fresh Chrome", "Replayed", () => replay(file));
   if (shop.orders.length !== 2) throw new Error(`the shop took ${shop.orders.length} orders instead of 2`);
   console.log(`\nThe shop took 2 orders, one from each run. The test is in ${file}`);
+  await checkCookieBanner();
 } catch (error) {
   console.error(`\nThe demo failed: ${error.message}`);
   process.exitCode = 1;
@@ -46,6 +50,14 @@ async function replay(file) {
   const status = await runner.end();
   for (const [index, result] of blocks[0].actions.entries()) showStep(COMMANDS[index], result);
   if (status !== 0) throw new Error(blocks[0].error?.detail ?? "the replay did not pass");
+}
+
+async function checkCookieBanner() {
+  const args = ["run", "--url", shop.url];
+  console.log(`\nChecking the cookie banner, in examples/cookie-banner: runners ${args.join(" ")}`);
+  const cwd = join(import.meta.dirname, "../cookie-banner");
+  const [status] = await once(spawn(process.execPath, [binOf("runners"), ...args], { cwd, stdio: "inherit" }), "close");
+  if (status !== 0) throw new Error("the cookie banner check did not pass");
 }
 
 async function timed(heading, verb, work) {

@@ -1,16 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-
-const require = createRequire(import.meta.url);
-const manifest = require.resolve("st4ck-runner/package.json");
-const BIN = join(dirname(manifest), require(manifest).bin["st4ck-runner"]);
+import { binOf } from "./bins.mjs";
 
 /** Starts `st4ck-runner` and exchanges JSON lines with it. */
 export function startRunner(args) {
-  const child = spawn(process.execPath, [BIN, ...args]);
+  const child = spawn(process.execPath, [binOf("st4ck-runner"), ...args]);
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const stderr = child.stderr.setEncoding("utf8").toArray();
   const exited = once(child, "close");

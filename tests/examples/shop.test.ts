@@ -13,10 +13,11 @@ function runDemo(env = {}) {
   return promisify(execFile)(process.execPath, [DEMO], { env: { ...process.env, TMPDIR: tempFolder(), ...env } });
 }
 
-test("the demo records a purchase and replays it", async () => {
+test("the demo records a purchase, replays it and checks the cookie banner", async () => {
   const { stdout } = await runDemo();
   expect(stdout.match(/✓ .* \d+ ms$/gm)).toHaveLength(2 * COMMANDS.length);
   expect(stdout).toContain("The shop took 2 orders");
+  expect(stdout).toMatch(/✓ cookie_banner.*All runners passed \(1\/1\)\n$/s);
   expect(stdout).not.toContain(ACCOUNT.password);
 });
 

@@ -1,0 +1,77 @@
+// The handler, the command line and discovery, each beside its baseline. Runs alternate, in fresh processes.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { median } from "./support/median.mjs";
+import { inProject, measureIn, runNode, scaled } from "./support/node-process.mjs";
+
+const BIN = join(import.meta.dirname, "../../typescript/runners/bin/runners.cjs");
+const REQUESTS = scaled(20_000);
+const FILES = scaled(5000);
+const RUNNER_FILES = 10;
+
+const runnerFile = (name) => `import type { Runner } from "runners";
+export const ${name}: Runner = async () => {
+  "use runner";
+  return { name: "${name}", status: "pass" };
+};
+`;
+const ordinaryFunction = (index) => `/** Gives the rows that use more than a share of the total. */
+export async function select${index}(rows: { size: number }[], total: number): Promise<number[]> {
+  return rows.map((row) => row.size).filter((size) => size > total / ${index + 1});
+}
+`;
+
+export default async function benchmark({ runs = 5 }) {
+  console.table({
+    "executes a second, 1 in flight; Hono and Zod": await executeRate(runs, 1),
+    "executes a second, 32 in flight; Hono and Zod": await executeRate(runs, 32),
+    "runners run (ms); node -e 0": await startTime(runs * 4),
+    [`discovery of ${RUNNER_FILES} runners in ${FILES} files (ms); reading them`]: await discoveryTime(runs),
+  });
+}
+
+function executeRate(runs, inFlight) {
+  return inProject({}, (cwd) => {
+    const rate = (side) => () => measureIn(cwd, "execute-rate.mjs", side, REQUESTS, inFlight);
+    return compare(runs, rate("runners"), rate("hono"));
+  });
+}
+
+function startTime(runs) {
+  return inProject({ "runners/noop.ts": runnerFile("noop") }, (cwd) => {
+    const time = (args, expected) => async () => {
+      const { stdout, milliseconds } = await runNode(args, cwd);
+      assert.match(stdout, expected);
+      return milliseconds;
+    };
+    return compare(runs, time([BIN, "run"], /All runners passed \(1\/1\)/), time(["-e", "0"], /^$/));
+  });
+}
+
+function discoveryTime(runs) {
+  const ordinary = Array.from({ length: 16 }, (_, index) => ordinaryFunction(index)).join("\n");
+  const files = Array.from({ length: FILES }, (_, index) => [
+    `src/area${index % 10}/part${index % 250}/file${index}.ts`,
+    index < RUNNER_FILES ? runnerFile(`check${index}`) : ordinary,
+  ]);
+  return inProject(Object.fromEntries(files), (cwd) => {
+    const time = (pass, expected) => async () => {
+      const { count, milliseconds } = await measureIn(cwd, "discovery-time.mjs", pass);
+      assert.equal(count, expected);
+      return milliseconds;
+    };
+    return compare(runs, time("discover", RUNNER_FILES), time("read", FILES));
+  });
+}
+
+async function compare(runs, measureOurs, measureBaseline) {
+  const measurePair = async () => ({ ours: await measureOurs(), baseline: await measureBaseline() });
+  await measurePair(); // Warms the caches on disk.
+  const pairs = [];
+  while (pairs.length < runs) pairs.push(await measurePair());
+  return {
+    runners: Math.round(median(pairs.map(({ ours }) => ours))),
+    baseline: Math.round(median(pairs.map(({ baseline }) => baseline))),
+    "median ratio": Number(median(pairs.map(({ ours, baseline }) => ours / baseline)).toFixed(2)),
+  };
+}
