@@ -1,0 +1,87 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { type App, config, createApp, FRAMEWORKS, REPOSITORY, runnerSource, type Server } from "./apps.ts";
+import { expectBrowserRun, GREET, PACKAGES, projectFiles, servesTheApi } from "./project.ts";
+
+describe.each(FRAMEWORKS)("a copied build on %s, with the project gone", (framework) => {
+  let app: App;
+  let server: Server;
+  let printed: string;
+  beforeAll(async () => {
+    app = createApp(framework, projectFiles(framework), { packages: PACKAGES });
+    printed = await app.deploy();
+    server = await app.serveDeployed();
+  });
+  afterAll(() => app.close());
+
+  servesTheApi(() => server);
+
+  test("was built with no warning about the directive", () => {
+    expect(printed).not.toContain("use runner");
+  });
+
+  test("holds no path of the build machine", () => {
+    const hasPath = (text) =>
+      // Source maps lead to the linked packages by relative paths.
+      [app.root, REPOSITORY].some((path) => text.replaceAll(`..${path}`, "").includes(path));
+    const files = readdirSync(app.deployed, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name));
+    expect(files).toContain(join(app.deployed, "server/runner-kit.node"));
+    expect(files.filter((file) => hasPath(readFileSync(file, "latin1")))).toEqual([]);
+  });
+
+  test("does not trust a caller for being local", async () => {
+    expect(await server.execute({ ...GREET, url: server.url })).toMatchObject({ body: { code: "TARGET_NOT_ALLOWED" } });
+  });
+
+  test("reads the region and the token from the environment it starts in, and drives a browser", async () => {
+    const guarded = await app.serveDeployed({ RUNNER_REGION: "from-env", RUNNERS_TOKEN: "secret" });
+    const options = { headers: { authorization: "Bearer secret" } };
+    expect((await guarded.execute(GREET)).status).toBe(401);
+    expect((await guarded.execute({ ...GREET, region: "from-request" }, options)).body.region).toBe("from-env");
+    await expectBrowserRun(guarded, options);
+  });
+});
+
+describe.each(FRAMEWORKS)("building on %s", (framework) => {
+  function project(files) {
+    const app = createApp(framework, files);
+    onTestFinished(app.close);
+    return app;
+  }
+
+  test("works with no runners, no Playwright, a base URL and minification", { timeout: 120_000 }, async () => {
+    const app = project({
+      "nitro.config.ts": config({
+        runners: { pattern: ["checks/*.ts"] },
+        baseURL: "/base/",
+        minify: true,
+        handlers: [{ route: "/own", handler: "./own.ts" }],
+      }),
+      "runners/outside-the-pattern.ts": runnerSource("unseen"),
+      "own.ts": `import { runRunners } from "runners";
+        import { withPlaywright } from "runners/playwright";
+        const own = () => runRunners({ runners: [(ctx) => withPlaywright(ctx, "about:blank")] });
+        export default Object.assign(own, { __is_handler__: true });`,
+    });
+    expect(await app.deploy()).toContain("No runners found in checks/*.ts");
+
+    const server = await app.serveDeployed({}, "/base");
+    expect(await server.info()).toEqual({ runners: [], count: 0, usage: expect.anything() });
+    expect((await server.send("/own")).body.results[0].errorMessage).toMatch(/npm .*playwright-core/);
+  });
+
+  test.each([
+    ["a name used twice", { "runners/a.ts": runnerSource("twin"), "src/b.ts": runnerSource("twin") }, /a\.ts.*b\.ts/s],
+    ["an edge preset", { "nitro.config.ts": config({ preset: "cloudflare-module" }) }, /cannot load the native addon/],
+    [
+      "a bad pattern",
+      { "nitro.config.ts": config({ runners: { pattern: 7 } }) },
+      /`runners\.pattern`.* must be a glob/,
+    ],
+  ])("fails for %s", async (_name, files, reason) => {
+    expect(await project(files).build()).toEqual({ code: 1, output: expect.stringMatching(reason) });
+  });
+});

@@ -1,0 +1,13 @@
+export type Service = (request: Request, connection: { peer?: string }) => Promise<Response>;
+
+const inFlight = new Set<Request>();
+
+/** Holds on to `request` until it is answered: once collected, it would no longer follow the signal it was given. */
+export async function serveHeld(service: Service, request: Request, peer: string | undefined): Promise<Response> {
+  inFlight.add(request);
+  try {
+    return await service(request, { peer });
+  } finally {
+    inFlight.delete(request);
+  }
+}
