@@ -51,6 +51,8 @@ export type Issue = { path: Array<PathStep>, message: string, code: string, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type Listing = { names: Array<string>, needsPreparing: boolean, };
+
 /**
  * How a runner ended, before any judgement of it.
  */
@@ -74,7 +76,7 @@ export type Progress = { "event": "planned", total: number, } | { "event": "star
  */
 export type Report = { region?: string, runId?: string, results: Array<RunnerResult>, };
 
-export type Request = { "ask": "names" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, input: { [key in string]: JsonValue }, } | { "ask": "prepare" } | { "ask": "run", call: Call, };
+export type Request = { "ask": "listing" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, input: { [key in string]: JsonValue }, } | { "ask": "prepare" } | { "ask": "run", call: Call, };
 
 export type Returned = { name?: string, status: JsonValue, errorMessage?: string, 
 /**

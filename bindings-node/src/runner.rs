@@ -1,7 +1,7 @@
 use crate::{argument, data_error, tasks::Tasks};
 use kit_common::json;
 use kit_runner::{
-    RunnerError,
+    Catalog, RunnerError,
     command::{self, Config},
     discovery, functions,
     http::{Api, Info, MAX_BODY_BYTES},
@@ -13,7 +13,7 @@ use tokio::task::spawn_blocking;
 /// Starts a task that gives a `Report`.
 #[napi(catch_unwind)]
 pub fn run_functions(tasks: &mut Tasks, options: String) -> u32 {
-    tasks.start(|host| async move { functions::run(&options, &host).await })
+    tasks.start(|host| async move { functions::run(&options, &Catalog::default().through(host)).await })
 }
 
 /// Starts a task that tells its `Progress` and gives a `Report`.
@@ -21,7 +21,10 @@ pub fn run_functions(tasks: &mut Tasks, options: String) -> u32 {
 pub fn run_command(tasks: &mut Tasks, config: String, flags: String) -> u32 {
     tasks.start(|host| async move {
         let flags = json::read_javascript(&flags).map_err(RunnerError::InvalidConfig)?;
-        command::run(Config::parse(&config)?, flags, &host, |progress| host.tell(&progress)).await
+        command::run(Config::parse(&config)?, flags, &Catalog::default().through(host.clone()), |progress| {
+            host.tell(&progress)
+        })
+        .await
     })
 }
 
@@ -47,7 +50,7 @@ pub fn runner_info(names: Vec<String>, options: String) -> napi::Result<String> 
 }
 
 #[napi]
-pub struct RunnerApi(Api);
+pub struct RunnerApi(Api, Catalog);
 
 #[napi]
 impl RunnerApi {
@@ -55,7 +58,7 @@ impl RunnerApi {
     #[napi(constructor, catch_unwind)]
     pub fn new(options: String) -> napi::Result<Self> {
         let options = json::read_javascript(&options).map_err(RunnerError::InvalidConfig);
-        options.and_then(Api::new).map(Self).map_err(data_error)
+        options.and_then(Api::new).map(|api| Self(api, Catalog::default())).map_err(data_error)
     }
 
     #[napi(getter)]
@@ -66,7 +69,8 @@ impl RunnerApi {
     /// Starts a task that takes an `Incoming` and gives an `Outgoing`.
     #[napi(catch_unwind)]
     pub fn handle(&self, tasks: &mut Tasks, request: String, body: &[u8]) -> napi::Result<u32> {
-        let (api, request, body) = (self.0.clone(), argument(&request)?, body.to_vec());
-        Ok(tasks.start(|host| async move { Ok::<_, ()>(api.handle(request, body, Arc::new(host)).await) }))
+        let (api, catalog, request, body) = (self.0.clone(), self.1.clone(), argument(&request)?, body.to_vec());
+        Ok(tasks
+            .start(|host| async move { Ok::<_, ()>(api.handle(request, body, Arc::new(catalog.through(host))).await) }))
     }
 }

@@ -14,7 +14,7 @@ mod values;
 pub use batch::{Batch, Entry};
 pub use error::{Issue, RunnerError};
 pub use result::{Report, RunnerResult, Status};
-pub use runners::{Call, Outcome, Returned, Runners};
+pub use runners::{Call, Catalog, Outcome, Returned, Runners};
 pub use values::{Input, PageUrl, Timeout};
 
 /// How many checks a machine takes on at once by default.
@@ -26,6 +26,7 @@ pub fn default_concurrency() -> usize {
 fn the_package_has_current_types() {
     kit_common::typescript::Declarations::default()
         .with::<runners::Request>()
+        .with::<runners::Listing>()
         .with::<Outcome>()
         .with::<Report>()
         .with::<RunnerError>()

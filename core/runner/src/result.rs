@@ -8,7 +8,7 @@ use ts_rs::TS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema, TS)]
 #[serde(rename_all = "lowercase")]
-#[schemars(rename = "RunnerStatus")]
+#[schemars(inline)]
 pub enum Status {
     Pass,
     Fail,
@@ -37,7 +37,7 @@ pub struct RunnerResult {
 #[skip_serializing_none]
 #[derive(Debug, Deserialize, Serialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
-#[schemars(rename = "ExecuteResponse")]
+#[schemars(rename = "ExecuteResponse", extend("required" = ["runId", "results"]))]
 #[ts(optional_fields)]
 pub struct Report {
     pub region: Option<String>,

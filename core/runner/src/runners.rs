@@ -6,6 +6,8 @@ use kit_common::host::{Host, Thrown};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
+use std::sync::Arc;
+use tokio::sync::OnceCell;
 use ts_rs::TS;
 
 /// One run of one runner.
@@ -67,32 +69,52 @@ pub trait Runners: Send + Sync {
 #[derive(Serialize, TS)]
 #[serde(tag = "ask", rename_all = "camelCase")]
 pub enum Request<'a> {
-    Names,
+    Listing,
     InputSchemas,
     Validate { name: &'a str, input: &'a Input },
     Prepare,
     Run { call: &'a Call<'a> },
 }
 
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Listing {
+    names: Vec<String>,
+    needs_preparing: bool,
+}
+
+/// A set of runners does not change, so its listing is asked for once.
+#[derive(Clone, Default)]
+pub struct Catalog(Arc<OnceCell<Listing>>);
+
+/// A catalog's runners, reached through one host.
+pub struct Hosted(Host, Catalog);
+
+impl Catalog {
+    pub fn through(&self, host: Host) -> Hosted {
+        Hosted(host, self.clone())
+    }
+}
+
 #[async_trait]
-impl Runners for Host {
+impl Runners for Hosted {
     async fn names(&self) -> Result<Vec<String>, Thrown> {
-        self.call(&Request::Names).await
+        Ok(self.1.0.get_or_try_init(|| self.0.call(&Request::Listing)).await?.names.clone())
     }
 
     async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown> {
-        self.call(&Request::InputSchemas).await
+        self.0.call(&Request::InputSchemas).await
     }
 
     async fn validate(&self, name: &str, input: &Input) -> Result<Vec<Issue>, Thrown> {
-        self.call(&Request::Validate { name, input }).await
+        self.0.call(&Request::Validate { name, input }).await
     }
 
     async fn prepare(&self) -> Result<(), Thrown> {
-        self.call(&Request::Prepare).await
+        if self.1.0.get().is_some_and(|it| it.needs_preparing) { self.0.call(&Request::Prepare).await } else { Ok(()) }
     }
 
     async fn run(&self, call: &Call<'_>) -> Outcome {
-        self.call(&Request::Run { call }).await.unwrap_or_else(|thrown| Outcome::Threw(thrown.message))
+        self.0.call(&Request::Run { call }).await.unwrap_or_else(|thrown| Outcome::Threw(thrown.message))
     }
 }

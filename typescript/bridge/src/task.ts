@@ -2,25 +2,8 @@
 import { AsyncResource } from "node:async_hooks";
 import native from "@runner-kit/native";
 import type { Message, Thrown } from "@runner-kit/native/types/host";
+import { OpenCall } from "./open-call.js";
 import { messageOf } from "./values.js";
-
-/** A call that the engine may stop waiting for. */
-export class OpenCall {
-  #controller: AbortController | undefined;
-  onAbort: (() => void) | undefined;
-
-  /** Made on first use, since most calls never need one. */
-  get signal(): AbortSignal {
-    this.#controller ??= new AbortController();
-    return this.#controller.signal;
-  }
-
-  abort(): void {
-    this.#controller ??= new AbortController();
-    this.#controller.abort();
-    this.onAbort?.();
-  }
-}
 
 export interface TaskHost<Request = never, Notice = never, Failure = never> {
   answer?(request: Request, call: OpenCall): unknown;

@@ -1,8 +1,9 @@
 // Runners by name, with their schemas, as the engine reaches them.
+
+import type { OpenCall } from "@runner-kit/bridge/open-call";
 import { type Issue, isSchema, parse, type Schema } from "@runner-kit/bridge/schema";
-import type { OpenCall } from "@runner-kit/bridge/task";
 import { messageOf } from "@runner-kit/bridge/values";
-import type { FoundRunner, Request } from "@runner-kit/native/types/runner";
+import type { FoundRunner, Listing, Request } from "@runner-kit/native/types/runner";
 import { invoke } from "./invoke.js";
 import type { Runner, RunnerContext } from "./types.js";
 
@@ -42,8 +43,8 @@ export function localCatalog(load: () => LoadedRunners | Promise<LoadedRunners>)
 
 function answer(runners: LoadedRunners, request: Request, open: OpenCall): unknown {
   switch (request.ask) {
-    case "names":
-      return [...runners.keys()];
+    case "listing":
+      return { names: [...runners.keys()], needsPreparing: false } satisfies Listing;
     case "inputSchemas":
       return inputSchemas(runners);
     case "validate": {

@@ -1,9 +1,9 @@
 // Calls one runner, and tells the engine what came of it.
-import type { OpenCall } from "@runner-kit/bridge/task";
+import type { OpenCall } from "@runner-kit/bridge/open-call";
 import { messageOf } from "@runner-kit/bridge/values";
 import type { Call, Outcome, Returned } from "@runner-kit/native/types/runner";
 import { createLog } from "./log.js";
-import { bindScope, currentScope, Scope, within } from "./scope.js";
+import { bindScope, currentScope, Scope, scopeOf, within } from "./scope.js";
 import type { RunnerContext } from "./types.js";
 
 export interface Invocation {
@@ -14,6 +14,18 @@ export interface Invocation {
   onAbort?(closed: Promise<void>): void;
 }
 
+/** A signal costs more than all else in a context, and few runners read it. */
+const LAZY_SIGNAL: PropertyDescriptor & ThisType<RunnerContext> = {
+  enumerable: true,
+  configurable: true,
+  get() {
+    return scopeOf(this)?.call?.signal;
+  },
+  set(value: unknown) {
+    Object.defineProperty(this, "signal", { value, writable: true });
+  },
+};
+
 export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort }: Invocation): Promise<Outcome> {
   // A stranger's runner that runs others passes its restriction on.
   const scope = new Scope(open, call.proxy ?? currentScope()?.proxy);
@@ -21,15 +33,7 @@ export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort 
     const closed = scope.end();
     onAbort?.(closed);
   };
-  const ctx: RunnerContext = {
-    log: bindScope(createLog(call), scope),
-    get signal() {
-      return open.signal;
-    },
-    set signal(value) {
-      Object.defineProperty(this, "signal", { value, writable: true });
-    },
-  };
+  const ctx: RunnerContext = Object.defineProperty({ log: bindScope(createLog(call), scope) }, "signal", LAZY_SIGNAL);
   if (call.region !== undefined) ctx.region = call.region;
   if (call.runId !== undefined) ctx.runId = call.runId;
   try {
@@ -37,7 +41,8 @@ export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort 
   } catch (thrown) {
     return { threw: messageOf(thrown) };
   } finally {
-    await scope.end();
+    if (scope.resources.size) await scope.end();
+    scope.hasEnded = true;
   }
 }
 

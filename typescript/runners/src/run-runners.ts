@@ -1,4 +1,5 @@
-import { type OpenCall, runTask } from "@runner-kit/bridge/task";
+import type { OpenCall } from "@runner-kit/bridge/open-call";
+import { runTask } from "@runner-kit/bridge/task";
 import { optionsJson } from "@runner-kit/bridge/values";
 import native from "@runner-kit/native";
 import type { RunnerError as Failure, Report, Request } from "@runner-kit/native/types/runner";

@@ -1,6 +1,6 @@
 // What belongs to one run of one runner, and ends with it.
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { OpenCall } from "@runner-kit/bridge/task";
+import type { OpenCall } from "@runner-kit/bridge/open-call";
 import type { RunnerContext } from "./types.js";
 
 export class Scope {
@@ -15,7 +15,7 @@ export class Scope {
 
   async end(): Promise<void> {
     this.hasEnded = true;
-    if (this.resources.size) await Promise.allSettled([...this.resources].map((resource) => resource.close()));
+    await Promise.allSettled([...this.resources].map((resource) => resource.close()));
   }
 }
 

@@ -12,7 +12,9 @@ use std::{io, path::PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum LaunchError {
-    #[error("CHROME_PATH is {0:?}, which is not an executable file")]
+    #[error(
+        "CHROME_PATH is {0:?}, which is not an executable file. Correct it, or unset it and install Chrome or Chromium"
+    )]
     BadChromePath(PathBuf),
     #[error(
         "No Chrome was found. Looked for {names} on PATH, and at {places}. Install one \

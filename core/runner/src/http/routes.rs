@@ -157,11 +157,12 @@ async fn info(
 
 async fn spec(Extension(runners): Extension<Arc<dyn Runners>>) -> Result<Json<Value>, ApiError> {
     let mut document = Document::default();
+    let first: Vec<_> = runners.names().await?.into_iter().take(1).collect();
     let operation = json!({
         "operationId": "execute",
         "summary": "Run runners",
         "description": "The status is 200 even when runners fail, throw or time out.",
-        "requestBody": document.body::<ExecuteRequest>(),
+        "requestBody": document.body::<ExecuteRequest>(json!({ "url": "https://example.com", "runners": first })),
     });
     use Code::*;
     let errors = [BadRequest, InputValidationFailed, TargetNotAllowed, RunnerNotFound, PayloadTooLarge, Busy];

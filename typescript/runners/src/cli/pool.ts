@@ -1,10 +1,11 @@
 // A project's runners, spread over worker processes.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { callEngine, type OpenCall } from "@runner-kit/bridge/task";
+import type { OpenCall } from "@runner-kit/bridge/open-call";
+import { callEngine } from "@runner-kit/bridge/task";
 import { messageOf } from "@runner-kit/bridge/values";
 import native from "@runner-kit/native";
-import type { Request, RunnerFile } from "@runner-kit/native/types/runner";
+import type { Listing, Request, RunnerFile } from "@runner-kit/native/types/runner";
 import type { Catalog } from "../catalog.js";
 import { findRunnerFiles } from "../discovery.js";
 import { RunnerConfigError } from "../errors.js";
@@ -71,7 +72,10 @@ class Pool {
   }
 
   answer(request: Request, call: OpenCall): unknown {
-    if (request.ask === "names") return this.project.files.flatMap(({ runners }) => runners.map(({ name }) => name));
+    if (request.ask === "listing") {
+      const names = this.project.files.flatMap(({ runners }) => runners.map(({ name }) => name));
+      return { names, needsPreparing: true } satisfies Listing;
+    }
     if (request.ask === "prepare" && this.#idle.some((worker) => worker.isUsable)) return null;
     return this.#lend(async (worker) => {
       if (request.ask === "prepare" || call.signal.aborted) return null;

@@ -1,6 +1,6 @@
 // The inside of a worker process.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { OpenCall } from "@runner-kit/bridge/task";
+import { OpenCall } from "@runner-kit/bridge/open-call";
 import { messageOf, optionsJson } from "@runner-kit/bridge/values";
 import { type Catalog, localCatalog } from "../catalog.js";
 import { loaderFor, loadRunners } from "../load.js";

@@ -1,8 +1,7 @@
 // A child process that runs users' code, one request at a time, so that a spin or a crash costs only that request.
-import { type ChildProcess, fork } from "node:child_process";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import type { ChildProcess } from "node:child_process";
 import type { Request, RunnerFile } from "@runner-kit/native/types/runner";
+import child from "#child";
 
 export interface Project {
   files: RunnerFile[];
@@ -28,9 +27,7 @@ export class Worker {
   }
 
   constructor() {
-    const home = dirname(createRequire(import.meta.url).resolve("runners/package.json"));
-    // Whatever a runner prints goes to stderr, which leaves stdout to the results.
-    this.#child = fork(join(home, "dist/cli/worker-main.cjs"), { stdio: ["ignore", 2, 2, "ipc"] });
+    this.#child = child.take();
     Worker.#living.add(this);
     this.#child.on("message", (message: { runners?: Reply } | null) => {
       if (message?.runners?.hasCrashed) void this.stop();

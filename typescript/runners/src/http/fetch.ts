@@ -30,7 +30,7 @@ async function readBody(request: Request, limit: number): Promise<Uint8Array> {
     chunks.push(value);
     size += value.length;
   }
-  return Buffer.concat(chunks);
+  return chunks.length === 1 ? (chunks[0] as Uint8Array) : Buffer.concat(chunks);
 }
 
 export function fetchHandler(api: Pick<native.RunnerApi, "handle" | "maxBodyBytes">, catalog: Catalog): FetchHandler {
