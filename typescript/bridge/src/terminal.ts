@@ -1,4 +1,4 @@
-import { styleText } from "node:util";
+import { stripVTControlCharacters, styleText } from "node:util";
 
 export const CLEAR_LINE = "\r\x1b[K";
 
@@ -9,7 +9,7 @@ export function paint(stream: NodeJS.WriteStream, style: Parameters<typeof style
 
 /** Text from a page, a model or a runner must not steer the terminal. Line breaks and tabs are kept. */
 export function plain(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]+/gu, " ");
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]+/gu, " ");
 }
 
 /** One dim line on stderr that the next one replaces. */
