@@ -1,8 +1,12 @@
 //! The engine as one Node.js addon. Data crosses as JSON strings and Buffers.
 
+pub mod agent;
 pub mod browser;
+pub mod mcp;
+pub mod model;
 pub mod replay;
 pub mod runner;
+pub mod store;
 pub mod tasks;
 
 use kit_common::json;

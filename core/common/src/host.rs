@@ -32,12 +32,18 @@ pub enum Message<Request, Notice, Output, Error> {
 /// An exception in the host. The value itself stays there, under `handle`.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, TS, thiserror::Error)]
 #[error("{message}")]
+#[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
 pub struct Thrown {
     pub message: String,
     pub handle: Option<u32>,
     pub code: Option<String>,
     pub status: Option<i64>,
+    /// Those of a failed response that say when to try again.
+    #[ts(optional, type = "Record<string, string | undefined>")]
+    pub headers: Option<HashMap<String, String>>,
+    /// Whether it is one of the package's own error classes.
+    pub is_own: Option<bool>,
 }
 
 impl Thrown {

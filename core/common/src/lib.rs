@@ -1,8 +1,10 @@
 //! What every part of the engine shares.
 
 pub mod host;
+pub mod http;
 pub mod id;
 pub mod json;
+pub mod schema;
 pub mod text;
 pub mod time;
 pub mod typescript;

@@ -35,3 +35,13 @@ pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
         None => text.into(),
     }
 }
+
+/// What is inside a code fence that surrounds the whole text. Any other text is kept as it is.
+pub fn without_fence(text: &str) -> &str {
+    let inside = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    inside.map_or(text, |inside| {
+        let is_label = |label: &str| label.trim().chars().all(|c| c.is_ascii_alphanumeric());
+        let body = inside.split_once('\n').filter(|(label, _)| is_label(label)).map(|(_, body)| body);
+        body.unwrap_or_else(|| inside.trim_start_matches("json")).trim()
+    })
+}

@@ -1,0 +1,286 @@
+// Generated from the Rust types by `npm run types`.
+
+export type AgentError = { "code": "AGENT_NOT_FOUND", agentId: string, } | { "code": "TOOL_NOT_FOUND", toolName: string, cause: AgentError | null, } | { "code": "TOOL_EXECUTION_ERROR", toolName: string, cause: AgentError, } | { "code": "MODEL_ERROR", provider: string, model: string, fault: ModelFault, } | { "code": "PROVIDER_NOT_FOUND", provider: string, } | { "code": "INVOCATION_CANCELLED" } | { "code": "MAX_STEPS_EXCEEDED", agentId: string, maxSteps: number, } | { "code": "MAX_RECURSION_DEPTH", agentId: string, maxDepth: number, } | { "code": "RETRY_EXHAUSTED", attempts: number, cause: AgentError, } | { "code": "VALIDATION_ERROR", message: string, details: Array<string>, } | { "code": "STORE_ERROR", message: string, cause: AgentError | null, } | { "code": "MCP_ERROR", message: string, } | { "code": "THROWN", thrown: Thrown, };
+
+export type AgentFields = { id: string, name: string, systemPrompt: string, model?: ModelConfig, 
+/**
+ * Tried in order once a model's retries are spent.
+ */
+fallbackModels?: Array<ModelConfig>, description?: string, examples?: Array<Example>, 
+/**
+ * Every `{{input}}` is replaced by the input.
+ */
+userPromptTemplate?: string, tools?: Array<ToolReference>, 
+/**
+ * A JSON Schema that the output must satisfy.
+ */
+outputSchema?: Record<string, unknown>, 
+/**
+ * Whether the output is added to the invocation's context buckets. Default: only without a session.
+ */
+contextWrite?: boolean, };
+
+export type AgentSummary = { id: string, name: string, description?: string, };
+
+export type Attachment = { mediaType: MediaType, 
+/**
+ * Base64.
+ */
+data: string, name?: string, };
+
+export type ContextConfig = { 
+/**
+ * For each bucket. Default: 20.
+ */
+maxEntries?: number, 
+/**
+ * Over all buckets.
+ */
+maxTokens?: number, strategy?: ContextStrategy, };
+
+export type ContextEntry = { contextId: string, agentId: string, invocationId: string, content: string, createdAt: string, };
+
+export type ContextStrategy = "latest" | "summary" | "all";
+
+/**
+ * For agents that set none of their own.
+ */
+export type Defaults = { model?: ModelConfig, temperature?: number, maxTokens?: number, };
+
+export type Example = { input: string, output: string, };
+
+export type GenerateTextResult = { text: string, toolCalls?: Array<ToolCall>, usage: TokenUsage, 
+/**
+ * `stop`, `length`, `tool-calls`, `content-filter`, `error` or `other`.
+ */
+finishReason: string, 
+/**
+ * Opaque. It is handed back on this turn's message in later steps.
+ */
+providerData?: unknown, };
+
+/**
+ * Which parts are users' own objects, for this call.
+ */
+export type Hosted = { agents: boolean, sessions: boolean, contexts: boolean, logs: boolean, model: boolean, isTraced: boolean, isCancellable: boolean, isCancelled: boolean, };
+
+export type InlineTool = { name: string, description: string, inputSchema: Record<string, unknown>, needsApproval: boolean, };
+
+export type InvocationLog = { 
+/**
+ * The invocation's id.
+ */
+id: string, agentId: string, sessionId?: string, input: string, output: string, toolCalls: Array<ToolCallRecord>, usage: TokenUsage, duration: number, model: string, error?: string, timestamp: string, };
+
+export type InvokeResult = { output: string, invocationId: string, toolCalls: Array<ToolCallRecord>, usage: TokenUsage, duration: number, 
+/**
+ * `<provider>/<name>` of the model that answered.
+ */
+model: string, finishReason: string, };
+
+export type InvokeSettings = { sessionId?: string, contextIds?: Array<string>, extraContext?: string, attachments?: Array<Attachment>, maxSteps?: number, depth?: number, 
+/**
+ * Whether the observer is told of text and tool calls as they come.
+ */
+isStreamed: boolean, };
+
+export type LogFilter = { agentId?: string, sessionId?: string, 
+/**
+ * Inclusive.
+ */
+since?: string, limit?: number, offset?: number, };
+
+/**
+ * `command` starts a server on stdio, and wins over `url`, which is for Streamable HTTP.
+ */
+export type MCPServerConfig = { command?: string, args?: Array<string>, env?: Record<string, string | undefined>, url?: string, headers?: Record<string, string>, };
+
+export type MCPServerOptions = { 
+/**
+ * Default: `agent-runner`.
+ */
+name?: string, version?: string, 
+/**
+ * Only these are listed, and only these can be called.
+ */
+agentIds?: Array<string>, };
+
+export type MediaType = "image/png" | "image/jpeg" | "image/gif" | "image/webp" | "application/pdf";
+
+export type Message = { role: Role, content: string, timestamp: string, toolCalls?: Array<ToolCallRecord>, toolCallId?: string, attachments?: Array<Attachment>, };
+
+export type ModelConfig = { provider: string, name: string, temperature?: number, maxTokens?: number, topP?: number, 
+/**
+ * Asks Anthropic to cache the prompt. The other vendors cache by themselves.
+ */
+promptCaching?: boolean, 
+/**
+ * Merged into the vendor's request body.
+ */
+options?: Record<string, unknown>, };
+
+export type ModelFault = { message: string, status?: number, 
+/**
+ * The wait that the server asked for.
+ */
+retryAfterMs?: number, partialText?: string, cause?: AgentError, 
+/**
+ * A failure with no status that another try may not meet.
+ */
+isTransient: boolean, };
+
+export type ModelMessage = { role: Role, content: string, attachments?: Array<Attachment>, toolCalls?: Array<ToolCall>, 
+/**
+ * What the provider attached to this turn, handed back unchanged.
+ */
+providerData?: unknown, toolCallId?: string, toolName?: string, isError?: boolean, };
+
+export type ModelRequest = { model: ModelConfig, messages: Array<ModelMessage>, tools?: Array<ToolSpec>, outputSchema?: OutputSchema, };
+
+/**
+ * A `position` counts the invocation's tool calls from 0.
+ */
+export type Notice = { "type": "text-delta", text: string, } | { "type": "tool-call-start", toolCall: StartedCall, } | { "type": "tool-call-end", toolCall: ToolCallRecord, position: number, } | { "type": "step-complete", step: number, toolCalls: Array<ToolCallRecord>, position: number, } | { "type": "span-start", span: number, parent: number | null, start: SpanStart, } | { "type": "span-end", span: number, result: SpanResult | null, error: AgentError | null, };
+
+export type OutputSchema = { name: string, schema: Record<string, unknown>, };
+
+export type ProviderSettings = { apiKey?: string, 
+/**
+ * With the version segment, such as `/v1`.
+ */
+baseURL?: string, headers?: Record<string, string>, 
+/**
+ * How long a call may hear nothing. Default: 300000.
+ */
+timeoutMs?: number, };
+
+export type RemoteTool = { name: string, description: string, inputSchema: Record<string, unknown>, serverName: string, };
+
+export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "attempt" } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
+
+export type RetryConfig = { 
+/**
+ * Default: 2.
+ */
+maxRetries?: number, 
+/**
+ * Default: 1000.
+ */
+initialDelayMs?: number, 
+/**
+ * Default: 2.
+ */
+backoffMultiplier?: number, 
+/**
+ * Default: 30000.
+ */
+maxDelayMs?: number, 
+/**
+ * Default: 408, 429, 500, 502, 503, 504 and 529.
+ */
+retryableStatuses?: Array<number>, };
+
+export type Role = "system" | "user" | "assistant" | "tool";
+
+export type ServerStatus = { name: string, connected: boolean, toolCount: number, error?: string, toolNames: Array<string>, };
+
+export type SessionConfig = { 
+/**
+ * Default: 50.
+ */
+maxMessages?: number, maxTokens?: number, strategy?: SessionStrategy, };
+
+export type SessionStrategy = "sliding" | "summary" | "none";
+
+export type SessionSummary = { sessionId: string, agentId?: string, messageCount: number, createdAt: string, updatedAt: string, };
+
+export type Settings = { session?: SessionConfig, context?: ContextConfig, defaults?: Defaults, retry?: RetryConfig, 
+/**
+ * How deep agents may call agents. Default: 3.
+ */
+maxRecursionDepth?: number, 
+/**
+ * Tool calls of one step that run at once. Default: 8.
+ */
+maxToolConcurrency?: number, };
+
+export type SpanResult = { output: string, usage: TokenUsage, duration: number, toolCallCount: number, stepCount: number, model: string, } | { usage: TokenUsage, finishReason: string, toolCallCount: number, model: string, } | ToolCallRecord;
+
+export type SpanStart = { "kind": "invoke", agentId: string, invocationId: string, model: string, sessionId?: string, contextIds?: Array<string>, input: string, } | { "kind": "modelCall", model: string, step: number, } | { "kind": "toolCall", toolName: string, toolCallId: string, };
+
+export type StartedCall = { id: string, name: string, };
+
+/**
+ * A method of the JavaScript interfaces, with its arguments.
+ */
+export type StoreCall = { "method": "getAgent", "args": [string] } | { "method": "listAgents", "args": [] } | { "method": "putAgent", "args": [unknown] } | { "method": "deleteAgent", "args": [string] } | { "method": "getMessages", "args": [string] } | { "method": "append", "args": [string, Array<Message>, Writer | null] } | { "method": "deleteSession", "args": [string] } | { "method": "listSessions", "args": [string | null] } | { "method": "getContext", "args": [string] } | { "method": "addContext", "args": [string, ContextEntry] } | { "method": "clearContext", "args": [string] } | { "method": "log", "args": [InvocationLog] } | { "method": "getLogs", "args": [LogFilter | null] } | { "method": "getLog", "args": [string] } | { "method": "close", "args": [] };
+
+/**
+ * An exception in the host. The value itself stays there, under `handle`.
+ */
+export type Thrown = { message: string, handle?: number, code?: string, status?: number, 
+/**
+ * Those of a failed response that say when to try again.
+ */
+headers?: Record<string, string | undefined>, 
+/**
+ * Whether it is one of the package's own error classes.
+ */
+isOwn?: boolean, };
+
+export type TokenUsage = { 
+/**
+ * Cached input included.
+ */
+promptTokens: number, 
+/**
+ * Reasoning included.
+ */
+completionTokens: number, totalTokens: number, 
+/**
+ * Prompt tokens that were read from the vendor's cache.
+ */
+cachedTokens?: number, 
+/**
+ * Prompt tokens that were written to it.
+ */
+cacheWriteTokens?: number, reasoningTokens?: number, };
+
+export type ToolCall = { id: string, name: string, args: unknown, };
+
+export type ToolCallRecord = { id: string, name: string, 
+/**
+ * As the model sent it.
+ */
+input: unknown, output: unknown, duration: number, error?: string, };
+
+export type ToolInfo = { name: string, description: string, 
+/**
+ * `inline`, or `mcp:<server>`.
+ */
+source: string, inputSchema: Record<string, unknown>, };
+
+export type ToolOutcome = { "output": string } | { "invalid": Array<string> };
+
+export type ToolReference = { 
+/**
+ * Each call runs only if the invocation's `approveToolCall` says yes.
+ */
+needsApproval?: boolean, } & ({ "type": "inline", name: string, } | { "type": "mcp", server: string, 
+/**
+ * Absent or empty: all of the server's tools.
+ */
+tools?: Array<string>, } | { "type": "agent", agentId: string, });
+
+export type ToolSpec = { name: string, description: string, parameters: Record<string, unknown>, };
+
+/**
+ * One call of a tool, and the invocation that it is for.
+ */
+export type ToolUse = { id: string, name: string, input: unknown, agentId: string, invocationId: string, sessionId?: string, contextIds?: Array<string>, depth: number, 
+/**
+ * Its place among the tool calls of the invocation that the caller started, if it is one of those.
+ */
+position?: number, span?: number, };
+
+export type Writer = { agentId: string | null, };

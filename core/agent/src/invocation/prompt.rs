@@ -1,0 +1,92 @@
+//! The messages that an invocation starts with.
+
+use super::Invocation;
+use crate::{
+    AgentError, Result,
+    memory::{Bucket, is_summary},
+    model::{ModelMessage, ToolCall},
+    records::{Message, Role},
+    tools::Grant,
+};
+use indexmap::IndexMap;
+use regex::Regex;
+use std::{borrow::Cow, sync::LazyLock};
+
+/// Text that cannot open or close our elements. Any other markup is left as it is.
+fn inert(text: &str) -> Cow<'_, str> {
+    static OUR_TAGS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)<(\s*/?\s*(?:context|entry|extra-context)\b)").expect("a fixed pattern"));
+    OUR_TAGS.replace_all(text, "&lt;$1")
+}
+
+fn attribute(text: &str) -> String {
+    text.replace('"', "&quot;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+fn bucket_element(Bucket { id, entries }: &Bucket) -> String {
+    let entries = entries.iter().map(|entry| {
+        let (agent, time) = (attribute(&entry.agent_id), attribute(&entry.created_at));
+        format!("<entry agent=\"{agent}\" time=\"{time}\">\n{}\n</entry>\n", inert(&entry.content))
+    });
+    format!("<context id=\"{}\">\n{}</context>", attribute(id), entries.collect::<String>())
+}
+
+/// A call is never sent without its result, nor a result without its call.
+fn replay(message: Message, grants: &IndexMap<String, Grant>, into: &mut Vec<ModelMessage>) {
+    match message.role {
+        Role::User => into
+            .push(ModelMessage { attachments: message.attachments, ..ModelMessage::new(Role::User, message.content) }),
+        Role::System if is_summary(&message) => into.push(ModelMessage::new(Role::System, message.content)),
+        Role::System | Role::Tool => {}
+        Role::Assistant => {
+            let records: Vec<_> =
+                message.tool_calls.iter().flatten().filter(|it| grants.contains_key(&it.name)).collect();
+            if !records.is_empty() {
+                let calls = records.iter().map(|it| ToolCall {
+                    id: it.id.clone(),
+                    name: it.name.clone(),
+                    args: it.input.clone(),
+                    malformed: None,
+                });
+                into.push(ModelMessage { tool_calls: Some(calls.collect()), ..ModelMessage::new(Role::Assistant, "") });
+                into.extend(records.iter().map(|record| ModelMessage::result_of(record)));
+            }
+            if records.is_empty() || !message.content.is_empty() {
+                into.push(ModelMessage::new(Role::Assistant, message.content));
+            }
+        }
+    }
+}
+
+impl Invocation<'_> {
+    pub(super) async fn opening_messages(&self, grants: &IndexMap<String, Grant>) -> Result<Vec<ModelMessage>> {
+        let (agent, options) = (self.agent, self.options);
+        let is_base64 =
+            |data: &str| !data.is_empty() && data.bytes().all(|it| it.is_ascii_alphanumeric() || b"+/=".contains(&it));
+        if let Some(at) = options.attachments.iter().flatten().position(|it| !is_base64(&it.data)) {
+            return Err(AgentError::invalid(format!("`attachments[{at}].data` must be bytes or base64 text")));
+        }
+
+        let mut system = vec![agent.system_prompt.clone()];
+        if let Some(examples) = agent.examples.as_ref().filter(|all| !all.is_empty()) {
+            system.push("## Examples".into());
+            system.extend(examples.iter().map(|it| format!("User: {}\nAssistant: {}", it.input, it.output)));
+        }
+        let buckets = self.caller.buckets(options.context_ids.as_deref().unwrap_or_default(), &self.models).await?;
+        system.extend(buckets.iter().filter(|bucket| !bucket.entries.is_empty()).map(bucket_element));
+        let extra = options.extra_context.as_deref().filter(|text| !text.is_empty());
+        system.extend(extra.map(|text| format!("<extra-context>\n{}\n</extra-context>", inert(text))));
+
+        let mut messages = vec![ModelMessage::new(Role::System, system.join("\n\n"))];
+        if let Some(session_id) = &options.session_id {
+            for message in self.caller.history(session_id, &self.models).await? {
+                replay(message, grants, &mut messages);
+            }
+        }
+        let template = agent.user_prompt_template.as_deref().filter(|text| !text.is_empty());
+        let question = template.map_or_else(|| self.input.into(), |template| template.replace("{{input}}", self.input));
+        let attachments = options.attachments.clone().filter(|all| !all.is_empty());
+        messages.push(ModelMessage { attachments, ..ModelMessage::new(Role::User, question) });
+        Ok(messages)
+    }
+}

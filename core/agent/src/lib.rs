@@ -1,0 +1,53 @@
+//! Runs agents: the loop, model providers, tools and MCP.
+//!
+//! A [`Runner`] holds what lasts. Each call joins it with a [`Caller`], through which users' code is reached.
+
+pub mod config;
+pub mod definition;
+mod error;
+pub mod hosted;
+mod invocation;
+pub mod mcp;
+pub mod memory;
+pub mod model;
+pub mod providers;
+pub mod records;
+pub mod retry;
+mod runner;
+pub mod store;
+pub mod tools;
+pub mod trace;
+
+pub use error::{AgentError, ModelFault};
+pub use invocation::{InvokeOptions, InvokeResult};
+pub use runner::{Caller, Runner, Stores};
+
+pub type Result<T> = std::result::Result<T, AgentError>;
+
+/// The most that is read of one reply from a vendor or an MCP server.
+const MAX_REPLY_BYTES: usize = 64 << 20;
+
+#[test]
+fn the_package_has_current_types() {
+    kit_common::typescript::Declarations::default()
+        .with::<hosted::Request>()
+        .with::<hosted::Hosted>()
+        .with::<trace::Notice>()
+        .with::<AgentError>()
+        .with::<InvokeOptions>()
+        .with::<InvokeResult>()
+        .with::<config::Settings>()
+        .with::<definition::Agent>()
+        .with::<model::Reply>()
+        .with::<providers::ProviderSettings>()
+        .with::<mcp::ServerConfig>()
+        .with::<mcp::ServerStatus>()
+        .with::<mcp::RemoteTool>()
+        .with::<mcp::ServeOptions>()
+        .with::<tools::InlineTool>()
+        .with::<tools::ToolInfo>()
+        .with::<tools::ToolOutcome>()
+        .with::<records::AgentSummary>()
+        .with::<records::SessionSummary>()
+        .assert_committed("bindings-node/generated/agent.d.ts");
+}

@@ -1,0 +1,180 @@
+//! One live connection to a tool server.
+
+use super::wire;
+use crate::MAX_REPLY_BYTES;
+use kit_common::{http, schema::Validator};
+use reqwest::header::{HeaderName, HeaderValue};
+use rmcp::{
+    Peer, RoleClient, ServiceError, ServiceExt,
+    model::{ClientConfig, ClientRequest, RequestId},
+    service::{PeerRequestOptions, RunningService},
+    transport::{
+        StreamableHttpClientTransport, TokioChildProcess, streamable_http_client::StreamableHttpClientTransportConfig,
+    },
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::{
+    collections::HashMap,
+    env,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+use tokio::{process::Command, runtime::Handle, sync::Mutex, time::timeout};
+use ts_rs::TS;
+use url::Url;
+
+const REQUEST_PATIENCE: Duration = Duration::from_secs(60);
+/// A child gets these and its own `env`, never the parent's keys.
+const INHERITED: [&str; 10] = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
+
+/// `command` starts a server on stdio, and wins over `url`, which is for Streamable HTTP.
+#[derive(Clone, Deserialize, TS)]
+#[ts(optional_fields, rename = "MCPServerConfig")]
+pub struct ServerConfig {
+    command: Option<String>,
+    args: Option<Vec<String>>,
+    #[ts(optional, type = "Record<string, string | undefined>")]
+    env: Option<HashMap<String, String>>,
+    url: Option<String>,
+    #[ts(optional, type = "Record<string, string>")]
+    headers: Option<HashMap<String, String>>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RemoteTool {
+    pub name: String,
+    pub description: String,
+    #[ts(type = "Record<string, unknown>")]
+    pub input_schema: Value,
+    pub server_name: String,
+    #[serde(skip)]
+    validator: OnceLock<Option<Validator>>,
+}
+
+impl RemoteTool {
+    /// A schema that does not compile is left for its server to apply.
+    pub(crate) fn violations(&self, input: &Value) -> Vec<String> {
+        let validator = self.validator.get_or_init(|| Validator::new(&self.input_schema).ok());
+        validator.as_ref().map(|validator| validator.violations(input)).unwrap_or_default()
+    }
+}
+
+pub struct Connection {
+    peer: Peer<RoleClient>,
+    service: Mutex<RunningService<RoleClient, ClientConfig>>,
+    pub tools: Vec<Arc<RemoteTool>>,
+}
+
+pub enum CallError {
+    /// The server answered, or is only slow.
+    Refused(String),
+    Broken(String),
+}
+
+impl ServerConfig {
+    async fn open(&self) -> Result<RunningService<RoleClient, ClientConfig>, String> {
+        let mut client = ClientConfig::default();
+        client.client_info = wire(json!({ "name": "agent-runner", "version": env!("CARGO_PKG_VERSION") }));
+        let served = if let Some(program) = self.command.as_ref().filter(|it| !it.is_empty()) {
+            let mut command = Command::new(program);
+            let inherited = INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)));
+            command.args(self.args.iter().flatten()).env_clear().envs(inherited).envs(self.env.iter().flatten());
+            let child = TokioChildProcess::builder(command).max_line_length(MAX_REPLY_BYTES).spawn();
+            client.serve(child.map_err(|error| format!("{program} could not be started: {error}"))?.0).await
+        } else {
+            let url = self.url.as_ref().ok_or("it needs a `command` or a `url`")?;
+            let http = http::client_for(&Url::parse(url).map_err(|error| format!("its `url` is not valid: {error}"))?)?;
+            let header = |(name, value): (&String, &String)| {
+                let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+                parsed.ok_or_else(|| format!("the header {name:?} cannot be sent"))
+            };
+            let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
+                .custom_headers(self.headers.iter().flatten().map(header).collect::<Result<_, _>>()?)
+                .max_sse_event_size(MAX_REPLY_BYTES)
+                .max_json_response_size(MAX_REPLY_BYTES);
+            client.serve(StreamableHttpClientTransport::with_client(http, config)).await
+        };
+        served.map_err(|error| http::explain(&error))
+    }
+
+    /// Errors may quote the address, whose query can hold a key, or a header.
+    pub fn redact(&self, message: String) -> String {
+        let query = self.url.iter().filter_map(|url| Some(url.split_once('?')?.1));
+        let headers = self.headers.iter().flatten().flat_map(|(_, value)| value.split(' '));
+        query
+            .chain(headers)
+            .filter(|it| it.len() > 6)
+            .fold(message, |message, secret| message.replace(secret, "[redacted]"))
+    }
+}
+
+/// Tells the server when a request is dropped unanswered.
+struct Unanswered(Option<(Peer<RoleClient>, RequestId)>);
+
+impl Drop for Unanswered {
+    fn drop(&mut self) {
+        if let Some(((peer, id), runtime)) = self.0.take().zip(Handle::try_current().ok()) {
+            runtime.spawn(async move { peer.notify_cancelled(wire(json!({ "requestId": id }))).await });
+        }
+    }
+}
+
+impl Connection {
+    pub async fn open(server_name: &str, config: &ServerConfig) -> Result<Self, String> {
+        let opening = async {
+            let service = config.open().await?;
+            let has_tools = service.peer_info().is_none_or(|info| info.capabilities.tools.is_some());
+            let listed =
+                if has_tools { service.list_all_tools().await.map_err(|it| http::explain(&it))? } else { Vec::new() };
+            let tools = listed.into_iter().map(|tool| RemoteTool {
+                name: tool.name.into(),
+                description: tool.description.unwrap_or_default().into(),
+                input_schema: json!(*tool.input_schema),
+                server_name: server_name.into(),
+                validator: OnceLock::new(),
+            });
+            Ok(Self { peer: service.peer().clone(), tools: tools.map(Arc::new).collect(), service: service.into() })
+        };
+        timeout(REQUEST_PATIENCE, opening).await.map_err(|_| "it gave no answer in 60 s")?
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.peer.is_transport_closed()
+    }
+
+    pub async fn call(&self, tool: &str, input: &Value) -> Result<Value, CallError> {
+        let params = json!({ "name": tool, "arguments": input.as_object().cloned().unwrap_or_default() });
+        let request = ClientRequest::CallToolRequest(wire(json!({ "method": "tools/call", "params": params })));
+        let answered = async {
+            let sent =
+                self.peer.send_cancellable_request(request, PeerRequestOptions::with_timeout(REQUEST_PATIENCE)).await?;
+            let mut unanswered = Unanswered(Some((self.peer.clone(), sent.id.clone())));
+            let response = sent.await_response().await;
+            unanswered.0 = None;
+            response
+        };
+        let mut result = json!(answered.await.map_err(|error| match error {
+            ServiceError::McpError(error) => CallError::Refused(error.message.into()),
+            ServiceError::Timeout { .. } => CallError::Refused("The MCP server gave no answer in 60 s".into()),
+            other => CallError::Broken(http::explain(&other)),
+        })?);
+
+        let parts = result["content"].as_array().into_iter().flatten().filter(|part| part["type"] == "text");
+        let texts: Vec<_> = parts.filter_map(|part| part["text"].as_str()).collect();
+        let value = match (texts.is_empty(), result["structuredContent"].is_null()) {
+            (false, _) => texts.join("\n").into(),
+            (true, false) => result["structuredContent"].take(),
+            (true, true) => result["content"].take(),
+        };
+        if result["isError"] == true {
+            return Err(CallError::Refused(value.as_str().map_or_else(|| value.to_string(), Into::into)));
+        }
+        Ok(value)
+    }
+
+    pub async fn close(&self) {
+        let _ = self.service.lock().await.close_with_timeout(Duration::from_secs(10)).await;
+    }
+}

@@ -1,0 +1,58 @@
+use super::{fitting, summary::condense, tokens};
+use crate::{Caller, Result, config::ContextStrategy, model::ModelProvider, records::ContextEntry};
+use indexmap::IndexSet;
+use kit_common::time::Timestamp;
+use std::cmp::Reverse;
+
+pub struct Bucket {
+    pub id: String,
+    pub entries: Vec<ContextEntry>,
+}
+
+/// How many of each bucket's newest entries are sent. The token budget goes to the newest of all buckets.
+fn shares(buckets: &[Bucket], max_entries: usize, max_tokens: usize) -> Vec<usize> {
+    let mut candidates = Vec::new();
+    for (at, bucket) in buckets.iter().enumerate() {
+        // An entry ranks no higher than those added after it, whatever its time says.
+        let mut rank = None;
+        for entry in bucket.entries.iter().rev().take(max_entries) {
+            let time = entry.created_at.parse::<Timestamp>().ok();
+            candidates.push((
+                Reverse(*rank.insert(rank.map_or(time, |later| time.min(later)))),
+                at,
+                tokens(&entry.content),
+            ));
+        }
+    }
+    candidates.sort_by_key(|(rank, ..)| *rank);
+    let mut shares = vec![0; buckets.len()];
+    let affordable = fitting(candidates.iter().map(|(.., cost)| *cost), max_tokens);
+    candidates[..affordable].iter().for_each(|(_, at, _)| shares[*at] += 1);
+    shares
+}
+
+impl Caller {
+    pub(crate) async fn buckets(&self, ids: &[String], models: &dyn ModelProvider) -> Result<Vec<Bucket>> {
+        let config = self.runner.settings.context.unwrap_or_default();
+        let (strategy, max_entries) = (config.strategy.unwrap_or_default(), config.max_entries.unwrap_or(20));
+        let limit = (strategy == ContextStrategy::Latest).then_some(max_entries);
+        let mut buckets = Vec::new();
+        for id in ids.iter().collect::<IndexSet<_>>() {
+            buckets.push(Bucket { id: id.clone(), entries: self.stores.contexts.context(id, limit).await? });
+        }
+        if strategy == ContextStrategy::All {
+            return Ok(buckets);
+        }
+
+        let shares = shares(&buckets, max_entries, config.max_tokens.unwrap_or(usize::MAX));
+        for (Bucket { entries, .. }, share) in buckets.iter_mut().zip(shares) {
+            let mut cut: Vec<_> = entries.drain(..entries.len() - share).collect();
+            let lines: Vec<_> = cut.iter().map(|entry| format!("{}: {}", entry.agent_id, entry.content)).collect();
+            if let Some(last) = cut.pop().filter(|_| strategy == ContextStrategy::Summary) {
+                let content = condense(lines.join("\n\n"), models, &Default::default()).await?;
+                entries.insert(0, ContextEntry { agent_id: "summary".into(), content, ..last });
+            }
+        }
+        Ok(buckets)
+    }
+}

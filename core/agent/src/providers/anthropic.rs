@@ -1,0 +1,199 @@
+//! Anthropic's Messages API.
+
+use super::{
+    Format, Parsed,
+    adapt::{ANSWER_TOOL, wire_name},
+    draft::{Draft, DraftCall, Progress, extend, parse, vendor_fault},
+    schemas,
+    turns::{alternate, system_text, without_nulls},
+};
+use crate::{
+    ModelFault,
+    definition::ModelConfig,
+    model::{ModelMessage, Prompt, finish},
+    records::{MediaType, Role},
+};
+use regex::Regex;
+use serde_json::{Value, json};
+use std::sync::LazyLock;
+
+const DATA: &str = "anthropic";
+
+pub struct Anthropic;
+
+pub fn is_thinking(model: &ModelConfig) -> bool {
+    model.options.as_ref().and_then(|options| options.get("thinking")).is_some_and(|it| it["type"] != "disabled")
+}
+
+/// True of models before 4.1, and of schemas that cannot be closed.
+pub fn lacks_structured_output(model: &ModelConfig, schema: &Value) -> bool {
+    static OLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^claude-(3|(sonnet|opus)-4(-0|-\d{8})?$)").expect("a fixed pattern"));
+    model.provider == "anthropic" && (OLDER.is_match(&model.name) || schemas::closed(schema, false).is_none())
+}
+
+fn text_block(text: &str) -> Value {
+    json!({ "type": "text", "text": text })
+}
+
+fn blocks_of(message: &ModelMessage) -> Vec<Value> {
+    let id = |id: &str| wire_name(id, 64).into_owned();
+    if message.role == Role::Tool {
+        let id = id(message.tool_call_id.as_deref().unwrap_or_default());
+        let result = json!({ "type": "tool_result", "tool_use_id": id, "content": message.content, "is_error": message.is_error });
+        return vec![without_nulls(result)];
+    }
+    let mut calls = message
+        .calls()
+        .iter()
+        .map(|call| json!({ "type": "tool_use", "id": id(&call.id), "name": call.name, "input": call.args }));
+    // A turn with thinking goes back block for block, in its own order.
+    if let Some(blocks) = message.provider_data.as_ref().and_then(|data| data[DATA].as_array()) {
+        let resend = |block: &Value| match block["type"].as_str() {
+            Some("tool_use") => calls.next(),
+            Some("text") if block["text"].as_str().is_none_or(|text| text.trim().is_empty()) => None,
+            _ => Some(block.clone()),
+        };
+        return blocks.iter().filter_map(resend).collect();
+    }
+    let attachments = message.attachments.iter().flatten().map(|attachment| {
+        let kind = if attachment.media_type == MediaType::Pdf { "document" } else { "image" };
+        json!({ "type": kind, "source": { "type": "base64", "media_type": attachment.media_type, "data": attachment.data } })
+    });
+    attachments.chain((!message.content.trim().is_empty()).then(|| text_block(&message.content))).chain(calls).collect()
+}
+
+fn start_block(block: &Value, index: Option<u64>, draft: &mut Draft) {
+    let text = |field: &str| block[field].as_str().unwrap_or_default().to_owned();
+    match block["type"].as_str() {
+        Some("text") => draft.text += &text("text"),
+        Some("tool_use") => {
+            let arguments = block["input"].as_object().filter(|it| !it.is_empty()).map(|_| block["input"].to_string());
+            draft.calls.push(DraftCall {
+                index,
+                id: text("id"),
+                name: text("name"),
+                arguments: arguments.unwrap_or_default(),
+            });
+        }
+        _ => {}
+    }
+    match &mut draft.provider_data[DATA] {
+        Value::Array(blocks) => blocks.push(block.clone()),
+        none => *none = json!([block]),
+    }
+}
+
+fn extend_block(delta: &Value, index: Option<u64>, draft: &mut Draft) {
+    let field = match delta["type"].as_str() {
+        Some("text_delta") => "text",
+        Some("thinking_delta") => "thinking",
+        Some("signature_delta") => "signature",
+        Some("input_json_delta") => "partial_json",
+        _ => return,
+    };
+    let more = delta[field].as_str().unwrap_or_default();
+    if field == "partial_json" {
+        return draft
+            .calls
+            .iter_mut()
+            .rfind(|call| call.index == index)
+            .into_iter()
+            .for_each(|call| call.arguments += more);
+    }
+    if field == "text" {
+        draft.text += more;
+    }
+    let blocks = draft.provider_data.get_mut(DATA).and_then(Value::as_array_mut);
+    if let Some(block) = blocks.and_then(|blocks| blocks.last_mut()).filter(|block| block.is_object()) {
+        extend(&mut block[field], more);
+    }
+}
+
+/// Later counts replace earlier ones. `input_tokens` leaves out what the cache gave or took.
+fn note_ending(stop_reason: &Value, counts: &Value, draft: &mut Draft) {
+    let usage = &mut draft.usage;
+    let cache = |read: Option<u64>, written: Option<u64>| read.unwrap_or(0).saturating_add(written.unwrap_or(0));
+    let earlier_input = usage.prompt_tokens - cache(usage.cached_tokens, usage.cache_write_tokens);
+    usage.cached_tokens = counts["cache_read_input_tokens"].as_u64().or(usage.cached_tokens);
+    usage.cache_write_tokens = counts["cache_creation_input_tokens"].as_u64().or(usage.cache_write_tokens);
+    let input = counts["input_tokens"].as_u64().filter(|count| *count > 0).unwrap_or(earlier_input);
+    usage.prompt_tokens = input.saturating_add(cache(usage.cached_tokens, usage.cache_write_tokens));
+    usage.completion_tokens = counts["output_tokens"].as_u64().unwrap_or(usage.completion_tokens);
+    usage.reasoning_tokens = counts["output_tokens_details"]["thinking_tokens"].as_u64().or(usage.reasoning_tokens);
+
+    let reason = stop_reason.as_str().map(|reason| match reason {
+        "end_turn" | "stop_sequence" => finish::STOP,
+        "max_tokens" | "model_context_window_exceeded" => finish::LENGTH,
+        "tool_use" => finish::TOOL_CALLS,
+        "refusal" => finish::CONTENT_FILTER,
+        _ => finish::OTHER,
+    });
+    draft.finish_reason = reason.or(draft.finish_reason);
+}
+
+impl Format for Anthropic {
+    fn path(&self, _: &str, _: bool) -> (Vec<String>, Option<&'static str>) {
+        (vec!["messages".into()], None)
+    }
+
+    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
+        vec![("x-api-key", key.unwrap_or_default().into()), ("anthropic-version", "2023-06-01".into())]
+    }
+
+    fn body(&self, prompt: &Prompt, is_streamed: bool) -> Value {
+        let model = &prompt.model;
+        let mut turns = alternate(&prompt.messages, blocks_of, text_block);
+        let mut system = json!(Some(system_text(&prompt.messages)).filter(|text| !text.is_empty()));
+        // One breakpoint serves every conversation with this agent, and the other this conversation's next step.
+        if model.prompt_caching == Some(true) {
+            system = json!(system.as_str().map(|text| [text_block(text)]));
+            let ends = system.get_mut(0).into_iter().chain(turns.last_mut().and_then(|turn| turn.parts.last_mut()));
+            ends.for_each(|block| block["cache_control"] = json!({ "type": "ephemeral" }));
+        }
+        let messages = turns
+            .into_iter()
+            .map(|turn| json!({ "role": if turn.is_model { "assistant" } else { "user" }, "content": turn.parts }));
+        let tools = prompt
+            .tools()
+            .iter()
+            .map(|tool| json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters }));
+        let must_call = prompt.tools().iter().any(|tool| tool.name == ANSWER_TOOL) && !is_thinking(model);
+        let schema = prompt.output_schema.as_ref().and_then(|output| schemas::closed(&output.schema, false));
+        without_nulls(json!({
+            "model": model.name,
+            "max_tokens": model.max_tokens.unwrap_or(4096),
+            "temperature": model.temperature,
+            "top_p": model.top_p,
+            "system": system,
+            "messages": messages.collect::<Value>(),
+            "tools": (!prompt.tools().is_empty()).then(|| tools.collect::<Value>()),
+            "tool_choice": must_call.then(|| json!({ "type": "any" })),
+            "output_config": schema.map(|schema| json!({ "format": { "type": "json_schema", "schema": schema } })),
+            "stream": is_streamed.then_some(true),
+        }))
+    }
+
+    fn read_reply(&self, json: &str, draft: &mut Draft) -> Parsed {
+        let reply: Value = parse(json)?;
+        let no_content =
+            || reply.get("error").map_or(ModelFault::new("the reply has no content"), |it| vendor_fault(it, None));
+        reply["content"].as_array().ok_or_else(no_content)?.iter().for_each(|block| start_block(block, None, draft));
+        note_ending(&reply["stop_reason"], &reply["usage"], draft);
+        Ok(())
+    }
+
+    fn read_event(&self, data: &str, draft: &mut Draft) -> Parsed {
+        let event: Value = parse(data)?;
+        match event["type"].as_str() {
+            Some("message_start") => note_ending(&Value::Null, &event["message"]["usage"], draft),
+            Some("content_block_start") => start_block(&event["content_block"], event["index"].as_u64(), draft),
+            Some("content_block_delta") => extend_block(&event["delta"], event["index"].as_u64(), draft),
+            Some("message_delta") => note_ending(&event["delta"]["stop_reason"], &event["usage"], draft),
+            Some("message_stop") => draft.progress = Progress::Closed,
+            Some("error") => return Err(vendor_fault(&event["error"], None)),
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! Gemini's `generateContent`.
+
+use super::{
+    Format, Parsed,
+    draft::{Draft, DraftCall, Progress, extend, parse, vendor_fault},
+    schemas::for_gemini,
+    turns::{alternate, system_text, without_nulls},
+};
+use crate::{
+    ModelFault,
+    model::{ModelMessage, Prompt, ToolSpec, finish},
+    records::{Role, TokenUsage},
+};
+use serde_json::{Value, json};
+
+const DATA: &str = "google";
+/// Gemini's documented stand-in for calls that another model made.
+const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
+
+pub struct Google;
+
+/// These models neither check signatures nor take a response schema together with tools.
+fn is_before_3(model: &str) -> bool {
+    ["gemini-1", "gemini-2"].iter().any(|family| model.contains(family))
+}
+
+fn text_part(text: &str) -> Value {
+    json!({ "text": text })
+}
+
+fn own_parts(message: &ModelMessage) -> Option<&Vec<Value>> {
+    message.provider_data.as_ref()?[DATA].as_array()
+}
+
+fn parts_of(message: &ModelMessage, prompt: &Prompt) -> Vec<Value> {
+    if message.role == Role::Tool {
+        let result = serde_json::from_str(&message.content).unwrap_or_else(|_| json!(message.content));
+        let response = if result.is_object() { result } else { json!({ "output": result }) };
+        // Only an id that Gemini gave goes back to it.
+        let mut sent = prompt.messages.iter().filter_map(own_parts).flatten().map(|part| &part["functionCall"]["id"]);
+        let id = message.tool_call_id.as_ref().filter(|id| sent.any(|it| it == *id));
+        return vec![
+            json!({ "functionResponse": without_nulls(json!({ "id": id, "name": message.tool_name, "response": response })) }),
+        ];
+    }
+    if let Some(parts) = own_parts(message) {
+        return parts.clone();
+    }
+    let attachments = message.attachments.iter().flatten();
+    let attachments = attachments.map(|it| json!({ "inlineData": { "mimeType": it.media_type, "data": it.data } }));
+    let calls = message.calls().iter().enumerate().map(|(at, call)| {
+        let signature = (at == 0 && !is_before_3(&prompt.model.name)).then_some(FOREIGN_SIGNATURE);
+        without_nulls(
+            json!({ "functionCall": { "name": call.name, "args": call.args }, "thoughtSignature": signature }),
+        )
+    });
+    attachments.chain((!message.content.is_empty()).then(|| text_part(&message.content))).chain(calls).collect()
+}
+
+fn declaration(tool: &ToolSpec) -> Value {
+    // An object with no properties is refused.
+    let has_properties = tool.parameters["properties"].as_object().is_some_and(|it| !it.is_empty());
+    let parameters = has_properties.then(|| for_gemini(&tool.parameters));
+    without_nulls(json!({ "name": tool.name, "description": tool.description, "parameters": parameters }))
+}
+
+/// Parts are kept as they came, since a signature must go back on its own part. Only bare text is joined.
+fn add_part(part: &Value, draft: &mut Draft) {
+    let text = part["text"].as_str().unwrap_or_default();
+    if part["thought"] != true {
+        draft.text += text;
+    }
+    if let Some(call) = part.get("functionCall") {
+        let [id, name] = ["id", "name"].map(|field| call[field].as_str().unwrap_or_default().into());
+        let arguments = call.get("args").map_or("{}".into(), Value::to_string);
+        draft.calls.push(DraftCall { index: None, id, name, arguments });
+    }
+    let is_bare_text = |part: &Value| part["text"].is_string() && part.as_object().is_some_and(|it| it.len() == 1);
+    match &mut draft.provider_data[DATA] {
+        _ if is_bare_text(part) && text.is_empty() => {}
+        Value::Array(parts) => match parts.last_mut().filter(|last| is_bare_text(last) && is_bare_text(part)) {
+            Some(last) => extend(&mut last["text"], text),
+            None => parts.push(part.clone()),
+        },
+        none => *none = json!([part]),
+    }
+}
+
+impl Format for Google {
+    fn path(&self, model: &str, is_streamed: bool) -> (Vec<String>, Option<&'static str>) {
+        let method = if is_streamed { "streamGenerateContent" } else { "generateContent" };
+        (
+            vec!["models".into(), format!("{}:{method}", model.trim_start_matches("models/"))],
+            is_streamed.then_some("alt=sse"),
+        )
+    }
+
+    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
+        vec![("x-goog-api-key", key.unwrap_or_default().into())]
+    }
+
+    fn body(&self, prompt: &Prompt, _: bool) -> Value {
+        let (model, has_tools) = (&prompt.model, !prompt.tools().is_empty());
+        let mut system = system_text(&prompt.messages);
+        let mut schema = prompt.output_schema.as_ref().map(|output| &output.schema);
+        if let Some(schema) = schema.take_if(|_| has_tools && is_before_3(&model.name)) {
+            system += &format!("\n\nGive your final answer as JSON alone, matching this JSON Schema: {schema}");
+        }
+        let config = without_nulls(json!({
+            "temperature": model.temperature,
+            "topP": model.top_p,
+            "maxOutputTokens": model.max_tokens,
+            "responseMimeType": schema.map(|_| "application/json"),
+            "responseSchema": schema.map(for_gemini),
+        }));
+        let turns = alternate(&prompt.messages, |message| parts_of(message, prompt), text_part).into_iter();
+        let declarations: Value = prompt.tools().iter().map(declaration).collect();
+        without_nulls(json!({
+            "systemInstruction": (!system.is_empty()).then(|| json!({ "parts": [text_part(&system)] })),
+            "contents": turns.map(|it| json!({ "role": if it.is_model { "model" } else { "user" }, "parts": it.parts })).collect::<Value>(),
+            "tools": has_tools.then(|| json!([{ "functionDeclarations": declarations }])),
+            "generationConfig": (config != json!({})).then_some(config),
+        }))
+    }
+
+    fn read_reply(&self, json: &str, draft: &mut Draft) -> Parsed {
+        self.read_event(json, draft)?;
+        let is_empty = draft.progress == Progress::Partial && draft.provider_data[DATA].is_null();
+        if is_empty { Err(ModelFault::new("the reply has no candidates")) } else { Ok(()) }
+    }
+
+    fn read_event(&self, data: &str, draft: &mut Draft) -> Parsed {
+        let reply: Value = parse(data)?;
+        if let Some(error) = reply.get("error") {
+            return Err(vendor_fault(error, None));
+        }
+        if let Some(usage) = reply.get("usageMetadata") {
+            let count = |field: &str| usage[field].as_u64().unwrap_or(0);
+            draft.usage = TokenUsage {
+                prompt_tokens: count("promptTokenCount"),
+                completion_tokens: count("candidatesTokenCount").saturating_add(count("thoughtsTokenCount")),
+                total_tokens: count("totalTokenCount"),
+                cached_tokens: Some(count("cachedContentTokenCount")),
+                cache_write_tokens: None,
+                reasoning_tokens: Some(count("thoughtsTokenCount")),
+            };
+        }
+        let candidate = &reply["candidates"][0];
+        candidate["content"]["parts"].as_array().into_iter().flatten().for_each(|part| add_part(part, draft));
+        let reason = match candidate["finishReason"].as_str() {
+            _ if reply["promptFeedback"]["blockReason"].is_string() => finish::CONTENT_FILTER,
+            None => return Ok(()),
+            Some("STOP") => finish::STOP,
+            Some("MAX_TOKENS") => finish::LENGTH,
+            Some(
+                "SAFETY" | "RECITATION" | "LANGUAGE" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" | "IMAGE_SAFETY",
+            ) => finish::CONTENT_FILTER,
+            Some(
+                "MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" | "MISSING_THOUGHT_SIGNATURE" | "MALFORMED_RESPONSE",
+            ) => finish::ERROR,
+            Some(_) => finish::OTHER,
+        };
+        (draft.finish_reason, draft.progress) = (Some(reason), Progress::Whole);
+        Ok(())
+    }
+}

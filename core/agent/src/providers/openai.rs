@@ -1,0 +1,206 @@
+//! Chat Completions, as OpenAI and compatible servers speak it.
+
+use super::{
+    Format, Parsed,
+    adapt::wire_name,
+    draft::{Draft, DraftCall, Progress, extend, parse, vendor_fault},
+    schemas,
+    turns::without_nulls,
+};
+use crate::{
+    ModelFault,
+    model::{ModelMessage, Prompt, finish},
+    records::{Attachment, MediaType, TokenUsage},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::borrow::Cow;
+
+const DATA: &str = "openai";
+const MAX_CALL_ID: usize = 40;
+
+pub struct OpenAi {
+    /// False for a compatible server.
+    pub is_vendor: bool,
+}
+
+fn attachment_part(attachment: &Attachment) -> Value {
+    let url = format!("data:{};base64,{}", json!(attachment.media_type).as_str().unwrap_or_default(), attachment.data);
+    match attachment.media_type {
+        MediaType::Pdf => {
+            json!({ "type": "file", "file": { "filename": attachment.name.as_deref().unwrap_or("document.pdf"), "file_data": url } })
+        }
+        _ => json!({ "type": "image_url", "image_url": { "url": url } }),
+    }
+}
+
+impl OpenAi {
+    fn call_id<'a>(&self, id: &'a str) -> Cow<'a, str> {
+        if self.is_vendor && id.len() > MAX_CALL_ID { wire_name(id, MAX_CALL_ID) } else { id.into() }
+    }
+
+    fn message(&self, message: &ModelMessage) -> Value {
+        let mut wire = json!({ "role": message.role, "content": message.content });
+        if let Some(attachments) = &message.attachments {
+            let text = json!({ "type": "text", "text": message.content });
+            wire["content"] = [text].into_iter().chain(attachments.iter().map(attachment_part)).collect();
+        }
+        if let Some(id) = &message.tool_call_id {
+            wire["tool_call_id"] = self.call_id(id).into();
+        }
+        if !message.calls().is_empty() {
+            let data = message.provider_data.as_ref().map_or(&Value::Null, |data| &data[DATA]);
+            let calls = message.calls().iter().map(|call| {
+                let function = json!({ "name": call.name, "arguments": call.args.to_string() });
+                let (id, extra) = (self.call_id(&call.id), &data["extra_content"][&call.id]);
+                without_nulls(json!({ "id": id, "type": "function", "function": function, "extra_content": extra }))
+            });
+            wire["tool_calls"] = calls.collect();
+            if message.content.is_empty() {
+                wire["content"] = Value::Null;
+            }
+            if let Some(reasoning) = data.get("reasoning_content") {
+                wire["reasoning_content"] = reasoning.clone();
+            }
+        }
+        wire
+    }
+}
+
+#[derive(Deserialize)]
+struct Completion {
+    choices: Option<Vec<Choice>>,
+    usage: Option<Value>,
+    error: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    index: Option<u64>,
+    delta: Option<Delta>,
+    message: Option<Delta>,
+    finish_reason: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Delta {
+    content: Option<String>,
+    refusal: Option<String>,
+    reasoning_content: Option<String>,
+    tool_calls: Option<Vec<Value>>,
+}
+
+/// Servers leave `index` out, or give every call index 0, so a new id is what starts a call.
+fn add_call(draft: &mut Draft, wire: &Value, is_whole: bool) {
+    let (index, function) = (wire["index"].as_u64(), &wire["function"]);
+    let [id, name] = [&wire["id"], &function["name"]].map(|text| text.as_str().unwrap_or_default());
+    let continues = |call: &DraftCall| match (id, index) {
+        ("", None) => name.is_empty(),
+        ("", index) => call.index == index,
+        (id, index) => call.id == id && (index.is_none() || call.index == index),
+    };
+    let at = draft.calls.iter().rposition(continues).filter(|_| !is_whole).unwrap_or_else(|| {
+        draft.calls.push(DraftCall { index, id: id.into(), ..DraftCall::default() });
+        draft.calls.len() - 1
+    });
+    let call = &mut draft.calls[at];
+    if call.name.is_empty() {
+        call.name = name.into();
+    }
+    match &function["arguments"] {
+        Value::Null => {}
+        Value::String(text) => call.arguments += text,
+        parsed => call.arguments = parsed.to_string(),
+    }
+    if let Some(extra) = wire.get("extra_content") {
+        draft.provider_data[DATA]["extra_content"][&call.id] = extra.clone();
+    }
+}
+
+fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
+    if let Some(error) = completion.error {
+        return Err(vendor_fault(&error, None));
+    }
+    if let Some(usage) = completion.usage {
+        let count = |field: &str| usage[field].as_u64().unwrap_or(0);
+        draft.usage = TokenUsage {
+            prompt_tokens: count("prompt_tokens"),
+            completion_tokens: count("completion_tokens"),
+            total_tokens: count("total_tokens"),
+            cached_tokens: usage["prompt_tokens_details"]["cached_tokens"].as_u64(),
+            cache_write_tokens: None,
+            reasoning_tokens: usage["completion_tokens_details"]["reasoning_tokens"].as_u64(),
+        };
+    }
+    let Some(choice) = completion.choices.into_iter().flatten().find(|choice| choice.index.unwrap_or(0) == 0) else {
+        return if is_whole { Err(ModelFault::new("the reply has no choices")) } else { Ok(()) };
+    };
+    let delta = if is_whole { choice.message } else { choice.delta }.unwrap_or_default();
+    draft.text += delta.content.as_deref().unwrap_or_default();
+    if let Some(refusal) = delta.refusal.filter(|text| !text.is_empty()) {
+        draft.text += &refusal;
+        draft.finish_reason = Some(finish::CONTENT_FILTER);
+    }
+    if let Some(reasoning) = delta.reasoning_content {
+        extend(&mut draft.provider_data[DATA]["reasoning_content"], &reasoning);
+    }
+    delta.tool_calls.iter().flatten().for_each(|call| add_call(draft, call, is_whole));
+    let reason = choice.finish_reason.filter(|reason| !reason.is_empty()).map(|reason| match reason.as_str() {
+        "stop" => finish::STOP,
+        "length" => finish::LENGTH,
+        "tool_calls" | "function_call" => finish::TOOL_CALLS,
+        "content_filter" => finish::CONTENT_FILTER,
+        "error" => finish::ERROR,
+        _ => finish::OTHER,
+    });
+    draft.finish_reason = draft.finish_reason.or(reason);
+    Ok(())
+}
+
+impl Format for OpenAi {
+    fn path(&self, _: &str, _: bool) -> (Vec<String>, Option<&'static str>) {
+        (vec!["chat".into(), "completions".into()], None)
+    }
+
+    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
+        key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect()
+    }
+
+    fn body(&self, prompt: &Prompt, is_streamed: bool) -> Value {
+        let model = &prompt.model;
+        let tools: Vec<_> = prompt.tools().iter().map(|tool| json!({ "type": "function", "function": tool })).collect();
+        // Strict mode wants every key required, so a schema with optional keys goes without it.
+        let response_format = prompt.output_schema.as_ref().map(|output| {
+            let strict = schemas::closed(&output.schema, true);
+            let schema = json!({ "name": output.name, "strict": strict.is_some(), "schema": strict.as_ref().unwrap_or(&output.schema) });
+            json!({ "type": "json_schema", "json_schema": schema })
+        });
+        let length_field = if self.is_vendor { "max_completion_tokens" } else { "max_tokens" };
+        let mut body = without_nulls(json!({
+            "model": model.name,
+            "temperature": model.temperature,
+            "top_p": model.top_p,
+            length_field: model.max_tokens,
+            "response_format": response_format,
+            "stream": is_streamed.then_some(true),
+            "stream_options": is_streamed.then(|| json!({ "include_usage": true })),
+        }));
+        body["messages"] = prompt.messages.iter().map(|message| self.message(message)).collect();
+        if !tools.is_empty() {
+            body["tools"] = tools.into();
+        }
+        body
+    }
+
+    fn read_reply(&self, json: &str, draft: &mut Draft) -> Parsed {
+        read(parse(json)?, draft, true)
+    }
+
+    fn read_event(&self, data: &str, draft: &mut Draft) -> Parsed {
+        if data.trim() == "[DONE]" {
+            draft.progress = Progress::Closed;
+            return Ok(());
+        }
+        read(parse(data)?, draft, false)
+    }
+}

@@ -1,0 +1,162 @@
+//! What a store does, and the same as calls that cross to or from JavaScript.
+
+use crate::{AgentError, records::*};
+use async_trait::async_trait;
+use kit_common::{host::Host, json};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use serde_json::value::{RawValue, to_raw_value};
+use ts_rs::TS;
+
+pub type StoreResult<T> = crate::Result<T>;
+
+/// A `limit` says that only so many of the newest items are needed. A store may return more.
+#[async_trait]
+pub trait Store: Send + Sync {
+    async fn agent(&self, id: &str) -> StoreResult<Option<StoredAgent>>;
+    async fn agents(&self) -> StoreResult<Vec<AgentSummary>>;
+    async fn put_agent(&self, agent: StoredAgent) -> StoreResult<()>;
+    async fn delete_agent(&self, id: &str) -> StoreResult<()>;
+
+    async fn messages(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<Message>>;
+    async fn append(&self, id: &str, messages: Vec<Message>, agent_id: Option<&str>) -> StoreResult<()>;
+    async fn delete_session(&self, id: &str) -> StoreResult<()>;
+    async fn sessions(&self, agent_id: Option<&str>) -> StoreResult<Vec<SessionSummary>>;
+
+    async fn context(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<ContextEntry>>;
+    async fn add_context(&self, entry: ContextEntry) -> StoreResult<()>;
+    async fn clear_context(&self, id: &str) -> StoreResult<()>;
+
+    async fn put_log(&self, log: InvocationLog) -> StoreResult<()>;
+    async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>>;
+    async fn log(&self, id: &str) -> StoreResult<Option<InvocationLog>>;
+
+    async fn close(&self) {}
+}
+
+#[derive(Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Writer {
+    agent_id: Option<String>,
+}
+
+/// A method of the JavaScript interfaces, with its arguments.
+#[derive(Deserialize, Serialize, TS)]
+#[serde(tag = "method", content = "args", rename_all = "camelCase")]
+pub enum StoreCall {
+    GetAgent((String,)),
+    ListAgents([(); 0]),
+    PutAgent(#[ts(type = "[unknown]")] (StoredAgent,)),
+    DeleteAgent((String,)),
+    GetMessages((String,)),
+    Append(String, Vec<Message>, Option<Writer>),
+    DeleteSession((String,)),
+    ListSessions((Option<String>,)),
+    GetContext((String,)),
+    AddContext(String, ContextEntry),
+    ClearContext((String,)),
+    Log((InvocationLog,)),
+    GetLogs((Option<LogFilter>,)),
+    GetLog((String,)),
+    Close([(); 0]),
+}
+
+impl StoreCall {
+    pub async fn serve(call: &str, store: &dyn Store) -> StoreResult<Box<RawValue>> {
+        let invalid = |why| AgentError::violations("The store was given a bad argument", vec![why]);
+        match json::read_javascript(call).map_err(invalid)? {
+            Self::GetAgent((id,)) => to_raw_value(&store.agent(&id).await?),
+            Self::ListAgents(_) => to_raw_value(&store.agents().await?),
+            Self::PutAgent((agent,)) => to_raw_value(&store.put_agent(agent).await?),
+            Self::DeleteAgent((id,)) => to_raw_value(&store.delete_agent(&id).await?),
+            Self::GetMessages((id,)) => to_raw_value(&store.messages(&id, None).await?),
+            Self::Append(id, messages, writer) => {
+                to_raw_value(&store.append(&id, messages, writer.and_then(|it| it.agent_id).as_deref()).await?)
+            }
+            Self::DeleteSession((id,)) => to_raw_value(&store.delete_session(&id).await?),
+            Self::ListSessions((agent_id,)) => to_raw_value(&store.sessions(agent_id.as_deref()).await?),
+            Self::GetContext((id,)) => to_raw_value(&store.context(&id, None).await?),
+            Self::AddContext(context_id, entry) => {
+                to_raw_value(&store.add_context(ContextEntry { context_id, ..entry }).await?)
+            }
+            Self::ClearContext((id,)) => to_raw_value(&store.clear_context(&id).await?),
+            Self::Log((log,)) => to_raw_value(&store.put_log(log).await?),
+            Self::GetLogs((filter,)) => to_raw_value(&store.logs(filter.unwrap_or_default()).await?),
+            Self::GetLog((id,)) => to_raw_value(&store.log(&id).await?),
+            Self::Close(_) => to_raw_value(&store.close().await),
+        }
+        .map_err(AgentError::store)
+    }
+
+    async fn ask<T: DeserializeOwned>(self, host: &Host) -> StoreResult<T> {
+        host.call(&crate::hosted::Request::Store { call: self }).await.map_err(|thrown| AgentError::StoreError {
+            message: format!("The store failed: {thrown}"),
+            cause: Some(Box::new(thrown.into())),
+        })
+    }
+
+    async fn order(self, host: &Host) -> StoreResult<()> {
+        self.ask::<IgnoredAny>(host).await.map(drop)
+    }
+}
+
+#[async_trait]
+impl Store for Host {
+    async fn agent(&self, id: &str) -> StoreResult<Option<StoredAgent>> {
+        StoreCall::GetAgent((id.into(),)).ask(self).await
+    }
+
+    async fn agents(&self) -> StoreResult<Vec<AgentSummary>> {
+        StoreCall::ListAgents([]).ask(self).await
+    }
+
+    async fn put_agent(&self, agent: StoredAgent) -> StoreResult<()> {
+        StoreCall::PutAgent((agent,)).order(self).await
+    }
+
+    async fn delete_agent(&self, id: &str) -> StoreResult<()> {
+        StoreCall::DeleteAgent((id.into(),)).order(self).await
+    }
+
+    async fn messages(&self, id: &str, _: Option<usize>) -> StoreResult<Vec<Message>> {
+        StoreCall::GetMessages((id.into(),)).ask(self).await
+    }
+
+    async fn append(&self, id: &str, messages: Vec<Message>, agent_id: Option<&str>) -> StoreResult<()> {
+        StoreCall::Append(id.into(), messages, Some(Writer { agent_id: agent_id.map(Into::into) })).order(self).await
+    }
+
+    async fn delete_session(&self, id: &str) -> StoreResult<()> {
+        StoreCall::DeleteSession((id.into(),)).order(self).await
+    }
+
+    async fn sessions(&self, agent_id: Option<&str>) -> StoreResult<Vec<SessionSummary>> {
+        StoreCall::ListSessions((agent_id.map(Into::into),)).ask(self).await
+    }
+
+    async fn context(&self, id: &str, _: Option<usize>) -> StoreResult<Vec<ContextEntry>> {
+        StoreCall::GetContext((id.into(),)).ask(self).await
+    }
+
+    async fn add_context(&self, entry: ContextEntry) -> StoreResult<()> {
+        StoreCall::AddContext(entry.context_id.clone(), entry).order(self).await
+    }
+
+    async fn clear_context(&self, id: &str) -> StoreResult<()> {
+        StoreCall::ClearContext((id.into(),)).order(self).await
+    }
+
+    async fn put_log(&self, log: InvocationLog) -> StoreResult<()> {
+        StoreCall::Log((log,)).order(self).await
+    }
+
+    async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>> {
+        StoreCall::GetLogs((Some(filter),)).ask(self).await
+    }
+
+    async fn log(&self, id: &str) -> StoreResult<Option<InvocationLog>> {
+        StoreCall::GetLog((id.into(),)).ask(self).await
+    }
+}

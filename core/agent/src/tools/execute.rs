@@ -1,0 +1,67 @@
+use super::{Grant, Kind, ToolOutcome, ToolUse};
+use crate::{AgentError, Caller, InvokeOptions, Result, invocation::new_invocation_id};
+use kit_common::json;
+use serde_json::{Value, json};
+
+fn invalid(tool: &str, details: Vec<String>) -> AgentError {
+    AgentError::violations(&format!("Invalid input for tool \"{tool}\""), details)
+}
+
+impl Caller {
+    /// Fails with a `ValidationError`, a `ToolExecutionError`, or an error that ends the chain.
+    pub(crate) async fn execute(&self, grant: &Grant, call: &ToolUse<'_>) -> Result<Value> {
+        let failed = |cause: AgentError| match cause.ends_chain() {
+            true => cause,
+            false => AgentError::ToolExecutionError { tool_name: call.name.into(), cause: cause.into() },
+        };
+        if grant.needs_approval {
+            match self.unless_cancelled(self.tools.approve(call)).await.map_err(failed)? {
+                Some(true) => {}
+                Some(false) => return Err(failed(AgentError::invalid("The call was not approved"))),
+                None => return Err(failed(AgentError::invalid("The call needs approval, and there is no one to ask"))),
+            }
+        }
+        match &grant.tool.kind {
+            Kind::Inline => match self.unless_cancelled(self.tools.run(call)).await.map_err(failed)? {
+                ToolOutcome::Output(output) => json::read_javascript(&output)
+                    .map_err(|why| failed(AgentError::invalid(format!("Its result cannot be sent as JSON: {why}")))),
+                ToolOutcome::Invalid(details) => Err(invalid(call.name, details)),
+            },
+            Kind::Mcp(remote) => match remote.violations(call.input) {
+                details if !details.is_empty() => Err(invalid(call.name, details)),
+                _ => {
+                    let work = self.runner.mcp.call(&remote.server_name, &remote.name, call.input);
+                    self.unless_cancelled(work).await.map_err(failed)
+                }
+            },
+            Kind::Agent(agent_id) => {
+                let input = call.input["input"].as_str();
+                let input = input.ok_or_else(|| invalid(call.name, vec!["input: expected a string".into()]))?;
+                let (depth, parent_span) = (Some(call.depth + 1), call.span);
+                let options = InvokeOptions { depth, parent_span, is_nested: true, ..InvokeOptions::default() };
+                let result = self.invoke(agent_id, input, options).await.map_err(failed)?;
+                Ok(json!({ "output": result.output, "toolCalls": result.tool_calls.len() }))
+            }
+        }
+    }
+
+    /// Runs one tool outside any invocation.
+    pub async fn execute_tool(&self, name: &str, input: &Value) -> Result<Value> {
+        let grant = self.runner.tools.get(name);
+        let grant = grant.ok_or_else(|| AgentError::ToolNotFound { tool_name: name.into(), cause: None })?;
+        let invocation_id = &new_invocation_id();
+        let call = ToolUse {
+            id: invocation_id,
+            name,
+            input,
+            agent_id: "__direct__",
+            invocation_id,
+            session_id: None,
+            context_ids: None,
+            depth: 0,
+            position: Some(0),
+            span: None,
+        };
+        self.execute(&grant, &call).await
+    }
+}

@@ -1,0 +1,139 @@
+//! Tools of all three kinds: users' functions, MCP servers' tools, and other agents.
+
+mod execute;
+mod resolve;
+
+use crate::{AgentError, Result, mcp::RemoteTool, model::ToolSpec};
+use async_trait::async_trait;
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+use std::sync::Arc;
+use ts_rs::TS;
+
+pub(crate) enum Kind {
+    Inline,
+    Mcp(Arc<RemoteTool>),
+    Agent(String),
+}
+
+pub(crate) struct Tool {
+    pub spec: ToolSpec,
+    pub kind: Kind,
+}
+
+/// A tool as one agent has it.
+#[derive(Clone)]
+pub(crate) struct Grant {
+    pub tool: Arc<Tool>,
+    pub needs_approval: bool,
+}
+
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct InlineTool {
+    pub name: String,
+    pub description: String,
+    #[ts(type = "Record<string, unknown>")]
+    pub input_schema: Value,
+    pub needs_approval: bool,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolInfo {
+    name: String,
+    description: String,
+    /// `inline`, or `mcp:<server>`.
+    source: String,
+    #[ts(type = "Record<string, unknown>")]
+    input_schema: Value,
+}
+
+/// One call of a tool, and the invocation that it is for.
+#[skip_serializing_none]
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct ToolUse<'a> {
+    pub id: &'a str,
+    pub name: &'a str,
+    #[ts(type = "unknown")]
+    pub input: &'a Value,
+    pub agent_id: &'a str,
+    pub invocation_id: &'a str,
+    pub session_id: Option<&'a str>,
+    pub context_ids: Option<&'a [String]>,
+    pub depth: u32,
+    /// Its place among the tool calls of the invocation that the caller started, if it is one of those.
+    pub position: Option<usize>,
+    pub span: Option<u32>,
+}
+
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum ToolOutcome {
+    /// JSON text.
+    Output(String),
+    /// What the tool's schema found wrong with the arguments.
+    Invalid(Vec<String>),
+}
+
+#[async_trait]
+pub trait ToolHost: Send + Sync {
+    async fn run(&self, call: &ToolUse<'_>) -> Result<ToolOutcome>;
+
+    /// None if there is nobody to ask.
+    async fn approve(&self, call: &ToolUse<'_>) -> Result<Option<bool>>;
+}
+
+/// The registered tools, then those that invocations have resolved.
+#[derive(Default)]
+pub struct Registry(Mutex<IndexMap<String, Grant>>);
+
+impl Registry {
+    pub fn register(&self, InlineTool { name, description, input_schema, needs_approval }: InlineTool) -> Result<()> {
+        let mut tools = self.0.lock();
+        if tools.contains_key(&name) {
+            return Err(AgentError::invalid(format!("Tool \"{name}\" is already registered")));
+        }
+        let spec = ToolSpec { name: name.clone(), description, parameters: input_schema };
+        tools.insert(name, Grant { tool: Tool { spec, kind: Kind::Inline }.into(), needs_approval });
+        Ok(())
+    }
+
+    fn get(&self, name: &str) -> Option<Grant> {
+        self.0.lock().get(name).cloned()
+    }
+
+    /// Never replaces a user's own tool.
+    fn note(&self, grant: &Grant) {
+        let mut tools = self.0.lock();
+        if tools.get(&grant.tool.spec.name).is_none_or(|known| !matches!(known.tool.kind, Kind::Inline)) {
+            tools.insert(grant.tool.spec.name.clone(), grant.clone());
+        }
+    }
+
+    pub fn note_remote(&self, tools: Vec<Arc<RemoteTool>>) {
+        for tool in tools.into_iter().map(Tool::of_remote) {
+            let needs_approval = self.get(&tool.spec.name).is_some_and(|known| known.needs_approval);
+            self.note(&Grant { tool: tool.into(), needs_approval });
+        }
+    }
+
+    pub fn list(&self) -> Vec<ToolInfo> {
+        let info = |Grant { tool, .. }: &Grant| ToolInfo {
+            name: tool.spec.name.clone(),
+            description: tool.spec.description.clone(),
+            source: if let Kind::Mcp(remote) = &tool.kind {
+                format!("mcp:{}", remote.server_name)
+            } else {
+                "inline".into()
+            },
+            input_schema: tool.spec.parameters.clone(),
+        };
+        self.0.lock().values().map(info).collect()
+    }
+}

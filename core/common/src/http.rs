@@ -1,0 +1,47 @@
+//! The process's HTTP clients. They follow no redirect, which could carry a key to another host.
+
+use reqwest::{Client, ClientBuilder, Response, redirect::Policy};
+use std::{error::Error, sync::LazyLock};
+use url::Url;
+
+fn build(configure: fn(ClientBuilder) -> ClientBuilder) -> Result<Client, String> {
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in a fraction of the time")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let builder =
+        Client::builder().redirect(Policy::none()).user_agent(concat!("runner-kit/", env!("CARGO_PKG_VERSION")));
+    configure(builder).build().map_err(|error| explain(&error))
+}
+
+/// Plain HTTP has its own client, since loading the system's root certificates takes tens of milliseconds.
+pub fn client_for(url: &Url) -> Result<Client, String> {
+    static PLAIN: LazyLock<Result<Client, String>> = LazyLock::new(|| build(|it| it.tls_certs_only([]).no_proxy()));
+    static SECURE: LazyLock<Result<Client, String>> = LazyLock::new(|| build(|it| it));
+    match url.scheme() {
+        "http" => PLAIN.clone(),
+        "https" => SECURE.clone(),
+        _ => Err("the address must start with http:// or https://".into()),
+    }
+}
+
+/// An error with its causes, which is where network libraries say what happened.
+pub fn explain(error: &dyn Error) -> String {
+    let mut text = error.to_string();
+    for cause in std::iter::successors(error.source(), |cause| (*cause).source()).map(ToString::to_string) {
+        if !text.contains(&cause) {
+            text = format!("{text}: {cause}");
+        }
+    }
+    text
+}
+
+/// None if the body is over the limit.
+pub async fn read_limited(mut response: Response, max_bytes: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > max_bytes {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}

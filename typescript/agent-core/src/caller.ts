@@ -1,0 +1,204 @@
+// One caller's side of a task: its signal, its toolContext, and the objects that the engine may call.
+import type { OpenCall } from "@runner-kit/bridge/open-call";
+import { messageOf } from "@runner-kit/bridge/values";
+import type native from "@runner-kit/native";
+import type {
+  Hosted,
+  InvokeResult,
+  InvokeSettings,
+  Notice,
+  Request,
+  ToolCallRecord,
+  ToolOutcome,
+  ToolUse,
+} from "@runner-kit/native/types/agent";
+import { Exceptions, requireText, storableId, task, toJson } from "./engine.js";
+import { HostedProvider } from "./hosted-provider.js";
+import { isBuiltInProvider, readVariables } from "./provider.js";
+import { Spans } from "./spans.js";
+import { callStore, isHosted, type Stores } from "./stores/concerns.js";
+import type { AgentSpan, Telemetry } from "./telemetry.js";
+import { runTool } from "./tools.js";
+import type { InvokeOptions, ModelProvider, StreamEvent, ToolContext, ToolDefinition } from "./types.js";
+
+/** All that a runner is made of. */
+export interface Parts {
+  engine: native.AgentRunner;
+  stores: Stores;
+  model: ModelProvider;
+  tools: Map<string, ToolDefinition>;
+  telemetry: Telemetry;
+}
+
+export interface Hooks {
+  emit?(event: StreamEvent): void;
+  parentSpan?: AgentSpan;
+  isBackground?: boolean;
+  /** For requests that belong to the task at hand. */
+  answer?(request: Request): unknown;
+}
+
+function settingsOf(options: InvokeOptions, isStreamed: boolean): InvokeSettings {
+  const { sessionId, contextIds, extraContext, maxSteps, attachments, _recursionDepth: depth } = options;
+  const encode = (data: Uint8Array | string): string =>
+    data instanceof Uint8Array ? Buffer.from(data).toString("base64") : data;
+  return {
+    sessionId: storableId(sessionId),
+    contextIds: Array.isArray(contextIds) ? contextIds.map(storableId) : contextIds,
+    attachments: Array.isArray(attachments)
+      ? attachments.map((it) => ({ ...it, data: encode(it?.data) }))
+      : attachments,
+    extraContext,
+    maxSteps,
+    depth,
+    isStreamed,
+  };
+}
+
+export class Caller {
+  readonly #exceptions = new Exceptions();
+  /** What tools returned, by position: a record gives back the very value, not its JSON. */
+  readonly #outputs = new Map<number, unknown>();
+  #spans: Spans | undefined;
+  #provider: HostedProvider | undefined;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly options: InvokeOptions = {},
+    private readonly hooks: Hooks = {},
+  ) {}
+
+  run<Output>(start: (engine: native.AgentRunner, tasks: native.Tasks, hosted: string) => number): Promise<Output> {
+    const { engine, stores, model, telemetry } = this.parts;
+    const hosted: Hosted = {
+      agents: isHosted(stores, "agents"),
+      sessions: isHosted(stores, "sessions"),
+      contexts: isHosted(stores, "contexts"),
+      logs: isHosted(stores, "logs"),
+      model: !isBuiltInProvider(model),
+      isTraced: telemetry.enabled,
+      isCancellable: this.options.signal !== undefined,
+      isCancelled: this.options.signal?.aborted === true,
+    };
+    return task(
+      (tasks) => start(engine, tasks, JSON.stringify(hosted)),
+      {
+        answer: (request, call) => this.#answer(request, call),
+        notice: (notice) => this.#notice(notice),
+        isBackground: this.hooks.isBackground,
+      },
+      this.#exceptions,
+    );
+  }
+
+  async invoke(agentId: string, input: string): Promise<InvokeResult> {
+    const [id, text] = [storableId(requireText(agentId, "agentId")), requireText(input, "input")];
+    const settings = toJson(settingsOf(this.options, !!this.hooks.emit), "The options");
+    const result = await this.run<InvokeResult>((engine, tasks, hosted) =>
+      engine.invoke(tasks, hosted, id, text, settings),
+    );
+    this.#restoreOutputs(result.toolCalls, 0);
+    this.hooks.emit?.({ type: "done", result });
+    return result;
+  }
+
+  async executeTool(name: string, input: unknown): Promise<unknown> {
+    const [tool, json] = [requireText(name, "name"), toJson(input ?? {}, "The input")];
+    const output = await this.run((engine, tasks, hosted) => engine.executeTool(tasks, hosted, tool, json));
+    return this.#outputs.has(0) ? this.#outputs.get(0) : output;
+  }
+
+  #restoreOutputs(records: ToolCallRecord[], first: number): ToolCallRecord[] {
+    for (const [offset, record] of records.entries()) {
+      if (record.error === undefined && this.#outputs.has(first + offset))
+        record.output = this.#outputs.get(first + offset);
+    }
+    return records;
+  }
+
+  #notice(notice: Notice): void {
+    if (notice.type === "text-delta" || notice.type === "tool-call-start") this.hooks.emit?.(notice);
+    else if (notice.type === "tool-call-end") {
+      this.#restoreOutputs([notice.toolCall], notice.position);
+      this.hooks.emit?.({ type: notice.type, toolCall: notice.toolCall });
+    } else if (notice.type === "step-complete") {
+      const toolCalls = this.#restoreOutputs(notice.toolCalls, notice.position);
+      this.hooks.emit?.({ type: notice.type, step: notice.step, toolCalls });
+    } else {
+      this.#spans ??= new Spans(this.parts.telemetry, this.#exceptions, this.hooks.parentSpan);
+      this.#spans.apply(notice);
+    }
+  }
+
+  #answer(request: Request, call: OpenCall): unknown {
+    switch (request.ask) {
+      case "cancellation":
+        return new Promise<void>((cancelled) => {
+          const onAbort = (): void => cancelled();
+          this.options.signal?.addEventListener("abort", onAbort);
+          call.onAbort = () => this.options.signal?.removeEventListener("abort", onAbort);
+        });
+      case "variables":
+        return readVariables(request);
+      case "store":
+        return callStore(this.parts.stores, request.call);
+      case "tool":
+        return this.#runTool(request.call, call);
+      case "approve":
+        return this.#approve(request.call);
+      case "generate":
+      case "openStream":
+      case "nextText":
+      case "streamResult":
+        this.#provider ??= new HostedProvider(this.parts.model, this.options.signal);
+        return this.#provider.answer(request, call);
+      default:
+        return this.hooks.answer?.(request);
+    }
+  }
+
+  async #approve({ id, name, input, agentId, invocationId, sessionId }: ToolUse): Promise<boolean | null> {
+    if (!this.options.approveToolCall) return null;
+    return (await this.options.approveToolCall({ id, name, input, agentId, invocationId, sessionId })) === true;
+  }
+
+  async #runTool(use: ToolUse, call: OpenCall): Promise<ToolOutcome> {
+    const { agentId, invocationId, sessionId, contextIds } = use;
+    const { toolContext, approveToolCall, signal } = this.options;
+    const span = this.#spans?.get(use.span);
+    const invoke: ToolContext["invoke"] = (childId, input, own = {}) => {
+      const inherited = signal ?? call.signal;
+      const options: InvokeOptions = {
+        ...own,
+        approveToolCall: own.approveToolCall ?? approveToolCall,
+        toolContext: { ...toolContext, ...own.toolContext },
+        signal: own.signal ? AbortSignal.any([inherited, own.signal]) : inherited,
+        _recursionDepth: use.depth + 1,
+      };
+      return new Caller(this.parts, options, { parentSpan: span }).invoke(childId, input);
+    };
+    const ctx: ToolContext = {
+      ...toolContext,
+      ...{ agentId, invocationId, sessionId, contextIds, invoke },
+      get signal() {
+        return signal ?? call.signal;
+      },
+    };
+    const run = (): ReturnType<typeof runTool> =>
+      runTool(this.parts.tools.get(use.name) as ToolDefinition, use.input, ctx);
+    const { invalid, output } = await (span ? span.within(run) : run());
+    if (invalid) return { invalid };
+    if (use.position !== undefined) this.#outputs.set(use.position, output);
+    return { output: outputJson(output) };
+  }
+}
+
+function outputJson(output: unknown): string {
+  try {
+    const json = JSON.stringify(output ?? null);
+    if (json === undefined) throw new Error(`it is a ${typeof output}`);
+    return json;
+  } catch (cause) {
+    throw new Error(`The tool's result cannot be sent as JSON: ${messageOf(cause)}`, { cause });
+  }
+}

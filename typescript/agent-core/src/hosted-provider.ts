@@ -1,0 +1,35 @@
+// Answers the engine's model calls from a user's own provider.
+import type { OpenCall } from "@runner-kit/bridge/open-call";
+import type { Request } from "@runner-kit/native/types/agent";
+import type { ModelProvider, ModelStreamResult } from "./types.js";
+
+export class HostedProvider {
+  readonly #streams = new Map<number, { stream: ModelStreamResult; pieces: AsyncIterator<string> }>();
+
+  constructor(
+    private readonly provider: ModelProvider,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  async answer(request: Request, call: OpenCall): Promise<unknown> {
+    const { provider, signal } = this;
+    if (request.ask === "generate") return provider.generateText({ ...request.prompt, signal });
+    if (request.ask === "openStream") {
+      if (!provider.streamText) return false;
+      const stream = await provider.streamText({ ...request.prompt, signal });
+      // They reject together with the text, which is where the failure is taken from.
+      for (const part of [stream.toolCalls, stream.usage, stream.finishReason]) Promise.resolve(part).catch(() => {});
+      this.#streams.set(request.stream, { stream, pieces: stream.textStream[Symbol.asyncIterator]() });
+      return true;
+    }
+    const open = "stream" in request ? this.#streams.get(request.stream) : undefined;
+    if (open && request.ask === "nextText") {
+      call.onAbort = () => Promise.resolve(open.pieces.return?.()).catch(() => {});
+      const { done, value } = await open.pieces.next();
+      return done ? null : String(value);
+    }
+    if (!open || request.ask !== "streamResult") return null;
+    this.#streams.delete(request.stream);
+    return open.stream.toResult();
+  }
+}

@@ -1,0 +1,53 @@
+export type {
+  AgentSummary,
+  Attachment,
+  ContextEntry,
+  GenerateTextResult,
+  InvocationLog,
+  InvokeResult,
+  LogFilter,
+  MCPServerConfig,
+  MCPServerOptions,
+  Message,
+  ModelConfig,
+  ModelMessage,
+  ProviderSettings,
+  RetryConfig,
+  SessionSummary,
+  TokenUsage,
+  ToolCallRecord,
+  ToolInfo,
+  ToolReference,
+} from "@runner-kit/native/types/agent";
+export { defineAgent, defineTool } from "./define.js";
+export {
+  AgentNotFoundError,
+  AgentRunnerError,
+  InvocationCancelledError,
+  MaxRecursionDepthError,
+  MaxStepsExceededError,
+  ModelError,
+  ProviderNotFoundError,
+  RetryExhaustedError,
+  ToolExecutionError,
+  ToolNotFoundError,
+  ValidationError,
+} from "./errors.js";
+export { MCPClientManager, type MCPTool } from "./mcp/clients.js";
+export { createMCPServer } from "./mcp/server.js";
+export { AISDKModelProvider } from "./provider.js";
+export { withRetry } from "./retry.js";
+export { createRunner, Runner } from "./runner.js";
+export { JsonFileStore, MemoryStore } from "./stores/local.js";
+export { summarizeMessages, trimHistoryWithSummary } from "./summaries.js";
+export {
+  type InvokeSpan,
+  type ModelCallSpan,
+  type OTelSpan,
+  type OTelTracer,
+  Telemetry,
+  type TelemetryConfig,
+  type ToolCallSpan,
+} from "./telemetry.js";
+export { ToolRegistry } from "./tools.js";
+export type * from "./types.js";

@@ -1,0 +1,71 @@
+import { streaming } from "@runner-kit/bridge/channel";
+import native from "@runner-kit/native";
+import type { GenerateTextResult, ProviderSettings, Request } from "@runner-kit/native/types/agent";
+import { call, task, toJson } from "./engine.js";
+import type { GenerateTextOptions, ModelProvider, ModelStreamResult } from "./types.js";
+
+const vendors = new WeakMap<object, native.ModelVendors>();
+
+/** From here rather than from the engine, since a worker thread has an environment of its own. */
+export function readVariables(request: Request): unknown {
+  return request.ask === "variables" ? request.names.map((name) => process.env[name]) : null;
+}
+
+function generate(
+  provider: object,
+  options: GenerateTextOptions,
+  onText?: (text: string) => void,
+): Promise<GenerateTextResult> {
+  const { signal, ...prompt } = options;
+  return task(
+    (tasks) => (vendors.get(provider) as native.ModelVendors).generate(tasks, toJson(prompt, "The request"), !!onText),
+    {
+      answer: readVariables,
+      notice: (notice) => notice.type === "text-delta" && onText?.(notice.text),
+      signal,
+    },
+  );
+}
+
+/** The built-in provider. It calls the vendors directly, and needs no other package. */
+export class AISDKModelProvider implements ModelProvider {
+  constructor(providers: Record<string, ProviderSettings> = {}) {
+    vendors.set(
+      this,
+      call(() => new native.ModelVendors(toJson(providers, "`providers`"))),
+    );
+  }
+
+  generateText(options: GenerateTextOptions): Promise<GenerateTextResult> {
+    return generate(this, options);
+  }
+
+  async streamText(options: GenerateTextOptions): Promise<ModelStreamResult> {
+    const { channel, result } = streaming<string, GenerateTextResult>(options.signal, (signal, emit) =>
+      generate(this, { ...options, signal }, emit),
+    );
+    function part<T>(pick: (whole: GenerateTextResult) => T): Promise<T> {
+      const picked = result.then(pick);
+      picked.catch(() => {});
+      return picked;
+    }
+    return {
+      textStream: channel,
+      toolCalls: part(({ toolCalls }) => toolCalls ?? []),
+      usage: part(({ usage }) => usage),
+      finishReason: part(({ finishReason }) => finishReason),
+      toResult: () => result,
+    };
+  }
+}
+
+const { generateText, streamText } = AISDKModelProvider.prototype;
+
+export function vendorsOf(provider: ModelProvider): native.ModelVendors | undefined {
+  return vendors.get(provider);
+}
+
+/** False once a subclass or a spy has replaced a method, which must then be called. */
+export function isBuiltInProvider(provider: ModelProvider): boolean {
+  return provider.generateText === generateText && provider.streamText === streamText;
+}

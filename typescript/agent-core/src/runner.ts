@@ -1,0 +1,150 @@
+import { streaming } from "@runner-kit/bridge/channel";
+import native from "@runner-kit/native";
+import type { ContextEntry, InlineTool, InvokeResult, ToolInfo } from "@runner-kit/native/types/agent";
+import { Caller, type Parts } from "./caller.js";
+import { call, storableId, task, toJson } from "./engine.js";
+import { clientsOf, MCPClientManager, type MCPServerDetails, type MCPServerStatus } from "./mcp/clients.js";
+import { AISDKModelProvider, vendorsOf } from "./provider.js";
+import { handleOf } from "./stores/engine-store.js";
+import { MemoryStore } from "./stores/local.js";
+import { Telemetry } from "./telemetry.js";
+import { describeTool } from "./tools.js";
+import type * as types from "./types.js";
+
+const parts = new WeakMap<Runner, Parts>();
+
+/** For the modules that build on a runner. */
+export function partsOf(runner: Runner): Parts {
+  const found = parts.get(runner);
+  if (!found) throw new TypeError("Expected a Runner from createRunner()");
+  return found;
+}
+
+export class Runner {
+  readonly #parts: Parts;
+  readonly #mcp: MCPClientManager;
+  #closing: Promise<unknown> | undefined;
+
+  readonly tools = {
+    list: (): ToolInfo[] => JSON.parse(this.#parts.engine.tools()),
+    get: (name: string): ToolInfo | undefined => this.tools.list().find((tool) => tool.name === name),
+    /** Validates the input and runs one tool, outside any invocation. */
+    execute: (
+      name: string,
+      input: unknown,
+      options?: Pick<types.InvokeOptions, "toolContext" | "signal" | "approveToolCall">,
+    ): Promise<unknown> => new Caller(this.#parts, options).executeTool(name, input),
+  };
+
+  readonly context = {
+    get: async (contextId: string): Promise<ContextEntry[]> => this.contexts.getContext(contextId),
+    add: async (contextId: string, entry: Omit<ContextEntry, "contextId">): Promise<void> =>
+      this.contexts.addContext(contextId, { ...entry, contextId }),
+    clear: async (contextId: string): Promise<void> => this.contexts.clearContext(contextId),
+  };
+
+  readonly mcp = {
+    /** Connects now, rather than on first need. */
+    connect: (): Promise<void> => this.#mcp.initialize(),
+    status: (): MCPServerStatus[] => this.#mcp.getStatus(),
+    serverStatus: (name: string): MCPServerDetails | null => this.#mcp.getServerStatus(name),
+  };
+
+  constructor(readonly runnerConfig: types.RunnerConfig = {}) {
+    const config = runnerConfig;
+    const shared = config.store ?? new MemoryStore();
+    const stores = {
+      agents: config.agentStore ?? shared,
+      sessions: config.sessionStore ?? shared,
+      contexts: config.contextStore ?? shared,
+      logs: config.logStore ?? shared,
+    };
+    const model = config.modelProvider ?? new AISDKModelProvider(config.providers);
+    this.#mcp = new MCPClientManager(config.mcp?.servers ?? {});
+    const { session, context, defaults, retry, maxRecursionDepth, maxToolConcurrency } = config;
+    const settings = toJson({ session, context, defaults, retry, maxRecursionDepth, maxToolConcurrency }, "The config");
+    const [agents, sessions, contexts, logs] = Object.values(stores).map(handleOf);
+    const engine = call(
+      () => new native.AgentRunner(settings, clientsOf(this.#mcp), vendorsOf(model), agents, sessions, contexts, logs),
+    );
+    this.#parts = { engine, stores, model, tools: new Map(), telemetry: new Telemetry(config.telemetry) };
+    parts.set(this, this.#parts);
+    for (const tool of config.tools ?? []) this.registerTool(tool);
+  }
+
+  get agents(): types.AgentStore {
+    return this.#parts.stores.agents;
+  }
+
+  get sessions(): types.SessionStore {
+    return this.#parts.stores.sessions;
+  }
+
+  get contexts(): types.ContextStore {
+    return this.#parts.stores.contexts;
+  }
+
+  get logs(): types.LogStore {
+    return this.#parts.stores.logs;
+  }
+
+  get model(): types.ModelProvider {
+    return this.#parts.model;
+  }
+
+  /** In memory only. It replaces a registered agent of the same id, and hides a stored one. */
+  registerAgent(agent: Omit<types.AgentDefinition, "model"> & Partial<Pick<types.AgentDefinition, "model">>): void {
+    call(() =>
+      this.#parts.engine.registerAgent(toJson({ ...agent, id: storableId(agent?.id) }, "An agent definition")),
+    );
+  }
+
+  /** Whether the agent was registered in code, rather than stored. */
+  isRegistered(agentId: string): boolean {
+    return this.#parts.engine.isRegistered(agentId);
+  }
+
+  listAgents(): Promise<types.AgentDefinition[]> {
+    return new Caller(this.#parts).run((engine, tasks, hosted) => engine.definitions(tasks, hosted));
+  }
+
+  /** A registered agent, else a stored one. Rejects with `AgentNotFoundError`. */
+  getAgent(agentId: string): Promise<types.AgentDefinition> {
+    return new Caller(this.#parts).run((engine, tasks, hosted) =>
+      engine.definition(tasks, hosted, storableId(agentId)),
+    );
+  }
+
+  registerTool(tool: types.ToolDefinition): void {
+    const spec: InlineTool = { ...describeTool(tool), needsApproval: Boolean(tool.needsApproval) };
+    call(() => this.#parts.engine.registerTool(toJson(spec, `The schema of tool "${spec.name}"`)));
+    this.#parts.tools.set(spec.name.toWellFormed(), tool);
+  }
+
+  invoke(agentId: string, input: string, options?: types.InvokeOptions): Promise<InvokeResult> {
+    return new Caller(this.#parts, { ...options }).invoke(agentId, input);
+  }
+
+  /** Starts at once. Leaving the loop before `done` cancels the run. */
+  stream(agentId: string, input: string, options?: types.InvokeOptions): types.InvokeStream {
+    const { channel, result } = streaming<types.StreamEvent, InvokeResult>(options?.signal, (signal, emit) =>
+      new Caller(this.#parts, { ...options, signal }, { emit }).invoke(agentId, input),
+    );
+    return { result, [Symbol.asyncIterator]: () => channel };
+  }
+
+  /** Waits for pending writes, then closes MCP connections and stores. It never rejects, and may be repeated. */
+  async shutdown(): Promise<void> {
+    await Promise.allSettled([task((tasks) => this.#parts.engine.shutDown(tasks)), this.#mcp.shutdown()]);
+    const stores = new Set<Partial<types.UnifiedStore> | undefined>([
+      ...Object.values(this.#parts.stores),
+      this.runnerConfig.store,
+    ]);
+    this.#closing ??= Promise.allSettled([...stores].map(async (store) => store?.close?.()));
+    await this.#closing;
+  }
+}
+
+export function createRunner(config?: types.RunnerConfig): Runner {
+  return new Runner(config);
+}

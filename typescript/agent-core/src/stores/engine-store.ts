@@ -1,0 +1,111 @@
+import native from "@runner-kit/native";
+import type {
+  AgentSummary,
+  ContextEntry,
+  InvocationLog,
+  LogFilter,
+  Message,
+  SessionSummary,
+  StoreCall,
+} from "@runner-kit/native/types/agent";
+import { call, storableId, task, toJson } from "../engine.js";
+import { ValidationError } from "../errors.js";
+import type { AgentDefinition, UnifiedStore } from "../types.js";
+
+const handles = new WeakMap<object, native.AgentStore>();
+
+export function handleOf(store: object): native.AgentStore | undefined {
+  return handles.get(store);
+}
+
+/** The base of the bundled stores. A runner uses them inside the engine, without passing through these methods. */
+export class EngineStore implements UnifiedStore {
+  readonly #handle: native.AgentStore;
+  readonly #pending = new Set<Promise<unknown>>();
+
+  /** `option` names the argument that gave `location`. */
+  protected constructor(
+    option: string,
+    location: unknown,
+    open: (stores: typeof native.AgentStore) => native.AgentStore,
+  ) {
+    if (typeof location !== "string" || !location)
+      throw new ValidationError(`${new.target.name} requires a '${option}'`);
+    this.#handle = call(() => open(native.AgentStore));
+    handles.set(this, this.#handle);
+  }
+
+  #call<T>(method: StoreCall["method"], ...args: unknown[]): Promise<T> {
+    const start = (tasks: native.Tasks): number =>
+      this.#handle.call(tasks, toJson({ method, args: args.map(storableId) }, `The argument of ${method}`));
+    const result = task<T>(start).finally(() => this.#pending.delete(result));
+    this.#pending.add(result);
+    return result;
+  }
+
+  async #write(method: StoreCall["method"], ...args: unknown[]): Promise<void> {
+    await this.#call(method, ...args);
+  }
+
+  getAgent(id: string): Promise<AgentDefinition | null> {
+    return this.#call("getAgent", id);
+  }
+
+  listAgents(): Promise<AgentSummary[]> {
+    return this.#call("listAgents");
+  }
+
+  putAgent(agent: AgentDefinition): Promise<void> {
+    return this.#write("putAgent", { ...agent, id: storableId(agent?.id) });
+  }
+
+  deleteAgent(id: string): Promise<void> {
+    return this.#write("deleteAgent", id);
+  }
+
+  getMessages(sessionId: string): Promise<Message[]> {
+    return this.#call("getMessages", sessionId);
+  }
+
+  append(sessionId: string, messages: Message[], meta?: { agentId?: string }): Promise<void> {
+    return this.#write("append", sessionId, messages, { agentId: storableId(meta?.agentId) });
+  }
+
+  deleteSession(sessionId: string): Promise<void> {
+    return this.#write("deleteSession", sessionId);
+  }
+
+  listSessions(agentId?: string): Promise<SessionSummary[]> {
+    return this.#call("listSessions", agentId);
+  }
+
+  getContext(contextId: string): Promise<ContextEntry[]> {
+    return this.#call("getContext", contextId);
+  }
+
+  addContext(contextId: string, entry: Omit<ContextEntry, "contextId"> & { contextId?: string }): Promise<void> {
+    return this.#write("addContext", contextId, entry);
+  }
+
+  clearContext(contextId: string): Promise<void> {
+    return this.#write("clearContext", contextId);
+  }
+
+  log(entry: InvocationLog): Promise<void> {
+    return this.#write("log", { ...entry, id: storableId(entry?.id) });
+  }
+
+  getLogs(filter?: LogFilter): Promise<InvocationLog[]> {
+    return this.#call("getLogs", filter);
+  }
+
+  getLog(id: string): Promise<InvocationLog | null> {
+    return this.#call("getLog", id);
+  }
+
+  /** Waits for the calls that are under way. It may be repeated. */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#pending);
+    await this.#write("close");
+  }
+}

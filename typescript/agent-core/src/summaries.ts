@@ -1,0 +1,42 @@
+import native from "@runner-kit/native";
+import type { Message, ModelConfig } from "@runner-kit/native/types/agent";
+import { type AgentHost, task, toJson } from "./engine.js";
+import { HostedProvider } from "./hosted-provider.js";
+import type { ModelProvider } from "./types.js";
+
+function hostFor(provider: ModelProvider, signal: AbortSignal | undefined): AgentHost {
+  const hosted = new HostedProvider(provider, signal);
+  return { answer: (request, call) => hosted.answer(request, call), signal };
+}
+
+export function summarizeMessages(
+  messages: Message[],
+  provider: ModelProvider,
+  modelConfig: ModelConfig,
+  signal?: AbortSignal,
+): Promise<string> {
+  return task(
+    (tasks) => native.summarizeMessages(tasks, toJson(messages, "`messages`"), toJson(modelConfig, "`modelConfig`")),
+    hostFor(provider, signal),
+  );
+}
+
+export interface TrimOptions {
+  maxMessages: number;
+  /** Default: three fifths of `maxMessages`, and at least 4. */
+  keepRecent?: number;
+  modelProvider: ModelProvider;
+  modelConfig: ModelConfig;
+  signal?: AbortSignal;
+}
+
+/** Past `maxMessages`, gives one `system` message that sums up the older messages, and then the recent ones. */
+export async function trimHistoryWithSummary(messages: Message[], options: TrimOptions): Promise<Message[]> {
+  const { modelProvider, signal, ...limits } = options;
+  const [summary, firstKept] = await task<[Message | null, number]>(
+    (tasks) => native.trimHistory(tasks, toJson(messages, "`messages`"), toJson(limits, "`options`")),
+    hostFor(modelProvider, signal),
+  );
+  if (summary) return [summary, ...messages.slice(firstKept)];
+  return firstKept ? messages.slice(firstKept) : messages;
+}

@@ -1,0 +1,154 @@
+import type { Schema } from "@runner-kit/bridge/schema";
+import type {
+  AgentFields,
+  AgentSummary,
+  ContextEntry,
+  GenerateTextResult,
+  InvocationLog,
+  InvokeResult,
+  LogFilter,
+  MCPServerConfig,
+  MediaType,
+  Message,
+  ModelConfig,
+  ModelRequest,
+  ProviderSettings,
+  SessionSummary,
+  Settings,
+  TokenUsage,
+  ToolCall,
+  ToolCallRecord,
+} from "@runner-kit/native/types/agent";
+import type { TelemetryConfig } from "./telemetry.js";
+
+export type AgentDefinition = Omit<AgentFields, "model"> & {
+  model: ModelConfig;
+  version?: string;
+  tags?: string[];
+  metadata?: Record<string, unknown>;
+  createdAt?: string;
+  updatedAt?: string;
+};
+
+export interface ToolContext {
+  agentId: string;
+  invocationId: string;
+  sessionId?: string;
+  contextIds?: string[];
+  signal: AbortSignal;
+  /** Runs another agent one level deeper, with this invocation's `toolContext` and `signal`. */
+  invoke(agentId: string, input: string, options?: InvokeOptions): Promise<InvokeResult>;
+  // biome-ignore lint/suspicious/noExplicitAny: tools read the caller's `toolContext` without a cast
+  [key: string]: any;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: tools of different inputs share one array
+export interface ToolDefinition<TInput = any, TCtx = unknown> {
+  name: string;
+  description: string;
+  input: Schema<TInput>;
+  /** Each call runs only if the invocation's `approveToolCall` says yes. */
+  needsApproval?: boolean;
+  execute(input: TInput, ctx: ToolContext & TCtx): unknown;
+}
+
+export interface ApprovalRequest {
+  id: string;
+  name: string;
+  /** As the model sent it. */
+  input: unknown;
+  agentId: string;
+  invocationId: string;
+  sessionId?: string;
+}
+
+export interface AttachmentInput {
+  mediaType: MediaType;
+  /** Bytes, or base64 text. */
+  data: Uint8Array | string;
+  name?: string;
+}
+
+export interface InvokeOptions {
+  sessionId?: string;
+  contextIds?: string[];
+  extraContext?: string;
+  /** Given to tools by reference, and never to a model, a store or a span. */
+  toolContext?: object;
+  signal?: AbortSignal;
+  /** Default: 10. */
+  maxSteps?: number;
+  attachments?: AttachmentInput[];
+  /** Asked before each call of a tool that needs approval. Only `true` lets it run. */
+  approveToolCall?(request: ApprovalRequest): boolean | Promise<boolean>;
+  _recursionDepth?: number;
+}
+
+export type StreamEvent =
+  | { type: "text-delta"; text: string }
+  | { type: "tool-call-start"; toolCall: { id: string; name: string } }
+  | { type: "tool-call-end"; toolCall: ToolCallRecord }
+  | { type: "step-complete"; step: number; toolCalls: ToolCallRecord[] }
+  | { type: "done"; result: InvokeResult };
+
+export interface InvokeStream extends AsyncIterable<StreamEvent> {
+  result: Promise<InvokeResult>;
+}
+
+export type GenerateTextOptions = ModelRequest & { signal?: AbortSignal };
+
+export interface ModelStreamResult {
+  textStream: AsyncIterable<string>;
+  toolCalls: Promise<ToolCall[]>;
+  usage: Promise<TokenUsage>;
+  finishReason: Promise<string>;
+  toResult(): Promise<GenerateTextResult>;
+}
+
+export interface ModelProvider {
+  generateText(options: GenerateTextOptions): Promise<GenerateTextResult>;
+  streamText?(options: GenerateTextOptions): Promise<ModelStreamResult>;
+}
+
+export interface AgentStore {
+  getAgent(id: string): Promise<AgentDefinition | null>;
+  listAgents(): Promise<AgentSummary[]>;
+  putAgent(agent: AgentDefinition): Promise<void>;
+  deleteAgent(id: string): Promise<void>;
+}
+
+export interface SessionStore {
+  getMessages(sessionId: string): Promise<Message[]>;
+  append(sessionId: string, messages: Message[], meta?: { agentId?: string }): Promise<void>;
+  deleteSession(sessionId: string): Promise<void>;
+  listSessions(agentId?: string): Promise<SessionSummary[]>;
+}
+
+export interface ContextStore {
+  getContext(contextId: string): Promise<ContextEntry[]>;
+  addContext(contextId: string, entry: ContextEntry): Promise<void>;
+  clearContext(contextId: string): Promise<void>;
+}
+
+export interface LogStore {
+  log(entry: InvocationLog): Promise<void>;
+  getLogs(filter?: LogFilter): Promise<InvocationLog[]>;
+  getLog(id: string): Promise<InvocationLog | null>;
+}
+
+export type UnifiedStore = AgentStore & SessionStore & ContextStore & LogStore & { close?(): void | Promise<void> };
+
+export interface RunnerConfig extends Settings {
+  /** For every concern that has no store of its own. Default: one `MemoryStore`. */
+  store?: UnifiedStore;
+  agentStore?: AgentStore;
+  sessionStore?: SessionStore;
+  contextStore?: ContextStore;
+  logStore?: LogStore;
+  tools?: ToolDefinition[];
+  mcp?: { servers: Record<string, MCPServerConfig> };
+  /** Replaces the built-in provider for every model call. */
+  modelProvider?: ModelProvider;
+  providers?: Record<string, ProviderSettings>;
+  telemetry?: TelemetryConfig;
+}
