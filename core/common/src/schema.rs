@@ -25,3 +25,18 @@ impl Validator {
         self.0.iter_errors(value).take(MAX_VIOLATIONS).map(describe).collect()
     }
 }
+
+/// For a schema that has been put inside another, at `base`: makes the chosen references to its own parts follow it.
+pub fn rebase(schema: &mut Value, base: &str, is_moved: &impl Fn(&str) -> bool) {
+    if let Some(Value::String(target)) = schema.get_mut("$ref")
+        && target.starts_with('#')
+        && is_moved(target)
+    {
+        target.replace_range(..1, base);
+    }
+    match schema {
+        Value::Object(fields) => fields.values_mut().for_each(|field| rebase(field, base, is_moved)),
+        Value::Array(items) => items.iter_mut().for_each(|item| rebase(item, base, is_moved)),
+        _ => {}
+    }
+}

@@ -13,6 +13,7 @@ import type {
   ToolUse,
 } from "@runner-kit/native/types/agent";
 import { Exceptions, requireText, storableId, task, toJson } from "./engine.js";
+import { ValidationError } from "./errors.js";
 import { HostedProvider } from "./hosted-provider.js";
 import { isBuiltInProvider, readVariables } from "./provider.js";
 import { Spans } from "./spans.js";
@@ -70,6 +71,9 @@ export class Caller {
 
   run<Output>(start: (engine: native.AgentRunner, tasks: native.Tasks, hosted: string) => number): Promise<Output> {
     const { engine, stores, model, telemetry } = this.parts;
+    const { signal } = this.options;
+    if (signal && typeof signal.addEventListener !== "function")
+      return Promise.reject(new ValidationError("`signal` must be an AbortSignal"));
     const hosted: Hosted = {
       agents: isHosted(stores, "agents"),
       sessions: isHosted(stores, "sessions"),
@@ -77,8 +81,8 @@ export class Caller {
       logs: isHosted(stores, "logs"),
       model: !isBuiltInProvider(model),
       isTraced: telemetry.enabled,
-      isCancellable: this.options.signal !== undefined,
-      isCancelled: this.options.signal?.aborted === true,
+      isCancellable: Boolean(signal),
+      isCancelled: signal?.aborted === true,
     };
     return task(
       (tasks) => start(engine, tasks, JSON.stringify(hosted)),

@@ -62,14 +62,15 @@ export function streaming<Item, Result>(
   const abort = (): void => leaving.abort(signal?.reason);
   const channel = new Channel<Item>(abort);
   if (signal?.aborted) abort();
-  signal?.addEventListener("abort", abort);
-  const result = work(leaving.signal, (item) => channel.push(item));
+  signal?.addEventListener?.("abort", abort);
+  // What is no signal is passed on, for `work` to refuse.
+  const result = work(signal && !signal.addEventListener ? signal : leaving.signal, (item) => channel.push(item));
   // This also marks the result as handled, so that a caller may attend to either one.
   result
     .then(
       () => channel.end(),
       (error) => channel.end({ error }),
     )
-    .finally(() => signal?.removeEventListener("abort", abort));
+    .finally(() => signal?.removeEventListener?.("abort", abort));
   return { channel, result };
 }

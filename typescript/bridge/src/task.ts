@@ -97,7 +97,7 @@ export function runTask<Output, Request = never, Notice = never, Failure = never
         calls.get(message.abort)?.abort();
         calls.delete(message.abort);
       } else if ("done" in message) end(() => resolve(message.done));
-      else if ("failed" in message) fail(host.rebuild?.(message.failed) ?? message.failed);
+      else if ("failed" in message) fail(host.rebuild ? host.rebuild(message.failed) : message.failed);
       else fail(new Error(`The engine failed: ${message.panicked}`));
     }
 

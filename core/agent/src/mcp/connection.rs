@@ -158,6 +158,9 @@ impl Connection {
         let mut result = json!(answered.await.map_err(|error| match error {
             ServiceError::McpError(error) => CallError::Refused(error.message.into()),
             ServiceError::Timeout { .. } => CallError::Refused("The MCP server gave no answer in 60 s".into()),
+            // rmcp does not tell the two apart on an event stream.
+            ServiceError::TransportClosed =>
+                CallError::Broken("it closed the connection, or sent a reply over the limit of 64 MiB".into()),
             other => CallError::Broken(http::explain(&other)),
         })?);
 

@@ -10,7 +10,7 @@ use rmcp::{
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ListToolsResult, PaginatedRequestParams, ServerConfig,
     },
-    service::{RequestContext, RxJsonRpcMessage, TxJsonRpcMessage, serve_directly},
+    service::{RequestContext, RxJsonRpcMessage, TxJsonRpcMessage, serve_directly_with_ct},
 };
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -69,10 +69,11 @@ impl<T: ToolSet> ServerHandler for Handler<T> {
 pub async fn serve(tools: impl ToolSet, host: &Host) {
     let (to_server, incoming) = mpsc::unbounded::<RxJsonRpcMessage<RoleServer>>();
     let (outgoing, mut from_server) = mpsc::unbounded::<TxJsonRpcMessage<RoleServer>>();
-    let service = serve_directly(Handler(tools), (outgoing, incoming), None);
+    let departure = CancellationToken::new();
+    let service = serve_directly_with_ct(Handler(tools), (outgoing, incoming), None, departure.clone());
     let send = async |message: Value| drop(host.call::<IgnoredAny>(&Request::McpSend { message: &message }).await);
     let receiving = async {
-        let to_server = to_server;
+        let (to_server, _cancels_calls) = (to_server, departure.drop_guard());
         while let Ok(Some(message)) = host.call::<Option<Value>>(&Request::McpReceive).await {
             let id = message["id"].clone();
             match serde_json::from_value(message) {

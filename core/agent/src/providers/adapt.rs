@@ -2,7 +2,7 @@
 
 use super::anthropic;
 use crate::model::{Prompt, Reply, ToolSpec, finish};
-use kit_common::text::without_fence;
+use kit_common::{schema, text::without_fence};
 use serde_json::{Value, json};
 use std::{
     borrow::Cow,
@@ -42,8 +42,10 @@ fn rooted(schema: &Value) -> Value {
         return fields.into();
     }
     let mut inner = schema.clone();
+    let stays = |target: &str| target.starts_with("#/$defs/") || target.starts_with("#/definitions/");
+    schema::rebase(&mut inner, &format!("#/properties/{WRAPPER}"), &|target| !stays(target));
     let mut root = json!({ "type": "object", "properties": {}, "required": [WRAPPER] });
-    // References start at the root.
+    // Vendors look for definitions at the root.
     for keyword in ["$defs", "definitions"] {
         if let Some(definitions) = inner.as_object_mut().and_then(|fields| fields.shift_remove(keyword)) {
             root[keyword] = definitions;

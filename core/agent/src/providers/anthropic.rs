@@ -21,15 +21,26 @@ const DATA: &str = "anthropic";
 
 pub struct Anthropic;
 
-pub fn is_thinking(model: &ModelConfig) -> bool {
+fn is_thinking(model: &ModelConfig) -> bool {
     model.options.as_ref().and_then(|options| options.get("thinking")).is_some_and(|it| it["type"] != "disabled")
 }
 
-/// True of models before 4.1, and of schemas that cannot be closed.
-pub fn lacks_structured_output(model: &ModelConfig, schema: &Value) -> bool {
+/// These have no structured output. Unlike some later ones, they can be made to call a tool.
+fn is_before_4_1(model: &ModelConfig) -> bool {
     static OLDER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^claude-(3|(sonnet|opus)-4(-0|-\d{8})?$)").expect("a fixed pattern"));
-    model.provider == "anthropic" && (OLDER.is_match(&model.name) || schemas::closed(schema, false).is_none())
+    OLDER.is_match(&model.name)
+}
+
+pub fn refuses_temperature(model: &ModelConfig) -> bool {
+    static NEWER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^claude-(opus-4-[7-9]|[a-z]+-[5-9]\b)").expect("a fixed pattern"));
+    is_thinking(model) || NEWER.is_match(&model.name) || model.top_p.is_some() && !is_before_4_1(model)
+}
+
+pub fn lacks_structured_output(model: &ModelConfig, schema: &Value) -> bool {
+    let is_beyond_it = || schemas::closed(schema, false).is_none() || schemas::is_recursive(schema);
+    model.provider == "anthropic" && (is_before_4_1(model) || is_beyond_it())
 }
 
 fn text_block(text: &str) -> Value {
@@ -144,7 +155,13 @@ impl Format for Anthropic {
     fn body(&self, prompt: &Prompt, is_streamed: bool) -> Value {
         let model = &prompt.model;
         let mut turns = alternate(&prompt.messages, blocks_of, text_block);
-        let mut system = json!(Some(system_text(&prompt.messages)).filter(|text| !text.is_empty()));
+        let mut system = system_text(&prompt.messages);
+        let answers_by_tool = prompt.tools().iter().any(|tool| tool.name == ANSWER_TOOL);
+        let must_call = answers_by_tool && is_before_4_1(model) && !is_thinking(model);
+        if answers_by_tool && !must_call {
+            system += &format!("\n\nGive your final answer by calling the {ANSWER_TOOL} tool.");
+        }
+        let mut system = json!(Some(system).filter(|text| !text.is_empty()));
         // One breakpoint serves every conversation with this agent, and the other this conversation's next step.
         if model.prompt_caching == Some(true) {
             system = json!(system.as_str().map(|text| [text_block(text)]));
@@ -158,7 +175,6 @@ impl Format for Anthropic {
             .tools()
             .iter()
             .map(|tool| json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters }));
-        let must_call = prompt.tools().iter().any(|tool| tool.name == ANSWER_TOOL) && !is_thinking(model);
         let schema = prompt.output_schema.as_ref().and_then(|output| schemas::closed(&output.schema, false));
         without_nulls(json!({
             "model": model.name,

@@ -3,7 +3,7 @@
 use super::{
     Format, Parsed,
     draft::{Draft, DraftCall, Progress, extend, parse, vendor_fault},
-    schemas::for_gemini,
+    schemas::gemini_field,
     turns::{alternate, system_text, without_nulls},
 };
 use crate::{
@@ -58,10 +58,11 @@ fn parts_of(message: &ModelMessage, prompt: &Prompt) -> Vec<Value> {
 }
 
 fn declaration(tool: &ToolSpec) -> Value {
-    // An object with no properties is refused.
     let has_properties = tool.parameters["properties"].as_object().is_some_and(|it| !it.is_empty());
-    let parameters = has_properties.then(|| for_gemini(&tool.parameters));
-    without_nulls(json!({ "name": tool.name, "description": tool.description, "parameters": parameters }))
+    let (field, parameters) = gemini_field(&tool.parameters, "parameters", "parametersJsonSchema");
+    let is_open = tool.parameters.get("additionalProperties").is_some_and(|it| it != false);
+    let parameters = (has_properties || is_open).then_some(parameters);
+    without_nulls(json!({ "name": tool.name, "description": tool.description, field: parameters }))
 }
 
 /// Parts are kept as they came, since a signature must go back on its own part. Only bare text is joined.
@@ -106,12 +107,13 @@ impl Format for Google {
         if let Some(schema) = schema.take_if(|_| has_tools && is_before_3(&model.name)) {
             system += &format!("\n\nGive your final answer as JSON alone, matching this JSON Schema: {schema}");
         }
+        let (field, schema) = schema.map(|it| gemini_field(it, "responseSchema", "responseJsonSchema")).unzip();
         let config = without_nulls(json!({
             "temperature": model.temperature,
             "topP": model.top_p,
             "maxOutputTokens": model.max_tokens,
-            "responseMimeType": schema.map(|_| "application/json"),
-            "responseSchema": schema.map(for_gemini),
+            "responseMimeType": field.map(|_| "application/json"),
+            field.unwrap_or_default(): schema,
         }));
         let turns = alternate(&prompt.messages, |message| parts_of(message, prompt), text_part).into_iter();
         let declarations: Value = prompt.tools().iter().map(declaration).collect();

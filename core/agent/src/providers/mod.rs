@@ -79,7 +79,7 @@ pub fn refuses_temperature(model: &ModelConfig) -> bool {
     static REASONING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(o\d|gpt-[5-9])").expect("a fixed pattern"));
     match model.provider.as_str() {
         "openai" => REASONING.is_match(&model.name) && !model.name.contains("-chat"),
-        "anthropic" => anthropic::is_thinking(model),
+        "anthropic" => anthropic::refuses_temperature(model),
         _ => false,
     }
 }

@@ -66,6 +66,11 @@ pub fn closed(schema: &Value, needs_all_required: bool) -> Option<Value> {
         {
             return None;
         }
+        let mut constants =
+            fields.get("enum").and_then(Value::as_array).into_iter().flatten().chain(fields.get("const"));
+        if has("anyOf") && (has("type") || has("properties")) || constants.any(|it| it.is_object() || it.is_array()) {
+            return None;
+        }
         if is("object") {
             let properties = fields.get("properties")?.as_object().filter(|it| !it.is_empty())?;
             let required = fields.get("required").and_then(Value::as_array);
@@ -82,8 +87,31 @@ pub fn closed(schema: &Value, needs_all_required: bool) -> Option<Value> {
     close(&mut schema, needs_all_required).map(|()| schema)
 }
 
+/// Whether following its references leads in a circle, or on for longer than any real schema.
+pub fn is_recursive(root: &Value) -> bool {
+    fn exhausts(schema: &Value, root: &Value, depth: u32, budget: &mut u32) -> bool {
+        let target = schema["$ref"].as_str().and_then(|reference| root.pointer(reference.trim_start_matches('#')));
+        *budget = budget.saturating_sub(target.is_some().into());
+        let fields = schema.as_object().into_iter().flat_map(Map::values);
+        let mut children = target.into_iter().chain(fields).chain(schema.as_array().into_iter().flatten());
+        depth > 128 || *budget == 0 || children.any(|child| exhausts(child, root, depth + 1, budget))
+    }
+    exhausts(root, root, 0, &mut MAX_INLINED.clone())
+}
+
+/// The field that carries this schema to Gemini: `older` for its OpenAPI subset, which all models take, unless
+/// the schema has an object with no properties, which only `newer` takes.
+pub fn gemini_field(schema: &Value, older: &'static str, newer: &'static str) -> (&'static str, Value) {
+    fn has_bare_object(schema: &mut Value) -> bool {
+        let is_bare = schema["type"] == "object" && schema["properties"].as_object().is_none_or(Map::is_empty);
+        is_bare || schema.as_object_mut().is_some_and(|fields| subschemas(fields).into_iter().any(has_bare_object))
+    }
+    let mut converted = for_gemini(schema);
+    if has_bare_object(&mut converted) { (newer, schema.clone()) } else { (older, converted) }
+}
+
 /// Gemini's subset of OpenAPI: no references, constants, type lists or `additionalProperties`.
-pub fn for_gemini(root: &Value) -> Value {
+fn for_gemini(root: &Value) -> Value {
     let mut schema = root.clone();
     convert(&mut schema, root, 0, &mut MAX_INLINED.clone());
     schema

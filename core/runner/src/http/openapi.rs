@@ -68,7 +68,7 @@ impl Document {
     pub fn component(&mut self, name: &str, mut schema: Value) {
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
         schema.as_object_mut().map(|fields| fields.remove("$schema"));
-        rebase(&mut schema, &format!("{COMPONENTS}/{name}"));
+        kit_common::schema::rebase(&mut schema, &format!("{COMPONENTS}/{name}"), &|_| true);
         self.components.insert(name, schema);
     }
 
@@ -83,19 +83,6 @@ impl Document {
             "paths": self.paths,
             "components": { "schemas": schemas, "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } } },
         })
-    }
-}
-
-fn rebase(schema: &mut Value, base: &str) {
-    if let Some(Value::String(target)) = schema.get_mut("$ref")
-        && target.starts_with('#')
-    {
-        target.replace_range(..1, base);
-    }
-    match schema {
-        Value::Object(fields) => fields.values_mut().for_each(|field| rebase(field, base)),
-        Value::Array(items) => items.iter_mut().for_each(|item| rebase(item, base)),
-        _ => {}
     }
 }
 
