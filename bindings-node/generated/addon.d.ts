@@ -49,6 +49,18 @@ export declare class ModelVendors {
   generate(tasks: Tasks, prompt: string, isStreamed: boolean): number
 }
 
+export declare class OrchestratorApi {
+  /** The task that works on jobs. It tells `OrchestratorNotice`s, and ends after `close`. */
+  readonly task: number
+  constructor(tasks: Tasks, options: string)
+  get maxBodyBytes(): number
+  /** Starts a task that takes an `Incoming` and gives an `Outgoing`. `regions` is `PLAYWRIGHT_RUNNERS`. */
+  handle(tasks: Tasks, request: string, body: Uint8Array, regions?: string | undefined | null): number
+  /** Starts a task that fails if the store cannot be opened. */
+  ready(tasks: Tasks): number
+  close(): void
+}
+
 /** One recording or replay, under way from the moment it is made. */
 export declare class ReplaySession {
   /** Takes an `Invocation` as JSON. */
@@ -104,6 +116,9 @@ export declare function runFunctions(tasks: Tasks, options: string): number
 
 /** Takes `InfoOptions` and gives an `Info`. */
 export declare function runnerInfo(names: Array<string>, options: string): string
+
+/** Starts a task that tells its `RemoteProgress` and gives a `Grid`. */
+export declare function runRemotely(tasks: Tasks, config: string, flags: string): number
 
 export declare function summarizeMessages(tasks: Tasks, messages: string, model: string): number
 

@@ -4,6 +4,7 @@ pub mod agent;
 pub mod browser;
 pub mod mcp;
 pub mod model;
+pub mod orchestrator;
 pub mod replay;
 pub mod runner;
 pub mod store;

@@ -1,8 +1,11 @@
 //! The process's HTTP clients. They follow no redirect, which could carry a key to another host.
 
 use reqwest::{Client, ClientBuilder, Response, redirect::Policy};
-use std::{error::Error, sync::LazyLock};
+use std::{error::Error, sync::LazyLock, time::Duration};
 use url::Url;
+
+/// Node closes an idle connection after 5 s, and a request sent at that moment would be lost.
+const PLAIN_IDLE: Duration = Duration::from_secs(4);
 
 fn build(configure: fn(ClientBuilder) -> ClientBuilder) -> Result<Client, String> {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in a fraction of the time")]
@@ -14,7 +17,8 @@ fn build(configure: fn(ClientBuilder) -> ClientBuilder) -> Result<Client, String
 
 /// Plain HTTP has its own client, since loading the system's root certificates takes tens of milliseconds.
 pub fn client_for(url: &Url) -> Result<Client, String> {
-    static PLAIN: LazyLock<Result<Client, String>> = LazyLock::new(|| build(|it| it.tls_certs_only([]).no_proxy()));
+    static PLAIN: LazyLock<Result<Client, String>> =
+        LazyLock::new(|| build(|it| it.tls_certs_only([]).no_proxy().pool_idle_timeout(PLAIN_IDLE)));
     static SECURE: LazyLock<Result<Client, String>> = LazyLock::new(|| build(|it| it));
     match url.scheme() {
         "http" => PLAIN.clone(),

@@ -1,5 +1,6 @@
 //! What every part of the engine shares.
 
+pub mod files;
 pub mod host;
 pub mod http;
 pub mod id;

@@ -1,16 +1,26 @@
 use chrono::{DateTime, NaiveDate, NaiveTime, SecondsFormat, Utc};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use std::{fmt, str::FromStr};
 use ts_rs::TS;
 
 /// ISO 8601 in UTC, with milliseconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, JsonSchema, TS)]
+#[schemars(inline, extend("format" = "date-time"))]
 #[ts(type = "string")]
-pub struct Timestamp(DateTime<Utc>);
+pub struct Timestamp(#[schemars(with = "String")] DateTime<Utc>);
 
 impl Timestamp {
     pub fn now() -> Self {
         Self(Utc::now())
+    }
+
+    pub fn from_unix_millis(millis: i64) -> Option<Self> {
+        DateTime::from_timestamp_millis(millis).map(Self)
+    }
+
+    pub fn unix_millis(self) -> i64 {
+        self.0.timestamp_millis()
     }
 
     pub fn millis_since(self, earlier: Self) -> u32 {

@@ -76,7 +76,7 @@ pub struct Batch {
 }
 
 impl Batch {
-    fn input_of(&self, entry: &Entry) -> Input {
+    pub fn input_of(&self, entry: &Entry) -> Input {
         let url = self.url.as_ref().map(|url| ("url".into(), url.as_str().into()));
         self.input.clone().into_iter().chain(url).chain(entry.input.clone()).collect()
     }

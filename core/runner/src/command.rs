@@ -43,6 +43,10 @@ pub enum Progress<'a> {
 }
 
 impl Flags {
+    pub fn chosen_timeout(&self, config: &Config) -> Option<Timeout> {
+        self.timeout.or(config.timeout)
+    }
+
     /// Flags win field by field. A name on the command line keeps the input that the config gives it.
     pub async fn batch(&self, config: Config, runners: &dyn Runners) -> Result<Batch, RunnerError> {
         let configured = |name: &String| {
@@ -56,9 +60,9 @@ impl Flags {
         };
         Ok(Batch {
             entries,
+            timeout: self.chosen_timeout(&config).unwrap_or_default(),
             url: self.url.clone().or(config.url),
             region: self.region.clone().or(config.region),
-            timeout: self.timeout.or(config.timeout).unwrap_or_default(),
             ..Batch::default()
         })
     }

@@ -20,6 +20,10 @@ impl Timeout {
         Self(millis as f64)
     }
 
+    pub fn of(duration: Duration) -> Self {
+        Self(duration.as_millis().max(1) as f64)
+    }
+
     pub fn duration(self) -> Duration {
         Duration::try_from_secs_f64(self.0 / 1000.0).unwrap_or(Duration::MAX)
     }

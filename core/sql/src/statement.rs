@@ -80,9 +80,16 @@ impl Statement {
     }
 
     pub fn insert<'a>(table: &str, columns: impl IntoIterator<Item = (&'a str, Param)>) -> Self {
-        let (names, params): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
-        let places: Vec<_> = (1..=names.len()).map(|place| format!("${place}")).collect();
-        Self { sql: format!("INSERT INTO {table} ({}) VALUES ({})", names.join(", "), places.join(", ")), params }
+        Self::insert_all(table, vec![columns.into_iter().collect()])
+    }
+
+    /// Every row has the columns of the first.
+    pub fn insert_all(table: &str, rows: Vec<Vec<(&str, Param)>>) -> Self {
+        let names: Vec<_> = rows.iter().take(1).flatten().map(|(name, _)| *name).collect();
+        let params: Vec<_> = rows.into_iter().flatten().map(|(_, param)| param).collect();
+        let places: Vec<_> = (1..=params.len()).map(|place| format!("${place}")).collect();
+        let tuples: Vec<_> = places.chunks(names.len().max(1)).map(|row| row.join(", ")).collect();
+        Self { sql: format!("INSERT INTO {table} ({}) VALUES ({})", names.join(", "), tuples.join("), (")), params }
     }
 }
 

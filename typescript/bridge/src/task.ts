@@ -30,14 +30,18 @@ export function holdProcess(): () => void {
   };
 }
 
+export function sharedTasks(): native.Tasks {
+  tasks ??= new native.Tasks((task) => wakers.get(task)?.());
+  return tasks;
+}
+
 export function runTask<Output, Request = never, Notice = never, Failure = never>(
   start: (tasks: native.Tasks) => number,
   host: TaskHost<Request, Notice, Failure>,
 ): Promise<Output> {
   return new Promise((resolve, reject) => {
     host.signal?.throwIfAborted();
-    tasks ??= new native.Tasks((task) => wakers.get(task)?.());
-    const engine = tasks;
+    const engine = sharedTasks();
     const task = start(engine);
     const calls = new Map<number, OpenCall>();
     const inbox: Message<Request, Notice, Output, Failure>[] = [];

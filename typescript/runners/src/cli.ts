@@ -28,7 +28,8 @@ program
   .option("--timeout <ms>", "time limit of each runner (default: 30000)", wholeNumber(1))
   .option("--config <path>", "config file (default: runners.config.ts, .mts, .js or .mjs)")
   .option("--json", "print the results as one JSON document")
-  .option("--workers <n>", "runners at a time", wholeNumber(1), 1)
+  .option("--workers <n>", "runners at a time (default: 1; with --remote, jobs at a time)", wholeNumber(1))
+  .option("--remote <url>", "submit to this orchestrator; --region then lists its regions, as in eu,us")
   .option("--retries <n>", "further tries after a failure or error", wholeNumber(0), 0)
   .action(async (names, flags) => exit(await run(names, flags)));
 
@@ -40,11 +41,15 @@ program
 
 program
   .command("serve")
-  .description("serve the runners over HTTP")
+  .description("serve the runners and an orchestrator over HTTP")
   .option("--port <port>", "0 takes a free one", wholeNumber(0, 65535), 3000)
   .option("--host <host>", "the address to listen on", "127.0.0.1")
   .option("--region <region>", "this server's region (default: RUNNER_REGION, else the config's)")
   .option("--config <path>", "config file, for its region and timeout")
+  .option(
+    "--store <store>",
+    "a SQLite file, :memory: or a postgres:// URL (default: RUNNERS_STORE, else .runners/orchestrator.db)",
+  )
   .action(serve);
 
 // A closed pipe must not hide the exit status.

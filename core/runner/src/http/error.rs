@@ -21,10 +21,13 @@ pub enum Code {
     TargetNotAllowed,
     NotFound,
     RunnerNotFound,
+    RunNotFound,
     MethodNotAllowed,
+    RunAlreadyExists,
     PayloadTooLarge,
     Busy,
     ExecutionFailed,
+    Unavailable,
 }
 
 impl Code {
@@ -33,7 +36,9 @@ impl Code {
             Self::BadRequest | Self::InputValidationFailed => StatusCode::BAD_REQUEST,
             Self::Unauthorized => StatusCode::UNAUTHORIZED,
             Self::Forbidden | Self::TargetNotAllowed => StatusCode::FORBIDDEN,
-            Self::NotFound | Self::RunnerNotFound => StatusCode::NOT_FOUND,
+            Self::RunAlreadyExists => StatusCode::CONFLICT,
+            Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Self::NotFound | Self::RunnerNotFound | Self::RunNotFound => StatusCode::NOT_FOUND,
             Self::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             Self::PayloadTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Busy => StatusCode::TOO_MANY_REQUESTS,
@@ -69,6 +74,11 @@ struct ErrorData {
 }
 
 impl ApiError {
+    /// The service itself broke, for a reason that its operator must see.
+    pub fn internal(message: String) -> Self {
+        Code::ExecutionFailed.because(&message).with(&json!({ "details": message }))
+    }
+
     fn with(self, data: &Value) -> Self {
         Self { data: data.as_object().cloned().map(Box::new), ..self }
     }

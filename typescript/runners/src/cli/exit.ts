@@ -14,11 +14,16 @@ export function exit(status: number): Promise<never> {
   return exiting;
 }
 
-/** The result aborts as soon as a signal arrives. */
-export function exitOnSignals(): AbortSignal {
+/** The result aborts as soon as a signal arrives. A first SIGTERM waits for `drain`. */
+export function exitOnSignals(drain?: () => Promise<unknown>): AbortSignal {
   const interruption = new AbortController();
+  let isDraining = false;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.on(signal, () => {
+    process.on(signal, async () => {
+      if (drain && signal === "SIGTERM" && !isDraining) {
+        isDraining = true;
+        await drain();
+      }
       void exit(128 + constants.signals[signal]);
       interruption.abort();
     });

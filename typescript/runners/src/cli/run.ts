@@ -6,18 +6,28 @@ import { rebuild } from "../rebuild-error.js";
 import { exitOnSignals } from "./exit.js";
 import { openProject } from "./pool.js";
 import { Printer } from "./printer.js";
+import { runRemotely } from "./remote.js";
 
-type RunFlags = Omit<Flags, "names"> & { config?: string; json?: boolean };
+export type RunFlags = Omit<Flags, "names" | "workers"> & {
+  workers?: number;
+  config?: string;
+  json?: boolean;
+  remote?: string;
+};
 
 /** Gives the exit status. */
 export async function run(names: string[], flags: RunFlags): Promise<number> {
   const signal = exitOnSignals();
   // A worker that is being stopped must not hold up its successor.
-  const { files, patterns, config, catalog } = await openProject(flags.config, Number.POSITIVE_INFINITY);
-  if (!files.length) throw new NoRunnersFoundError(patterns);
+  const project = await openProject(flags.config, Number.POSITIVE_INFINITY);
+  const { files, patterns, config, catalog } = project;
+  // An orchestrator may know runners that are not here.
+  const namesOthers = flags.remote !== undefined && (names.length || JSON.parse(config).runners?.length);
+  if (!files.length && !namesOthers) throw new NoRunnersFoundError(patterns);
+  if (flags.remote !== undefined) return runRemotely(project, names, flags, signal);
   const printer = new Printer(flags.json ?? false);
   const report = await runTask<Report, Request, Progress, Failure>(
-    (tasks) => native.runCommand(tasks, config, JSON.stringify({ ...flags, names })),
+    (tasks) => native.runCommand(tasks, config, JSON.stringify({ ...flags, names, workers: flags.workers ?? 1 })),
     { answer: catalog, notice: (progress) => printer.show(progress), rebuild, signal },
   );
   printer.finish(report);

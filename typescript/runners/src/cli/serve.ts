@@ -2,26 +2,41 @@ import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { availableParallelism } from "node:os";
 import type { RunnersConfig } from "../config.js";
-import { NoRunnersFoundError } from "../errors.js";
+import type { FetchHandler } from "../http/fetch.js";
 import { serveCatalog } from "../http/handler.js";
 import { toNodeListener } from "../http/node-listener.js";
+import { serveOrchestrator } from "../orchestrator/handler.js";
 import { exitOnSignals } from "./exit.js";
 import { openProject } from "./pool.js";
 
-type ServeFlags = { port: number; host: string; region?: string; config?: string };
+type ServeFlags = { port: number; host: string; region?: string; config?: string; store?: string };
 
 export async function serve(flags: ServeFlags): Promise<void> {
-  exitOnSignals();
-  // More than may execute at once, which leaves room to validate the requests that wait.
+  let drain = async (): Promise<unknown> => undefined;
+  exitOnSignals(() => drain());
+  // More than requests and jobs may use at once, which leaves room to validate those that wait.
   const { files, patterns, config, catalog } = await openProject(flags.config, 4 * availableParallelism() + 1);
-  if (!files.length) throw new NoRunnersFoundError(patterns);
+  // An orchestrator of regions needs no runners of its own.
+  if (!files.length) console.warn(`warning: no runners found in ${patterns.join(", ")}`);
   const { region, timeout }: RunnersConfig = JSON.parse(config);
-  const handler = serveCatalog(catalog, { region: flags.region ?? process.env.RUNNER_REGION ?? region, timeout });
+  const runners = serveCatalog(catalog, { region: flags.region ?? process.env.RUNNER_REGION ?? region, timeout });
+  const orchestrator = serveOrchestrator(catalog, { store: flags.store, hasProbes: true });
+  await orchestrator.ready();
 
+  const route: FetchHandler = (request, connection) =>
+    (new URL(request.url).pathname.startsWith("/api/runner") ? runners : orchestrator)(request, connection);
   // Loaded here, so that the other commands do not pay for it.
-  const server = process.getBuiltinModule("node:http").createServer(toNodeListener(handler));
+  const server = process.getBuiltinModule("node:http").createServer(toNodeListener(route));
   await once(server.listen(flags.port, flags.host), "listening");
+  drain = () => {
+    // A kept-alive connection falls idle only once its request is answered.
+    setInterval(() => server.closeIdleConnections(), 50);
+    return Promise.all([orchestrator.close(), once(server.close(), "close")]);
+  };
+
   const { port } = server.address() as AddressInfo;
   const url = `http://${flags.host.includes(":") ? `[${flags.host}]` : flags.host}:${port}`;
-  process.stdout.write(`Serving runners at ${url}\nAPI reference: ${url}/api/runner/docs\n`);
+  process.stdout.write(
+    `Serving runners at ${url}\nAPI references: ${url}/api/runner/docs, ${url}/api/orchestrator/docs\n`,
+  );
 }

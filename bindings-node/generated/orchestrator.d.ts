@@ -1,0 +1,48 @@
+// Generated from the Rust types by `npm run types`.
+
+/**
+ * A row for each runner, with a result for each region. With no regions, a row has one result.
+ */
+export type Grid = { runId: string, regions: Array<string>, rows: Array<[string, Array<RunnerResult>]>, };
+
+export type JobResult = { jobId: string, region?: string, state: JobState, results: Array<RunnerResult>, error?: string, startedAt?: Timestamp, completedAt?: Timestamp, durationMs?: number, 
+/**
+ * How many times the job was started.
+ */
+attempts?: number, };
+
+export type JobState = "queued" | "running" | "completed" | "failed" | "timed_out";
+
+export type OrchestratorNotice = { "busy": boolean } | { "warning": string };
+
+export type RemoteProgress = { runId: string, endedJobs: number, totalJobs: number, };
+
+export type RunStatus = { runId: string, state: JobState, totalJobs: number, completedJobs: number, 
+/**
+ * Failed and timed out.
+ */
+failedJobs: number, createdAt: Timestamp, updatedAt: Timestamp, };
+
+export type RunSummary = { runId: string, state: JobState, jobs: Array<JobResult>, summary: Tally, createdAt: Timestamp, completedAt?: Timestamp, durationMs?: number, };
+
+export type RunnerResult = { 
+/**
+ * The label that the runner chose, else its name.
+ */
+name: string, status: Status, details?: unknown, errorMessage?: string, durationMs: number, 
+/**
+ * How many times it ran, where retries were allowed.
+ */
+attempts?: number, };
+
+export type Status = "pass" | "fail" | "error";
+
+/**
+ * Counts results, not jobs.
+ */
+export type Tally = { total: number, passed: number, failed: number, errored: number, };
+
+/**
+ * ISO 8601 in UTC, with milliseconds.
+ */
+export type Timestamp = string;

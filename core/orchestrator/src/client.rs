@@ -1,0 +1,147 @@
+//! `runners run --remote`: submits a batch to an orchestrator, and follows it to its end.
+
+use crate::{
+    plan::group,
+    remote::describe_refusal,
+    types::{Accepted, RunMode, RunRequest, RunStatus, RunSummary, RunnerConfig},
+};
+use kit_common::{http, json, text};
+use kit_runner::{Batch, PageUrl, RunnerError, RunnerResult};
+use reqwest::Method;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::{num::NonZeroU32, time::Duration};
+use tokio::time::{Instant, sleep};
+use ts_rs::TS;
+use url::Url;
+
+const POLL: Duration = Duration::from_millis(200);
+const REQUEST_PATIENCE: Duration = Duration::from_secs(60);
+/// A run outlives a restart of its orchestrator, and so does the wait for it.
+const OUTAGE_PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Deserialize)]
+pub struct Remote {
+    remote: PageUrl,
+    token: Option<String>,
+    concurrency: Option<NonZeroU32>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "RemoteProgress")]
+pub struct Progress<'a> {
+    run_id: &'a str,
+    ended_jobs: u64,
+    total_jobs: u64,
+}
+
+/// A row for each runner, with a result for each region. With no regions, a row has one result.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Grid {
+    run_id: String,
+    regions: Vec<String>,
+    rows: Vec<(String, Vec<RunnerResult>)>,
+}
+
+struct Setback {
+    message: String,
+    may_pass: bool,
+}
+
+impl Remote {
+    async fn ask<T: DeserializeOwned>(&self, path: &[&str], body: Option<&RunRequest>) -> Result<T, Setback> {
+        let lasting = |message: String| Setback { message, may_pass: false };
+        let broken = |error: reqwest::Error| Setback {
+            message: format!("is unreachable: {}", http::explain(&error.without_url())),
+            may_pass: true,
+        };
+        let mut url = Url::parse(self.remote.as_str()).map_err(|error| lasting(error.to_string()))?;
+        let base = url.path().trim_end_matches('/').trim_end_matches("/api/orchestrator").to_owned();
+        url.set_path(&format!("{base}/api/orchestrator"));
+        url.path_segments_mut().map_err(|()| lasting("has a bad URL".into()))?.extend(path);
+
+        let method = if body.is_some() { Method::POST } else { Method::GET };
+        let request = http::client_for(&url).map_err(lasting)?.request(method, url).timeout(REQUEST_PATIENCE);
+        let request = body.into_iter().fold(request, |request, body| request.json(body));
+        let request =
+            self.token.iter().filter(|it| !it.is_empty()).fold(request, |request, token| request.bearer_auth(token));
+        let response = request.send().await.map_err(broken)?;
+        let (status, body) = (response.status(), response.bytes().await.map_err(broken)?);
+        if !status.is_success() {
+            return Err(Setback {
+                message: format!("answered {}", describe_refusal(status, &body)),
+                may_pass: status.is_server_error(),
+            });
+        }
+        json::read_javascript(&text::decode(&body)).map_err(|why| lasting(format!("gave an invalid answer: {why}")))
+    }
+
+    async fn read<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, Setback> {
+        let start = Instant::now();
+        loop {
+            match self.ask(path, None).await {
+                Err(setback) if setback.may_pass && start.elapsed() < OUTAGE_PATIENCE => sleep(5 * POLL).await,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// The batch's region is a list with commas. `timeout` is for each runner, and together they make the deadline.
+    pub async fn run(
+        &self,
+        batch: Batch,
+        timeout: Option<Duration>,
+        tell: impl Fn(Progress) + Sync,
+    ) -> Result<Grid, RunnerError> {
+        let failed = |setback: Setback| RunnerError::ExecutionFailed {
+            details: format!("The orchestrator {}", setback.message),
+        };
+        let listed = batch.region.iter().flat_map(|list| list.split(',')).map(str::trim).filter(|it| !it.is_empty());
+        let regions: Vec<String> = listed.map(String::from).collect::<indexmap::IndexSet<_>>().into_iter().collect();
+        let columns = regions.len().max(1);
+        let cells = batch.entries.iter().flat_map(|entry| (0..columns).map(move |column| (entry, column)));
+        let runners = cells.map(|(entry, column)| RunnerConfig {
+            name: entry.name.clone(),
+            region: regions.get(column).cloned(),
+            input: Some(batch.input_of(entry)),
+        });
+        let deadline = timeout
+            .map(|each| each.as_millis().saturating_mul(batch.entries.len() as u128).try_into().unwrap_or(u32::MAX));
+        let request = RunRequest {
+            runners: runners.collect(),
+            mode: if regions.is_empty() { RunMode::Local } else { RunMode::Remote },
+            concurrency: self.concurrency,
+            timeout: deadline.and_then(NonZeroU32::new),
+            tags: None,
+            run_id: None,
+            public_only: None,
+        };
+
+        let Accepted { run_id } = self.ask(&[], Some(&request)).await.map_err(failed)?;
+        let jobs = group(&request.runners);
+        tell(Progress { run_id: &run_id, ended_jobs: 0, total_jobs: jobs.len() as u64 });
+        loop {
+            let status: RunStatus = self.read(&[&run_id, "status"]).await.map_err(failed)?;
+            tell(Progress {
+                run_id: &run_id,
+                ended_jobs: status.completed_jobs + status.failed_jobs,
+                total_jobs: status.total_jobs,
+            });
+            if status.state.is_final() {
+                break;
+            }
+            sleep(POLL).await;
+        }
+
+        let summary: RunSummary = self.read(&[&run_id]).await.map_err(failed)?;
+        let missing = |entry: &RunnerConfig| RunnerResult::error(&entry.name, "The orchestrator gave no result");
+        let mut results: Vec<_> = request.runners.iter().map(missing).collect();
+        for (positions, job) in jobs.iter().zip(summary.jobs) {
+            positions.iter().zip(job.results).for_each(|(at, result)| results[*at] = result);
+        }
+        let rows =
+            batch.entries.iter().zip(results.chunks(columns)).map(|(entry, row)| (entry.name.clone(), row.into()));
+        Ok(Grid { run_id, regions, rows: rows.collect() })
+    }
+}

@@ -1,0 +1,142 @@
+//! Takes a delivered job from its claim to its end.
+
+use crate::{
+    Orchestrator,
+    queue::{Handler, JobKey},
+    remote,
+    service::ActiveJob,
+    state::{Claimed, Ending, LOCAL_LANE, MAX_ATTEMPTS, State},
+};
+use futures::FutureExt;
+use kit_common::{json, time::Timestamp};
+use kit_runner::{Batch, Timeout, default_concurrency};
+use serde_json::json;
+use std::{future::pending, sync::Arc, time::Duration};
+use tokio::{
+    sync::Semaphore,
+    time::{Instant, sleep},
+};
+use tokio_util::sync::CancellationToken;
+
+const STORE_RETRY_PAUSE: Duration = Duration::from_millis(250);
+/// How long a closing process keeps trying to save a result. After that the job runs again elsewhere.
+const CLOSING_PATIENCE: Duration = Duration::from_secs(10);
+
+impl Claimed {
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| Duration::from_millis((deadline - Timestamp::now().unix_millis()).max(0) as u64))
+    }
+}
+
+impl Orchestrator {
+    /// Has a worker look at this lane.
+    pub(crate) fn attend(self: &Arc<Self>, lane: &str) {
+        let Some(state) = self.opened().filter(|_| !self.closing.is_cancelled()) else { return };
+        state.queue.attend(lane, || {
+            let limit =
+                self.max_jobs.min(if lane == LOCAL_LANE { default_concurrency() } else { self.max_jobs_per_region });
+            let (this, lane, slots) = (self.clone(), Arc::<str>::from(lane), Arc::new(Semaphore::new(limit)));
+            (limit, Arc::new(move |key| this.clone().receive(key, lane.clone(), slots.clone()).boxed()) as Handler)
+        });
+    }
+
+    /// Resolves only once the job has ended, since the queue then forgets it.
+    async fn receive(self: Arc<Self>, key: JobKey, lane: Arc<str>, lane_slots: Arc<Semaphore>) {
+        let ended = {
+            let mut active = self.active.lock();
+            // A job outlives a worker whose connection failed, and may be delivered here again.
+            let job = active.entry(key).or_insert_with(|| {
+                let (this, ended) = (self.clone(), CancellationToken::new());
+                self.jobs.spawn(async move {
+                    let slots = async { (lane_slots.acquire().await, this.job_slots.acquire().await) };
+                    if let Some(_slots) = this.closing.run_until_cancelled(slots).await
+                        && this.work_on(key, &lane).await.is_some()
+                    {
+                        this.active.lock().remove(&key).inspect(|job| job.ended.cancel());
+                    }
+                });
+                ActiveJob { abort: None, ended }
+            });
+            job.ended.clone()
+        };
+        ended.cancelled().await;
+    }
+
+    /// An outage of the store delays a job, and does not lose it. None if the process closes first.
+    async fn persist<T, Write: Future<Output = kit_sql::Result<T>>>(&self, write: impl Fn() -> Write) -> Option<T> {
+        let start = Instant::now();
+        loop {
+            match write().await {
+                Ok(written) => return Some(written),
+                Err(_) if self.closing.is_cancelled() && start.elapsed() > CLOSING_PATIENCE => return None,
+                Err(_) => sleep(STORE_RETRY_PAUSE).await,
+            }
+        }
+    }
+
+    /// None if the job is left unfinished.
+    async fn work_on(self: &Arc<Self>, key: JobKey, lane: &str) -> Option<()> {
+        let state = self.opened()?;
+        let Some(job) = self.persist(|| state.claim(key)).await? else { return Some(()) };
+        let (abort, start) = (CancellationToken::new(), Instant::now());
+        self.active.lock().entry(key).and_modify(|job| job.abort = Some(abort.clone()));
+        let deadline = async {
+            match job.time_left() {
+                Some(Duration::ZERO) => {}
+                Some(left) => sleep(left).await,
+                None => pending().await,
+            }
+        };
+        let ending = tokio::select! {
+            biased;
+            () = abort.cancelled() => return Some(()),
+            () = deadline => None,
+            ending = self.execute(state, key, &job) => Some(ending),
+        };
+        self.metrics.observe(lane, start.elapsed());
+        let Some(ending) = ending else { return self.persist(|| state.expire(key.run)).await };
+        if let Some(next_lane) = self.persist(|| state.finish(key, &ending)).await? {
+            self.attend(&next_lane);
+        }
+        Some(())
+    }
+
+    async fn execute(&self, state: &State, key: JobKey, job: &Claimed) -> Ending {
+        if job.attempt > MAX_ATTEMPTS {
+            return Ending::Failed(format!("the job's process died in each of {MAX_ATTEMPTS} attempts"));
+        }
+        match &job.base_url {
+            _ if job.entries.is_empty() => Ending::Failed("the stored job is damaged".into()),
+            Some(base_url) => remote::execute(base_url, job, self.runner_token.as_deref()).await,
+            None => self.execute_here(state, key, job).await.unwrap_or_else(Ending::Failed),
+        }
+    }
+
+    async fn execute_here(&self, state: &State, key: JobKey, job: &Claimed) -> Result<Ending, String> {
+        // This process may not have taken the submission, and so not have loaded its runners yet.
+        self.runners.names().await.map_err(|thrown| thrown.message)?;
+        let proxy = if job.is_public_only {
+            Some(self.access.targets.proxy().await.map_err(|it| it.to_string())?)
+        } else {
+            None
+        };
+        let batch = Batch {
+            entries: json::decode(json!(job.entries))?,
+            region: job.region.clone(),
+            run_id: Some(job.run_id.clone()),
+            // With a deadline, it is that which stops a runner.
+            timeout: job.time_left().map_or_else(Timeout::default, |left| Timeout::of(left + Duration::from_secs(1))),
+            proxy,
+            ..Batch::default()
+        };
+        let mut results = Vec::new();
+        for index in 0..batch.entries.len() {
+            if let Some(previous) = results.last() {
+                // All are saved again at the end, so a failure here loses nothing yet.
+                let _ = state.save_partial(key, index - 1, previous).await;
+            }
+            results.push(batch.run_entry(index, &*self.runners).await);
+        }
+        Ok(Ending::Completed(results))
+    }
+}

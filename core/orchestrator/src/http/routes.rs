@@ -1,0 +1,135 @@
+use super::{MAX_BODY_BYTES, RegionsVariable};
+use crate::{
+    Orchestrator,
+    state::NewRun,
+    types::{Accepted, JobState, RunFilter, RunList, RunMode, RunRequest, RunStatus, RunSummary},
+};
+use axum::{
+    Extension, Json,
+    body::Body,
+    extract::{Path, Query, State},
+    http::{StatusCode, header},
+    response::IntoResponse,
+};
+use kit_common::id;
+use kit_runner::{
+    Batch, Entry,
+    http::{ApiError, Caller, Code, read_body},
+};
+use kit_sql::detached;
+use serde_json::json;
+use std::sync::Arc;
+
+type Service = State<Arc<Orchestrator>>;
+type Answer<T> = Result<Json<T>, ApiError>;
+
+fn store_failed(error: kit_sql::Error) -> ApiError {
+    let is_unopened = matches!(&error, kit_sql::Error::Other(text) if text.contains("`store`"));
+    ApiError::internal(if is_unopened { error.to_string() } else { format!("The `store` failed: {error}") })
+}
+
+fn found<T>(run_id: &str, outcome: kit_sql::Result<Option<T>>) -> Result<T, ApiError> {
+    outcome.map_err(store_failed)?.ok_or_else(|| Code::RunNotFound.because(format!("There is no run {run_id:?}")))
+}
+
+fn require_trust(caller: Caller) -> Result<(), ApiError> {
+    let refusal =
+        || Code::Forbidden.because("Only a trusted caller may do this: set a token on the server, and send it");
+    caller.admit()?.is_trusted().then_some(()).ok_or_else(refusal)
+}
+
+pub async fn submit(
+    State(service): Service,
+    Extension(caller): Extension<Caller>,
+    Extension(variable): Extension<RegionsVariable>,
+    body: Body,
+) -> Answer<Accepted> {
+    caller.admit()?;
+    let request: RunRequest = read_body(body, MAX_BODY_BYTES).await?;
+    let regions = if request.mode == RunMode::Remote { service.regions(variable)? } else { Default::default() };
+    let urls = request.check(&regions)?;
+    if service.closing.is_cancelled() {
+        return Err(Code::Unavailable.because("This orchestrator is shutting down"));
+    }
+    let is_public_only = !caller.is_trusted() || request.public_only == Some(true);
+    if is_public_only {
+        service.access.refuse_private(urls).await?;
+    }
+    if request.mode == RunMode::Local {
+        let entries = request
+            .runners
+            .iter()
+            .map(|it| Entry { name: it.name.clone(), input: it.input.clone().unwrap_or_default() });
+        Batch { entries: entries.collect(), ..Batch::default() }.check(&*service.runners).await?;
+    }
+
+    let run_id = request.run_id.clone().unwrap_or_else(|| id::with_uuid("run"));
+    let run = NewRun { id: run_id.clone(), request, regions, is_public_only };
+    match detached(service.jobs.track_future(service.clone().submit(run))).await.map_err(store_failed)? {
+        true => Ok(Json(Accepted { run_id })),
+        false => Err(Code::RunAlreadyExists.because(format!("There is a run {run_id:?} already"))),
+    }
+}
+
+pub async fn status(
+    State(service): Service,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<String>,
+) -> Answer<RunStatus> {
+    caller.admit()?;
+    found(&id, async { service.state().await?.status(&id).await }.await).map(Json)
+}
+
+pub async fn summary(
+    State(service): Service,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<String>,
+) -> Answer<RunSummary> {
+    caller.admit()?;
+    found(&id, async { service.state().await?.summary(&id).await }.await).map(Json)
+}
+
+pub async fn list(
+    State(service): Service,
+    Extension(caller): Extension<Caller>,
+    Query(filter): Query<RunFilter>,
+) -> Answer<RunList> {
+    require_trust(caller)?;
+    async { service.state().await?.list(filter).await }.await.map(Json).map_err(store_failed)
+}
+
+pub async fn cancel(
+    State(service): Service,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<String>,
+) -> Answer<RunStatus> {
+    require_trust(caller)?;
+    let run_id = id.clone();
+    let cancelled = detached(async move {
+        let state = service.state().await?;
+        let Some(run) = state.seq_of(&run_id).await? else { return Ok(None) };
+        state.end(run, JobState::Failed, "cancelled").await?;
+        service.abort_ended(state).await?;
+        state.status(&run_id).await
+    });
+    found(&id, cancelled.await).map(Json)
+}
+
+/// Open to all, since a load balancer has no token.
+pub async fn health(State(service): Service) -> impl IntoResponse {
+    let (code, status) = match async { service.state().await?.seq_of("").await }.await {
+        _ if service.closing.is_cancelled() => (StatusCode::SERVICE_UNAVAILABLE, "closing"),
+        Ok(_) => (StatusCode::OK, "ok"),
+        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "store_unavailable"),
+    };
+    (code, Json(json!({ "status": status })))
+}
+
+pub async fn metrics(
+    State(service): Service,
+    Extension(caller): Extension<Caller>,
+) -> Result<impl IntoResponse, ApiError> {
+    caller.admit()?;
+    let text = async { service.metrics.render(service.state().await?).await }.await.map_err(store_failed)?;
+    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
+}

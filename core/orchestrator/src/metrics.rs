@@ -1,0 +1,62 @@
+//! Prometheus metrics. Counts of jobs are the whole store's, and durations are this process's.
+
+use crate::{
+    state::{REGION_LANE_PREFIX, State},
+    types::JobState,
+};
+use kit_sql::{Error, Result};
+use prometheus::{HistogramOpts, HistogramVec, IntGaugeVec, Opts, TextEncoder, core::Collector};
+use std::time::Duration;
+
+pub struct Metrics {
+    durations: HistogramVec,
+    depth: IntGaugeVec,
+    jobs: IntGaugeVec,
+}
+
+/// A local job's own region is any text that a caller likes, and would make labels without end.
+fn region_of(lane: &str) -> &str {
+    lane.strip_prefix(REGION_LANE_PREFIX).unwrap_or(lane)
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        let gauge =
+            |name: &str, help: &str, label| IntGaugeVec::new(Opts::new(name, help), &[label]).expect("fixed names");
+        let durations = HistogramOpts::new("runners_job_duration_seconds", "How long this process worked on a job");
+        let durations = durations.buckets(vec![0.01, 0.1, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0]);
+        Self {
+            durations: HistogramVec::new(durations, &["region"]).expect("fixed names"),
+            depth: gauge("runners_queue_depth", "Jobs that have not started", "region"),
+            jobs: gauge("runners_jobs", "Stored jobs", "state"),
+        }
+    }
+}
+
+impl Metrics {
+    pub fn observe(&self, lane: &str, took: Duration) {
+        self.durations.with_label_values(&[region_of(lane)]).observe(took.as_secs_f64());
+        self.depth.with_label_values(&[region_of(lane)]);
+    }
+
+    pub async fn render(&self, state: &State) -> Result<String> {
+        let (backlog, ended) = (state.backlog().await?, state.ended_jobs().await?);
+        // A lane that has emptied stays, at zero.
+        let families = self.depth.collect();
+        let known = families.iter().flat_map(|it| it.get_metric()).flat_map(|it| it.get_label()).map(|it| it.value());
+        known.chain(["local"]).for_each(|region| self.depth.with_label_values(&[region]).set(0));
+        for lane in &backlog {
+            self.depth.with_label_values(&[region_of(&lane.lane)]).add((lane.jobs - lane.running) as i64);
+        }
+        let (unfinished, running) =
+            backlog.iter().fold((0, 0), |(jobs, running), it| (jobs + it.jobs, running + it.running));
+        for (state, count) in
+            [(JobState::Queued, unfinished - running), (JobState::Running, running)].into_iter().chain(ended)
+        {
+            self.jobs.with_label_values(&[state.as_str()]).set(count as i64);
+        }
+        let mut families = [self.depth.collect(), self.jobs.collect(), self.durations.collect()].concat();
+        families.retain(|family| !family.get_metric().is_empty());
+        TextEncoder::new().encode_to_string(&families).map_err(Error::other)
+    }
+}

@@ -1,0 +1,26 @@
+use indexmap::IndexMap;
+use kit_runner::{PageUrl, http::AccessOptions};
+use serde::Deserialize;
+use std::num::NonZeroU32;
+
+/// Base URLs by region.
+pub type Regions = IndexMap<String, PageUrl>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Options {
+    pub runners: Option<Regions>,
+    pub runner_token: Option<String>,
+    pub max_concurrent_jobs: Option<NonZeroU32>,
+    pub max_jobs_per_region: Option<NonZeroU32>,
+    pub retention_days: Option<f64>,
+    /// A file, `:memory:` or a Postgres URL.
+    pub store: String,
+    /// Whether the store's folder is ours, and so keeps itself out of git.
+    pub owns_folder: bool,
+    /// Serves `/health` and `/metrics` too.
+    #[serde(default)]
+    pub has_probes: bool,
+    #[serde(flatten)]
+    pub access: AccessOptions,
+}

@@ -1,0 +1,108 @@
+//! Has a region run a job.
+
+use crate::state::{Claimed, Ending};
+use kit_common::{http, json, text};
+use kit_runner::{PageUrl, Report};
+use reqwest::{StatusCode, header::RETRY_AFTER};
+use serde_json::{Value, json};
+use std::time::Duration;
+use tokio::time::{sleep, timeout};
+use url::Url;
+
+const RETRY_PAUSES_MS: [u64; 3] = [250, 500, 1000];
+const LONGEST_ASKED_PAUSE_S: u64 = 10;
+const MAX_ANSWER_BYTES: usize = 64 << 20;
+
+struct Refusal {
+    message: String,
+    /// Set only when no runner can have started. It holds the pause that the region asked for.
+    retry: Option<Duration>,
+}
+
+fn refusal(message: String) -> Refusal {
+    Refusal { message, retry: None }
+}
+
+/// The code and message of one of our errors, else the start of whatever was said.
+pub fn describe_refusal(status: StatusCode, body: &[u8]) -> String {
+    let said = text::decode(body);
+    let error: Value = serde_json::from_str(&said).unwrap_or_default();
+    let mut parts = vec![status.as_u16().to_string()];
+    parts.extend(["code", "message"].iter().filter_map(|field| error[field].as_str().map(String::from)));
+    match &error["data"] {
+        Value::Null if parts.len() == 1 && !said.trim().is_empty() => parts.push(said.trim().into()),
+        Value::Null => {}
+        _ if error["code"] == "BAD_REQUEST" => {}
+        data => parts.push(data.to_string()),
+    }
+    text::clip(&parts.join(": "), 1000).into()
+}
+
+fn body_of(job: &Claimed) -> Value {
+    let mut body = json!({ "runners": job.entries, "runId": job.run_id, "region": job.region });
+    if let Ok(url) = json::decode::<PageUrl>(&job.entries[0]["input"]["url"]) {
+        body["url"] = json!(url);
+    }
+    if let Some(left) = job.time_left() {
+        body["timeout"] = (left.as_millis().max(1) as u64).into();
+    }
+    if job.is_public_only {
+        body["publicOnly"] = true.into();
+    }
+    body
+}
+
+/// Messages leave the region's address out, since whoever has the run's id can read them.
+async fn call(base_url: &str, job: &Claimed, token: Option<&str>) -> Result<Report, Refusal> {
+    let broken = |error: reqwest::Error| Refusal {
+        retry: error.is_connect().then_some(Duration::ZERO),
+        message: format!("is unreachable: {}", http::explain(&error.without_url())),
+    };
+    let mut url = Url::parse(base_url).map_err(|error| refusal(format!("has a bad URL: {error}")))?;
+    url.path_segments_mut().map_err(|()| refusal("has a bad URL".into()))?.pop_if_empty().push("execute");
+    let request = http::client_for(&url).map_err(refusal)?.post(url).json(&body_of(job));
+    let response =
+        token.into_iter().fold(request, |request, token| request.bearer_auth(token)).send().await.map_err(broken)?;
+
+    let status = response.status();
+    let asked = response.headers().get(RETRY_AFTER).and_then(|seconds| seconds.to_str().ok()?.parse::<u64>().ok());
+    let body = http::read_limited(response, MAX_ANSWER_BYTES).await.map_err(broken)?;
+    let body = body.ok_or_else(|| refusal(format!("answered with more than {} MiB", MAX_ANSWER_BYTES >> 20)))?;
+    if !status.is_success() {
+        let is_busy = matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+        let retry = is_busy.then(|| Duration::from_secs(asked.unwrap_or(0).min(LONGEST_ASKED_PAUSE_S)));
+        return Err(Refusal { message: format!("answered {}", describe_refusal(status, &body)), retry });
+    }
+    let invalid = |why: &str| refusal(format!("gave an invalid answer: {}", text::clip(why, 300)));
+    let report: Report = json::read_javascript(&text::decode(&body)).map_err(|why| invalid(&why))?;
+    match (report.results.len(), job.entries.len()) {
+        (given, asked) if given == asked => Ok(report),
+        (given, asked) => Err(invalid(&format!("{given} results for {asked} runners"))),
+    }
+}
+
+pub async fn execute(base_url: &str, job: &Claimed, token: Option<&str>) -> Ending {
+    let region = job.region.as_deref().unwrap_or_default();
+    let patience = Duration::from_secs(30 * job.entries.len() as u64 + 10);
+    let mut pauses = RETRY_PAUSES_MS.into_iter().map(Duration::from_millis);
+    loop {
+        let Refusal { message, retry } =
+            match timeout(job.deadline.map_or(patience, |_| Duration::MAX), call(base_url, job, token)).await {
+                Ok(Ok(report)) => return Ending::Completed(report.results),
+                Ok(Err(refusal)) => refusal,
+                Err(_) => {
+                    return Ending::TimedOut(format!(
+                        "Region \"{region}\" gave no answer in {} ms",
+                        patience.as_millis()
+                    ));
+                }
+            };
+        match retry.zip(pauses.next()) {
+            Some((asked, own)) => sleep(asked.max(own)).await,
+            None => {
+                let message = token.into_iter().fold(message, |message, token| message.replace(token, "[redacted]"));
+                return Ending::Failed(format!("Region \"{region}\" {message}"));
+            }
+        }
+    }
+}

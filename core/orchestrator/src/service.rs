@@ -1,0 +1,141 @@
+//! One process's part in a cluster: what its routes, its workers and its supervisor share.
+
+use crate::{
+    Options,
+    metrics::Metrics,
+    options::Regions,
+    queue::JobKey,
+    state::{NewRun, State},
+};
+use kit_runner::{RunnerError, Runners, http::Access};
+use parking_lot::Mutex;
+use serde::Serialize;
+use std::{collections::HashMap, num::NonZeroU32, sync::Arc};
+use tokio::sync::{OnceCell, Semaphore};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use ts_rs::TS;
+
+const RUNS_KEPT_IN_MEMORY: i64 = 1000;
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "OrchestratorNotice")]
+pub enum Notice {
+    /// Whether there are unfinished jobs, for which the process should stay alive.
+    Busy(bool),
+    Warning(String),
+}
+
+pub(crate) struct ActiveJob {
+    /// Set once the job is claimed, from when a final state in the store means that it should stop.
+    pub abort: Option<CancellationToken>,
+    pub ended: CancellationToken,
+}
+
+/// `submissions` tells the supervisor that what it has just read may be out of date.
+#[derive(Default)]
+pub(crate) struct Activity {
+    pub is_busy: bool,
+    pub submissions: u64,
+}
+
+pub struct Orchestrator {
+    store: String,
+    owns_folder: bool,
+    state: OnceCell<State>,
+    pub(crate) regions: Option<Regions>,
+    pub(crate) runner_token: Option<String>,
+    pub(crate) retention_days: Option<f64>,
+    pub(crate) has_probes: bool,
+    pub(crate) access: Access,
+    pub(crate) runners: Arc<dyn Runners>,
+    pub(crate) tell: Box<dyn Fn(Notice) + Send + Sync>,
+    pub(crate) metrics: Metrics,
+    pub(crate) max_jobs: usize,
+    pub(crate) max_jobs_per_region: usize,
+    pub(crate) job_slots: Semaphore,
+    pub(crate) active: Mutex<HashMap<JobKey, ActiveJob>>,
+    pub(crate) activity: Mutex<Activity>,
+    pub(crate) jobs: TaskTracker,
+    pub(crate) closing: CancellationToken,
+}
+
+impl Orchestrator {
+    pub fn new(
+        options: Options,
+        runners: Arc<dyn Runners>,
+        tell: impl Fn(Notice) + Send + Sync + 'static,
+    ) -> Result<Arc<Self>, RunnerError> {
+        if options.retention_days.is_some_and(|days| days <= 0.0) {
+            return Err(RunnerError::InvalidConfig("`retentionDays` must be a positive number".into()));
+        }
+        let max_jobs = options.max_concurrent_jobs.map_or(32, NonZeroU32::get) as usize;
+        Ok(Arc::new(Self {
+            store: options.store,
+            owns_folder: options.owns_folder,
+            state: OnceCell::new(),
+            regions: options.runners,
+            runner_token: options.runner_token.filter(|token| !token.is_empty()),
+            retention_days: options.retention_days,
+            has_probes: options.has_probes,
+            access: Access::new(options.access)?,
+            runners,
+            tell: Box::new(tell),
+            metrics: Metrics::default(),
+            max_jobs,
+            max_jobs_per_region: options.max_jobs_per_region.map_or(4, NonZeroU32::get) as usize,
+            job_slots: Semaphore::new(max_jobs),
+            active: Mutex::default(),
+            activity: Mutex::default(),
+            jobs: TaskTracker::new(),
+            closing: CancellationToken::new(),
+        }))
+    }
+
+    /// Opens the store on first use, and again for as long as that fails.
+    pub(crate) async fn state(&self) -> kit_sql::Result<&State> {
+        let open = || {
+            let (store, owns_folder) = (self.store.clone(), self.owns_folder);
+            kit_sql::detached(async move { State::open(&store, owns_folder).await })
+        };
+        // A URL may hold a password.
+        let place = if self.store.contains("://") { "PostgreSQL" } else { &self.store };
+        let unopened = |error| kit_sql::Error::other(format!("The `store` ({place}) cannot be opened: {error}"));
+        self.state.get_or_try_init(open).await.map_err(unopened)
+    }
+
+    pub(crate) fn opened(&self) -> Option<&State> {
+        self.state.get()
+    }
+
+    pub async fn ready(&self) -> Result<(), RunnerError> {
+        self.state().await.map(drop).map_err(|error| RunnerError::InvalidConfig(error.to_string()))
+    }
+
+    /// False if the id is taken.
+    pub(crate) async fn submit(self: Arc<Self>, run: NewRun) -> kit_sql::Result<bool> {
+        let state = self.state().await?;
+        let Some(lanes) = state.create(run).await? else { return Ok(false) };
+        lanes.iter().for_each(|lane| self.attend(lane));
+        {
+            let mut activity = self.activity.lock();
+            activity.submissions += 1;
+            self.set_busy(&mut activity, true);
+        }
+        if self.store == ":memory:" {
+            state.prune_all_but(RUNS_KEPT_IN_MEMORY).await?;
+        }
+        Ok(true)
+    }
+
+    pub(crate) fn set_busy(&self, activity: &mut Activity, is_busy: bool) {
+        if std::mem::replace(&mut activity.is_busy, is_busy) != is_busy {
+            (self.tell)(Notice::Busy(is_busy));
+        }
+    }
+
+    /// Lets active jobs finish, after which [`Orchestrator::run`] ends.
+    pub fn close(&self) {
+        self.closing.cancel();
+    }
+}

@@ -1,0 +1,132 @@
+//! A job's start and end.
+
+use super::{
+    State, now,
+    runs::{count_ended, lock_run},
+};
+use crate::{
+    queue::{self, JobKey},
+    types::JobState,
+};
+use kit_common::json;
+use kit_runner::RunnerResult;
+use kit_sql::{Param, Result, Statement};
+use serde_json::Value;
+
+pub const MAX_ATTEMPTS: u64 = 3;
+const THIS_JOB: &str = "run = $1 AND position = $2";
+
+pub struct Claimed {
+    pub run_id: String,
+    pub deadline: Option<i64>,
+    pub is_public_only: bool,
+    pub region: Option<String>,
+    pub base_url: Option<String>,
+    /// Each is `{ name, input }`.
+    pub entries: Vec<Value>,
+    pub attempt: u64,
+}
+
+pub enum Ending {
+    Completed(Vec<RunnerResult>),
+    Failed(String),
+    TimedOut(String),
+}
+
+impl Ending {
+    pub fn state(&self) -> JobState {
+        match self {
+            Self::Completed(_) => JobState::Completed,
+            Self::Failed(_) => JobState::Failed,
+            Self::TimedOut(_) => JobState::TimedOut,
+        }
+    }
+}
+
+fn about(key: JobKey, sql: String) -> Statement {
+    Statement::new(sql).bind(key.run).bind(key.position)
+}
+
+impl State {
+    /// None if the job has ended. One that is running may be claimed again: the queue has judged its process dead.
+    pub async fn claim(&self, key: JobKey) -> Result<Option<Claimed>> {
+        let mut transaction = self.database.begin().await?;
+        let start_run = "UPDATE orchestrator_runs SET state = 'running', updated_at = $2
+            WHERE seq = $1 AND completed_at IS NULL RETURNING id, deadline, is_public_only";
+        let Some(run) = transaction.query(Statement::new(start_run).bind(key.run).bind(now())).await?.pop() else {
+            return Ok(None);
+        };
+        let start_job = format!(
+            "UPDATE orchestrator_jobs SET state = 'running', attempts = attempts + 1, started_at = coalesce(started_at, $3)
+            WHERE {THIS_JOB} AND completed_at IS NULL RETURNING region, base_url, entries, attempts"
+        );
+        let Some(job) = transaction.query(about(key, start_job).bind(now())).await?.pop() else { return Ok(None) };
+        transaction.commit().await?;
+        Ok(Some(Claimed {
+            run_id: run.text("id"),
+            deadline: run.number("deadline"),
+            is_public_only: run.count("is_public_only") > 0,
+            region: job.optional_text("region"),
+            base_url: job.optional_text("base_url"),
+            entries: job.json("entries").ok().flatten().unwrap_or_default(),
+            attempt: job.count("attempts"),
+        }))
+    }
+
+    /// Keeps one runner's result in case its job does not get to the end.
+    pub async fn save_partial(&self, key: JobKey, entry: usize, result: &RunnerResult) -> Result<()> {
+        let mut transaction = self.database.begin().await?;
+        if lock_run(&mut transaction, key.run).await? {
+            let insert = format!(
+                "INSERT INTO orchestrator_partial_results (run, position, entry, result)
+                SELECT run, position, $3, $4 FROM orchestrator_jobs WHERE {THIS_JOB} AND completed_at IS NULL
+                ON CONFLICT (run, position, entry) DO UPDATE SET result = excluded.result"
+            );
+            transaction.query(about(key, insert).bind(entry as i64).bind(json::to_string(result))).await?;
+        }
+        transaction.commit().await
+    }
+
+    /// Does nothing if the job has ended. Otherwise queues the run's next job, and gives its lane.
+    pub async fn finish(&self, key: JobKey, ending: &Ending) -> Result<Option<String>> {
+        let (results, error) = match ending {
+            Ending::Completed(results) => (Some(results), None),
+            Ending::Failed(error) | Ending::TimedOut(error) => (None, Some(error.as_str())),
+        };
+        let mut transaction = self.database.begin().await?;
+        let Some(run) = count_ended(&mut transaction, key.run, ending.state(), 1).await? else { return Ok(None) };
+        let update = format!(
+            "UPDATE orchestrator_jobs SET state = $3, results = $4, error = $5, completed_at = $6
+            WHERE {THIS_JOB} AND completed_at IS NULL RETURNING position"
+        );
+        let update = about(key, update).bind(ending.state().as_str()).bind(Param::Text(results.map(json::to_string)));
+        // Dropping the transaction takes the count back.
+        if transaction.query(update.bind(error).bind(now())).await?.is_empty() {
+            return Ok(None);
+        }
+        if results.is_some_and(|results| results.len() > 1) {
+            transaction.query(about(key, format!("DELETE FROM orchestrator_partial_results WHERE {THIS_JOB}"))).await?;
+        }
+
+        let mut lane = None;
+        if run.count("released_jobs") <= run.count("total_jobs") {
+            let next = JobKey { position: run.count("released_jobs") as i64 - 1, ..key };
+            let found =
+                transaction.query(about(next, format!("SELECT lane FROM orchestrator_jobs WHERE {THIS_JOB}"))).await?;
+            let lane = lane.insert(found.first().map(|row| row.text("lane")).unwrap_or_default());
+            queue::push(&mut transaction, lane, [next].into_iter()).await?;
+        }
+        transaction.commit().await?;
+        Ok(lane)
+    }
+
+    /// Those of these jobs that still have to run.
+    pub async fn unfinished_among(&self, keys: &[JobKey]) -> Result<Vec<JobKey>> {
+        let mut select = Statement::new("SELECT run, position, completed_at FROM orchestrator_jobs WHERE 1 = 0");
+        for key in keys {
+            select = select.append(" OR (run = $?", key.run).append(" AND position = $?)", key.position);
+        }
+        let rows = self.database.query(select).await?.into_iter().filter(|row| row.number("completed_at").is_none());
+        Ok(rows.filter_map(|row| Some(JobKey { run: row.number("run")?, position: row.number("position")? })).collect())
+    }
+}

@@ -1,0 +1,148 @@
+//! Changes to whole runs.
+
+use super::{LOCAL_LANE, REGION_LANE_PREFIX, State, now};
+use crate::{
+    options::Regions,
+    plan::group,
+    queue::{self, JobKey},
+    types::{JobState, RunMode, RunRequest},
+};
+use indexmap::{IndexMap, IndexSet};
+use kit_common::{id, json};
+use kit_sql::{Param, Result, Row, Statement, Transaction};
+use serde_json::json;
+
+const ROWS_PER_INSERT: usize = 250;
+
+pub struct NewRun {
+    pub id: String,
+    pub request: RunRequest,
+    pub regions: Regions,
+    pub is_public_only: bool,
+}
+
+/// Counts jobs that have ended, and ends the run with its last. Gives the run's row.
+pub(super) async fn count_ended(
+    transaction: &mut Transaction,
+    run: i64,
+    state: JobState,
+    jobs: i64,
+) -> Result<Option<Row>> {
+    let count = |wanted: JobState| if state == wanted { jobs } else { 0 };
+    let update = Statement::new(
+        "UPDATE orchestrator_runs SET completed_jobs = completed_jobs + $2, failed_jobs = failed_jobs + $3,
+            timed_out_jobs = timed_out_jobs + $4, released_jobs = released_jobs + $5, updated_at = $6,
+            completed_at = CASE WHEN completed_jobs + failed_jobs + timed_out_jobs + $5 >= total_jobs THEN $6 END,
+            state = CASE WHEN completed_jobs + failed_jobs + timed_out_jobs + $5 < total_jobs THEN state
+                WHEN timed_out_jobs + $4 > 0 THEN 'timed_out' WHEN failed_jobs + $3 > 0 THEN 'failed'
+                ELSE 'completed' END
+        WHERE seq = $1 AND completed_at IS NULL RETURNING released_jobs, total_jobs",
+    );
+    let update =
+        update.bind(run).bind(count(JobState::Completed)).bind(count(JobState::Failed)).bind(count(JobState::TimedOut));
+    Ok(transaction.query(update.bind(jobs).bind(now())).await?.pop())
+}
+
+/// False if the run has ended.
+pub(super) async fn lock_run(transaction: &mut Transaction, run: i64) -> Result<bool> {
+    let lock = "UPDATE orchestrator_runs SET updated_at = $2 WHERE seq = $1 AND completed_at IS NULL RETURNING seq";
+    Ok(!transaction.query(Statement::new(lock).bind(run).bind(now())).await?.is_empty())
+}
+
+impl State {
+    /// Stores the run and queues its first jobs, all or nothing. Gives their lanes, or None if the id is taken.
+    pub async fn create(&self, NewRun { id, request, regions, is_public_only }: NewRun) -> Result<Option<Vec<String>>> {
+        let (jobs, now) = (group(&request.runners), now());
+        let released = request.concurrency.map_or(jobs.len(), |limit| jobs.len().min(limit.get() as usize));
+        let columns = [
+            ("id", id.into()),
+            ("state", JobState::Queued.as_str().into()),
+            ("is_public_only", i64::from(is_public_only).into()),
+            ("total_jobs", (jobs.len() as i64).into()),
+            ("released_jobs", (released as i64).into()),
+            ("created_at", now.into()),
+            ("updated_at", now.into()),
+            ("deadline", Param::Integer(request.timeout.map(|timeout| now + i64::from(timeout.get())))),
+        ];
+        let insert = Statement::insert("orchestrator_runs", columns).then(" ON CONFLICT (id) DO NOTHING RETURNING seq");
+        let mut transaction = self.database.begin().await?;
+        let Some(run) = transaction.query(insert).await?.pop().and_then(|row| row.number("seq")) else {
+            return Ok(None);
+        };
+        for tag in request.tags.iter().flatten().collect::<IndexSet<_>>() {
+            transaction
+                .query(Statement::insert("orchestrator_tags", [("run", run.into()), ("tag", tag.as_str().into())]))
+                .await?;
+        }
+
+        let mut lanes = IndexMap::<String, Vec<JobKey>>::new();
+        let mut rows = Vec::new();
+        for (position, job) in jobs.iter().enumerate() {
+            let entries: Vec<_> = job.iter().map(|at| &request.runners[*at]).collect();
+            let region = entries[0].region.as_deref();
+            let remote = region.filter(|_| request.mode == RunMode::Remote);
+            let lane = remote.map_or(LOCAL_LANE.into(), |region| format!("{REGION_LANE_PREFIX}{region}"));
+            if position < released {
+                lanes.entry(lane.clone()).or_default().push(JobKey { run, position: position as i64 });
+            }
+            let names: Vec<_> = entries.iter().map(|entry| &entry.name).collect();
+            let selections =
+                entries.iter().map(|it| json!({ "name": it.name, "input": it.input.clone().unwrap_or_default() }));
+            rows.push(vec![
+                ("run", Param::from(run)),
+                ("position", (position as i64).into()),
+                ("id", id::with_uuid("job").into()),
+                ("lane", lane.into()),
+                ("region", region.into()),
+                ("base_url", remote.and_then(|region| Some(regions.get(region)?.as_str())).into()),
+                ("names", json::to_string(&names).into()),
+                ("entries", json::to_string(&selections.collect::<Vec<_>>()).into()),
+            ]);
+            if rows.len() == ROWS_PER_INSERT || position + 1 == jobs.len() {
+                transaction.query(Statement::insert_all("orchestrator_jobs", std::mem::take(&mut rows))).await?;
+            }
+        }
+        for (lane, keys) in &lanes {
+            queue::push(&mut transaction, lane, keys.iter().copied()).await?;
+        }
+        transaction.commit().await?;
+        Ok(Some(lanes.into_keys().collect()))
+    }
+
+    /// Gives every unfinished job this final state.
+    pub async fn end(&self, run: i64, state: JobState, error: &str) -> Result<()> {
+        let mut transaction = self.database.begin().await?;
+        if lock_run(&mut transaction, run).await? {
+            let update = "UPDATE orchestrator_jobs SET state = $2, error = $3, completed_at = $4
+                WHERE run = $1 AND completed_at IS NULL RETURNING position";
+            let ended = transaction
+                .query(Statement::new(update).bind(run).bind(state.as_str()).bind(error).bind(now()))
+                .await?;
+            count_ended(&mut transaction, run, state, ended.len() as i64).await?;
+        }
+        transaction.commit().await
+    }
+
+    pub async fn expire(&self, run: i64) -> Result<()> {
+        self.end(run, JobState::TimedOut, "the run passed its deadline").await
+    }
+
+    pub async fn expire_overdue(&self) -> Result<()> {
+        let overdue = Statement::new("SELECT seq FROM orchestrator_runs WHERE completed_at IS NULL AND deadline <= $1");
+        for row in self.database.query(overdue.bind(now())).await? {
+            self.expire(row.number("seq").unwrap_or_default()).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn prune_older_than(&self, days: f64) -> Result<()> {
+        let delete = Statement::new("DELETE FROM orchestrator_runs WHERE completed_at < $1");
+        self.database.query(delete.bind(now() - (days * 86_400_000.0).min(1e15) as i64)).await.map(drop)
+    }
+
+    pub async fn prune_all_but(&self, newest: i64) -> Result<()> {
+        let delete = "DELETE FROM orchestrator_runs WHERE completed_at IS NOT NULL
+            AND seq <= (SELECT seq FROM orchestrator_runs ORDER BY seq DESC LIMIT 1 OFFSET $1)";
+        self.database.query(Statement::new(delete).bind(newest)).await.map(drop)
+    }
+}

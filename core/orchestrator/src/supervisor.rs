@@ -1,0 +1,86 @@
+//! What no single job sees to: deadlines, cancellations by other processes, recovery and pruning.
+
+use crate::{Notice, Orchestrator, state::State};
+use std::{sync::Arc, time::Duration};
+use tokio::time::{Instant, sleep, timeout};
+
+const TICK: Duration = Duration::from_millis(250);
+const HOUSEKEEPING: Duration = Duration::from_secs(5);
+const CLOSE_PATIENCE: Duration = Duration::from_secs(5);
+/// SQLite limits the depth of a condition.
+const KEYS_PER_QUERY: usize = 200;
+
+impl Orchestrator {
+    /// Works on the store's jobs until it is closed.
+    pub async fn run(self: Arc<Self>) {
+        let drained = async {
+            self.closing.cancelled().await;
+            self.jobs.close();
+            self.jobs.wait().await;
+        };
+        let listening = async {
+            while self.opened().is_none() {
+                sleep(TICK / 10).await;
+            }
+            if let Some(state) = self.opened() {
+                state.queue.listen(|lane| self.attend(lane)).await;
+            }
+        };
+        tokio::select! {
+            () = drained => {}
+            () = self.supervise() => {}
+            () = listening => {}
+        }
+        if let Some(state) = self.opened() {
+            let _ = timeout(CLOSE_PATIENCE, state.close()).await;
+        }
+    }
+
+    async fn supervise(self: &Arc<Self>) {
+        let (mut next_housekeeping, mut is_failing) = (Instant::now(), false);
+        loop {
+            let outcome = async {
+                let state = self.state().await?;
+                self.tick(state).await?;
+                if Instant::now() >= next_housekeeping {
+                    next_housekeeping = Instant::now() + HOUSEKEEPING;
+                    state.queue.tidy().await?;
+                    if let Some(days) = self.retention_days {
+                        state.prune_older_than(days).await?;
+                    }
+                }
+                kit_sql::Result::Ok(())
+            };
+            let outcome = outcome.await;
+            if let Some(error) = outcome.as_ref().err().filter(|_| !is_failing) {
+                (self.tell)(Notice::Warning(format!("The orchestrator will keep trying its store. {error}")));
+            }
+            is_failing = outcome.is_err();
+            sleep(if is_failing { 4 * TICK } else { TICK }).await;
+        }
+    }
+
+    async fn tick(self: &Arc<Self>, state: &State) -> kit_sql::Result<()> {
+        state.expire_overdue().await?;
+        self.abort_ended(state).await?;
+        let submissions = self.activity.lock().submissions;
+        let lanes = state.busy_lanes().await?;
+        lanes.iter().for_each(|lane| self.attend(lane));
+        let mut activity = self.activity.lock();
+        if activity.submissions == submissions {
+            self.set_busy(&mut activity, !lanes.is_empty());
+        }
+        Ok(())
+    }
+
+    /// Stops this process's work on jobs that the store says have ended.
+    pub(crate) async fn abort_ended(&self, state: &State) -> kit_sql::Result<()> {
+        let claimed: Vec<_> =
+            self.active.lock().iter().filter_map(|(key, job)| Some((*key, job.abort.clone()?))).collect();
+        for jobs in claimed.chunks(KEYS_PER_QUERY) {
+            let unfinished = state.unfinished_among(&jobs.iter().map(|(key, _)| *key).collect::<Vec<_>>()).await?;
+            jobs.iter().filter(|(key, _)| !unfinished.contains(key)).for_each(|(_, abort)| abort.cancel());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,74 @@
+// `runners run --remote`.
+import { runTask } from "@runner-kit/bridge/task";
+import { paint, plain } from "@runner-kit/bridge/terminal";
+import { messageOf } from "@runner-kit/bridge/values";
+import native from "@runner-kit/native";
+import type { Grid, RemoteProgress } from "@runner-kit/native/types/orchestrator";
+import type { RunnerError as Failure, Request, RunnerResult } from "@runner-kit/native/types/runner";
+import { ExecutionError, RunnerConfigError } from "../errors.js";
+import { rebuild } from "../rebuild-error.js";
+import type { OpenProject } from "./pool.js";
+import { showStatus, summaryLine } from "./printer.js";
+import type { RunFlags } from "./run.js";
+
+function table({ regions, rows }: Grid): string {
+  const cell = ({ status, durationMs }: RunnerResult): string =>
+    `${status === "pass" ? "✓" : "✗"} ${status} ${durationMs}ms`;
+  const heading = ["Runner", ...(regions.length ? regions : ["Result"])];
+  const lines = [heading, ...rows.map(([name, results]) => [name, ...results.map(cell)])].map((line) =>
+    line.map(plain),
+  );
+  const widths = heading.map((_, column) =>
+    lines.reduce((widest, line) => Math.max(widest, line[column]?.length ?? 0), 0),
+  );
+  const style = (text: string): "green" | "red" | "bold" =>
+    text.startsWith("✓") ? "green" : text.startsWith("✗") ? "red" : "bold";
+  const draw = (text: string, column: number): string =>
+    paint(process.stdout, style(text), text.padEnd(widths[column] ?? 0));
+  return lines.map((line) => `${line.map(draw).join("  ").trimEnd()}\n`).join("");
+}
+
+function errorLines({ regions, rows }: Grid): string[] {
+  return rows.flatMap(([name, results]) =>
+    results.flatMap(({ errorMessage }, column) =>
+      errorMessage ? plain(`${name}${regions[column] ? ` in ${regions[column]}` : ""}: ${errorMessage}\n`) : [],
+    ),
+  );
+}
+
+/** Gives the exit status. */
+export async function runRemotely(
+  project: OpenProject,
+  names: string[],
+  flags: RunFlags,
+  signal: AbortSignal,
+): Promise<number> {
+  if (flags.retries) throw new RunnerConfigError("--retries cannot be used with --remote");
+  const settings = { ...flags, names, workers: 1, concurrency: flags.workers, token: process.env.RUNNERS_TOKEN };
+  let hasStarted = false;
+  function notice({ runId, endedJobs, totalJobs }: RemoteProgress): void {
+    if (!hasStarted) process.stderr.write(`Submitted ${plain(runId)}\n`);
+    hasStarted = true;
+    showStatus(`… ${endedJobs} of ${totalJobs} jobs have ended`);
+  }
+  let grid: Grid;
+  try {
+    grid = await runTask<Grid, Request, RemoteProgress, Failure>(
+      (tasks) => native.runRemotely(tasks, project.config, JSON.stringify(settings)),
+      { answer: project.catalog, notice, rebuild, signal },
+    ).finally(() => showStatus(""));
+  } catch (error) {
+    if (!hasStarted || signal.aborted) throw error;
+    process.stderr.write(`error: ${plain(ExecutionError.is(error) ? error.data.details : messageOf(error))}\n`);
+    return 1;
+  }
+
+  const results = grid.rows.flatMap(([, row]) =>
+    row.map((result, column) => ({ ...result, region: grid.regions[column] })),
+  );
+  const sections = [table(grid), errorLines(grid).join(""), summaryLine(results)];
+  process.stdout.write(
+    flags.json ? `${JSON.stringify({ runId: grid.runId, results }, null, 2)}\n` : sections.filter(Boolean).join("\n"),
+  );
+  return results.every(({ status }) => status === "pass") ? 0 : 1;
+}

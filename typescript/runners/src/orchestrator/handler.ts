@@ -1,0 +1,73 @@
+import { resolve } from "node:path";
+import { callEngine, holdProcess, runTask, sharedTasks } from "@runner-kit/bridge/task";
+import { optionsJson } from "@runner-kit/bridge/values";
+import native from "@runner-kit/native";
+import type { OrchestratorNotice } from "@runner-kit/native/types/orchestrator";
+import type { RunnerError as Failure, Request } from "@runner-kit/native/types/runner";
+import type { Catalog } from "../catalog.js";
+import { type AccessOptions, accessOptions } from "../http/access.js";
+import { type FetchHandler, fetchHandler } from "../http/fetch.js";
+import { rebuild } from "../rebuild-error.js";
+
+export type OrchestratorOptions = AccessOptions & {
+  /** Each region's base URL, such as `https://eu.example.com/api/runner`. Default: `PLAYWRIGHT_RUNNERS`. */
+  runners?: Record<string, string>;
+  /** Sent to regions. Default: `RUNNERS_TOKEN`. */
+  runnerToken?: string;
+  /** In this process. Default: 32. */
+  maxConcurrentJobs?: number;
+  /** In flight from this process. Default: 4. */
+  maxJobsPerRegion?: number;
+  /** Finished runs older than this are deleted. Default: they are kept. */
+  retentionDays?: number;
+  /** A SQLite file, `:memory:` or a `postgres://` URL. Default: `RUNNERS_STORE`, else `.runners/orchestrator.db`. */
+  store?: string;
+  hasProbes?: boolean;
+};
+
+export type OrchestratorService = FetchHandler & {
+  /** Rejects if the store cannot be opened. */
+  ready(): Promise<void>;
+  close(): Promise<void>;
+};
+
+export function serveOrchestrator(catalog: Catalog, options: OrchestratorOptions): OrchestratorService {
+  const store = options.store || process.env.RUNNERS_STORE;
+  const settings = optionsJson({
+    ...options,
+    ...accessOptions(options),
+    runnerToken: options.runnerToken ?? process.env.RUNNERS_TOKEN,
+    store: store || resolve(".runners/orchestrator.db"),
+    ownsFolder: !store,
+  });
+  const api = callEngine(() => new native.OrchestratorApi(sharedTasks(), settings), rebuild);
+
+  let release: (() => void) | undefined;
+  function notice(told: OrchestratorNotice): void {
+    if ("warning" in told) console.warn(told.warning);
+    else {
+      release?.();
+      release = told.busy ? holdProcess() : undefined;
+    }
+  }
+  const working = runTask<void, Request, OrchestratorNotice>(() => api.task, {
+    answer: catalog,
+    notice,
+    isBackground: true,
+  })
+    .catch((error: unknown) => console.error(error))
+    .finally(() => notice({ busy: false }));
+
+  const router = {
+    maxBodyBytes: api.maxBodyBytes,
+    handle: (tasks: native.Tasks, request: string, body: Uint8Array): number =>
+      api.handle(tasks, request, body, process.env.PLAYWRIGHT_RUNNERS),
+  };
+  return Object.assign(fetchHandler(router, catalog), {
+    ready: (): Promise<void> => runTask<void, never, never, Failure>((tasks) => api.ready(tasks), { rebuild }),
+    close(): Promise<void> {
+      api.close();
+      return working.finally(holdProcess());
+    },
+  });
+}
