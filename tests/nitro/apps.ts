@@ -40,9 +40,9 @@ export const runnerSource = (name, details = "{}") =>
 
 /**
  * A project on `framework` holding `files`. Our packages are copied into its `node_modules`, as an install does,
- * unless it is `linked`. `close` stops whatever it started and removes it.
+ * unless it is `linked`. A server is up once `api` answers. `close` stops whatever it started and removes it.
  */
-export function createApp(framework, files, { linked = false, packages = [] } = {}) {
+export function createApp(framework, files, { linked = false, packages = [], api = "runner" } = {}) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "rk-")));
   const root = join(home, "project");
   const children = [];
@@ -88,7 +88,7 @@ export function createApp(framework, files, { linked = false, packages = [] } = 
     const run = start(args, cwd, { PORT: port, HOST: "127.0.0.1", ...env });
     const server = client(origin + base, run);
     const isUp = async () => {
-      const { status } = await server.send("/api/runner/spec.json").catch(() => ({}));
+      const { status } = await server.send(`/api/${api}/spec.json`).catch(() => ({}));
       if (status !== 200) throw new Error(`The server answers ${status}:\n${run.output}`);
     };
     await vi.waitFor(isUp, { timeout: 90_000, interval: 200 });
@@ -137,7 +137,7 @@ function client(url, run) {
     url,
     send,
     output: () => run.output,
-    stop: () => run.child.kill("SIGKILL") && run.exited,
+    stop: (signal = "SIGKILL") => run.child.kill(signal) && run.exited,
     info: async () => (await send("/api/runner/info")).body,
     execute: (body, { headers, signal } = {}) =>
       send("/api/runner/execute", {

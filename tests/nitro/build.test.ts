@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { client, jobsOf, passAll, scriptedRegion, soon } from "../orchestrator/harness.ts";
+import { closedAddress } from "../support/site.ts";
 import { type App, config, createApp, FRAMEWORKS, REPOSITORY, runnerSource, type Server } from "./apps.ts";
 import { expectBrowserRun, GREET, PACKAGES, projectFiles, servesTheApi } from "./project.ts";
 
@@ -34,6 +36,7 @@ describe.each(FRAMEWORKS)("a copied build on %s, with the project gone", (framew
 
   test("does not trust a caller for being local", async () => {
     expect(await server.execute({ ...GREET, url: server.url })).toMatchObject({ body: { code: "TARGET_NOT_ALLOWED" } });
+    expect((await server.send("/api/orchestrator")).body.code).toBe("FORBIDDEN");
   });
 
   test("reads the region and the token from the environment it starts in, and drives a browser", async () => {
@@ -46,8 +49,8 @@ describe.each(FRAMEWORKS)("a copied build on %s, with the project gone", (framew
 });
 
 describe.each(FRAMEWORKS)("building on %s", (framework) => {
-  function project(files) {
-    const app = createApp(framework, files);
+  function project(files, options) {
+    const app = createApp(framework, files, options);
     onTestFinished(app.close);
     return app;
   }
@@ -71,6 +74,34 @@ describe.each(FRAMEWORKS)("building on %s", (framework) => {
     const server = await app.serveDeployed({}, "/base");
     expect(await server.info()).toEqual({ runners: [], count: 0, usage: expect.anything() });
     expect((await server.send("/own")).body.results[0].errorMessage).toMatch(/npm .*playwright-core/);
+  });
+
+  test("works with the orchestrator alone, which finishes its job on SIGTERM and keeps the run", {
+    timeout: 120_000,
+  }, async () => {
+    const { url, calls } = await scriptedRegion((response, call) => setTimeout(passAll, 1000, response, call));
+    const orchestrator = { runners: { eu: url }, pattern: "checks/*.ts" };
+    const files = {
+      "nitro.config.ts": config({ modules: ["runners/nitro-orchestrator"], orchestrator }),
+      "checks/regions.ts": runnerSource("regions", "{ variable: process.env.PLAYWRIGHT_RUNNERS }"),
+      "runners/outside-the-pattern.ts": runnerSource("unseen"),
+    };
+    const app = project(files, { api: "orchestrator" });
+    await app.deploy();
+    const variable = JSON.stringify({ eu: await closedAddress() });
+    const env = { RUNNERS_TOKEN: "secret", PLAYWRIGHT_RUNNERS: variable };
+    const server = await app.serveDeployed(env);
+    const api = client(server.url, "secret");
+
+    expect((await api.run({ runners: [{ name: "regions" }] })).jobs[0].results[0].details).toEqual({ variable });
+    expect((await api.send("", { body: { mode: "local", runners: [{ name: "unseen" }] } })).status).toBe(404);
+    expect((await server.send("/api/runner/spec.json")).status).toBe(404);
+    const id = await api.submit({ mode: "remote", runners: jobsOf(1, "any") });
+    await soon(() => calls.length).toBe(1);
+
+    await server.stop("SIGTERM");
+    const restarted = client((await app.serveDeployed(env)).url, "secret");
+    expect((await restarted.summary(id)).jobs).toMatchObject([{ state: "completed", attempts: 1 }]);
   });
 
   test.each([

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { behindDevServer, CALLER_HEADER, describeCaller } from "../../typescript/runners/dist/nitro/runtime/caller.js";
+import { client, jobsOf } from "../orchestrator/harness.ts";
 import { type App, createApp, FRAMEWORKS, runnerSource, type Server } from "./apps.ts";
 import { expectBrowserRun, GREET, PACKAGES, projectFiles, RUNNERS, servesTheApi } from "./project.ts";
 
@@ -49,6 +50,21 @@ describe.each(FRAMEWORKS)("the dev server of %s", (framework) => {
   test("follows a file that a runner imports", async () => {
     app.write({ "lib/greeting.ts": `export const greeting = "Howdy";` });
     await soon(details(GREET)).toMatchObject({ text: "Howdy Ada!" });
+  });
+
+  test("after a reload, only the new orchestrator works on jobs, the interrupted one included", async () => {
+    const api = client(server.url);
+    const waiting =
+      'export async function reloaded(ctx) { "use runner"; ctx.log("interruptible"); await new Promise(() => {}); }';
+    app.write({ "src/reloaded.ts": waiting });
+    await soon(names).toContain("reloaded");
+    const interrupted = await api.submit({ runners: [{ name: "reloaded" }] });
+    await soon(server.output).toContain("interruptible");
+    app.write({ "src/reloaded.ts": runnerSource("reloaded") + runnerSource("witness") });
+    await soon(names).toContain("witness");
+
+    expect((await api.run({ runners: jobsOf(100, "witness") })).summary.passed).toBe(100);
+    expect((await api.finished(interrupted)).summary.passed).toBe(1);
   });
 
   test.each([

@@ -39,13 +39,17 @@ test.each(FRAMEWORKS)(
   },
 );
 
-test.each(FRAMEWORKS)("the example compiles, and the config key is typed, on %s", (framework) => {
+test.each(FRAMEWORKS)("the example compiles, and the config keys are typed, on %s", (framework) => {
   const app = exampleApp(framework, { packages: ["playwright-core"] });
   app.write({
     "typed.ts": `import type { NitroConfig } from "${framework}/types";
       import runners, { type ModuleOptions } from "runners/nitro";
+      import orchestrator from "runners/nitro-orchestrator";
       const options: ModuleOptions = { pattern: ["checks/*.ts"], region: "eu" };
       export const good: NitroConfig = { modules: [runners], runners: options };
+      export const both: NitroConfig = { modules: [orchestrator], orchestrator: { runners: { eu: "" }, pattern: "" } };
+      // @ts-expect-error
+      export const list: NitroConfig = { orchestrator: { runners: ["eu"] } };
       // @ts-expect-error
       export const bad: NitroConfig = { runners: { region: 7 } };`,
     "tsconfig.json": JSON.stringify({

@@ -1,5 +1,6 @@
 // One project, and what it must do both in dev and when built.
 import { expect, test } from "vitest";
+import { client } from "../orchestrator/harness.ts";
 import { serveSite } from "../support/site.ts";
 import { config } from "./apps.ts";
 
@@ -8,6 +9,7 @@ export const PACKAGES = ["playwright-core", "hono"];
 
 export const projectFiles = (framework) => ({
   "nitro.config.ts": config({
+    modules: ["runners/nitro", "runners/nitro-orchestrator"],
     runners: { region: "from-config" },
     handlers: [{ route: "/**", handler: "./app.ts" }],
   }),
@@ -57,6 +59,14 @@ export function servesTheApi(getServer) {
     });
   });
 
+  test("orchestrates the same runners in local mode", async () => {
+    const runners = [{ name: "greet", region: "here", input: { who: "Ada" } }];
+    expect(await client(getServer().url).run({ runId: "a/b 100%", runners })).toMatchObject({
+      runId: "a/b 100%",
+      jobs: [{ state: "completed", results: [{ details: { text: "Hello Ada!", region: "here" } }] }],
+    });
+  });
+
   test("describes that schema in spec.json, and serves the docs page", async () => {
     const { body } = await getServer().send("/api/runner/spec.json");
     expect(body.components.schemas.greetInput.properties.who).toEqual({ type: "string" });
@@ -66,6 +76,9 @@ export function servesTheApi(getServer) {
   test.each([
     ["/api/runner", undefined, 404, "NOT_FOUND"],
     ["/api/runner/a/b", undefined, 404, "NOT_FOUND"],
+    ["/api/orchestrator/absent", undefined, 404, "RUN_NOT_FOUND"],
+    ["/api/orchestrator/a/b/c", undefined, 404, "NOT_FOUND"],
+    ["/api/orchestrator", 2 ** 21, 400, "BAD_REQUEST"],
     ["/api/runner/execute", undefined, 405, "METHOD_NOT_ALLOWED"],
     ["/api/runner/execute", 1, 400, "BAD_REQUEST"],
     ["/api/runner/execute", 2 ** 20 + 1, 413, "PAYLOAD_TOO_LARGE"],
@@ -74,9 +87,12 @@ export function servesTheApi(getServer) {
     expect(await getServer().send(path, options)).toMatchObject({ status, body: { code } });
   });
 
-  test.each(["/", "/api/other", "/api/runners"])("leaves %s to the app's catch-all", async (path) => {
-    expect(await getServer().send(path)).toEqual({ status: 200, body: `app saw ${path}` });
-  });
+  test.each(["/", "/api/other", "/api/runners", "/api/orchestrators", "/health"])(
+    "leaves %s to the app's catch-all",
+    async (path) => {
+      expect(await getServer().send(path)).toEqual({ status: 200, body: `app saw ${path}` });
+    },
+  );
 
   test("aborts the runner when the client disconnects", async () => {
     const server = getServer();

@@ -12,6 +12,7 @@ export interface Nitro {
     node: boolean;
     static: boolean;
     virtual: Record<string, string>;
+    plugins: string[];
     handlers: { route: string; handler: string }[];
     devHandlers: { route: string; middleware: boolean; handler: unknown }[];
     [configKey: string]: unknown;

@@ -34,6 +34,17 @@ export function addRoutes(nitro: Nitro, prefix: string, source: string): void {
   handlers.push({ route: prefix, handler }, { route: `${prefix}/**`, handler });
 }
 
+/** Calls `close()` of what is served at `prefix` when the server stops, which in dev is at every reload. */
+export function closeWithServer(nitro: Nitro, prefix: string): void {
+  const plugin = `#runners${prefix}-close`;
+  if (!claim(nitro, plugin)) return;
+  // A reload must not wait for a long job.
+  const close = nitro.options.dev ? "void service.close()" : "service.close()";
+  nitro.options.virtual[plugin] = `import service from "#runners${prefix}-service";
+export default (app) => void app.hooks.hook("close", () => ${close});`;
+  nitro.options.plugins.push(plugin);
+}
+
 /** The app may hold another major version of h3, so take the one that Nitro's own entry gets. */
 function provideH3(nitro: Nitro): void {
   addPlugin(nitro, {

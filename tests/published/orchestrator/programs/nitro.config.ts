@@ -1,0 +1,4 @@
+/// <reference types="runners/nitro-orchestrator" />
+import { defineConfig } from "nitro/config";
+
+export default defineConfig({ modules: ["runners/nitro-orchestrator"] });
