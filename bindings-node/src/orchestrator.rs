@@ -27,7 +27,11 @@ impl OrchestratorApi {
             let runners = Arc::new(Catalog::default().through(host.clone()));
             made = Orchestrator::new(options, runners, move |notice| host.tell(&notice));
             let orchestrator = made.as_ref().ok().cloned();
-            async move { tokio::spawn(orchestrator.ok_or("")?.run()).await.map_err(|_| "The orchestrator failed") }
+            async move {
+                let orchestrator = orchestrator.ok_or("The options are not valid")?;
+                let _guard = orchestrator.halt_on_drop();
+                tokio::spawn(orchestrator.run()).await.map_err(|_| "The orchestrator failed")
+            }
         });
         let orchestrator = made.inspect_err(|_| tasks.cancel(task)).map_err(data_error)?;
         Ok(Self { api: Api::new(orchestrator), task })

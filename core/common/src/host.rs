@@ -194,11 +194,10 @@ impl Task {
 
 impl Drop for Task {
     fn drop(&mut self) {
-        let unanswered = {
-            let mut state = self.mailbox.state.lock();
-            state.has_ended = true;
-            take(&mut state.waiting)
-        };
+        // First, so that its own guards act before any other thread hears that the host has stopped.
+        self.mailbox.state.lock().has_ended = true;
+        self.work = None;
+        let unanswered = take(&mut self.mailbox.state.lock().waiting);
         // Dropping a sender wakes its receiver, which takes the lock.
         drop(unanswered);
     }

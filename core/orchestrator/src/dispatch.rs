@@ -48,12 +48,17 @@ impl Orchestrator {
             let job = active.entry(key).or_insert_with(|| {
                 let (this, ended) = (self.clone(), CancellationToken::new());
                 self.jobs.spawn(async move {
-                    let slots = async { (lane_slots.acquire().await, this.job_slots.acquire().await) };
-                    if let Some(_slots) = this.closing.run_until_cancelled(slots).await
-                        && this.work_on(key, &lane).await.is_some()
-                    {
-                        this.active.lock().remove(&key).inspect(|job| job.ended.cancel());
-                    }
+                    let work = async {
+                        let slots = async { (lane_slots.acquire().await, this.job_slots.acquire().await) };
+                        let _slots = this.closing.run_until_cancelled(slots).await?;
+                        this.work_on(key, &lane).await
+                    };
+                    let has_ended = tokio::select! {
+                        biased;
+                        () = this.halted.cancelled() => false,
+                        ended = work => ended.is_some(),
+                    };
+                    this.active.lock().remove(&key).filter(|_| has_ended).inspect(|job| job.ended.cancel());
                 });
                 ActiveJob { abort: None, ended }
             });
@@ -93,6 +98,9 @@ impl Orchestrator {
             () = deadline => None,
             ending = self.execute(state, key, &job) => Some(ending),
         };
+        if self.halted.is_cancelled() {
+            return None;
+        }
         self.metrics.observe(lane, start.elapsed());
         let Some(ending) = ending else { return self.persist(|| state.expire(key.run)).await };
         if let Some(next_lane) = self.persist(|| state.finish(key, &ending)).await? {

@@ -24,6 +24,17 @@ pub struct JobKey {
     pub position: i64,
 }
 
+impl JobKey {
+    fn label(self) -> String {
+        format!("{}:{}", self.run, self.position)
+    }
+}
+
+/// The queue's tables of jobs and of workers.
+fn tables(is_postgres: bool) -> (&'static str, &'static str) {
+    if is_postgres { ("apalis.jobs", "apalis.workers") } else { ("Jobs", "Workers") }
+}
+
 pub type Handler = Arc<dyn Fn(JobKey) -> BoxFuture<'static, ()> + Send + Sync>;
 
 struct Lane {
@@ -35,10 +46,13 @@ struct Lane {
 pub struct Queue {
     database: Database,
     lanes: Mutex<HashMap<String, Lane>>,
+    /// Workers that have stopped, and may still hold jobs.
+    retired: Arc<Mutex<Vec<String>>>,
 }
 
 pub async fn push(transaction: &mut Transaction, lane: &str, jobs: impl Iterator<Item = JobKey>) -> Result<()> {
-    let tasks: Vec<_> = jobs.map(|key| TaskBuilder::new(json::to_string(&key).into_bytes()).build()).collect();
+    let task = |key: JobKey| TaskBuilder::new(json::to_string(&key).into_bytes()).idempotency_key(key.label()).build();
+    let tasks: Vec<_> = jobs.map(task).collect();
     match transaction {
         Transaction::Sqlite(it) => {
             apalis_sqlite::queries::push_tasks(&mut **it, lane, &tasks).boxed().await.map_err(Error::other)
@@ -47,6 +61,13 @@ pub async fn push(transaction: &mut Transaction, lane: &str, jobs: impl Iterator
             apalis_postgres::queries::push_tasks(&mut **it, lane, tasks).boxed().await.map_err(Error::other)
         }
     }
+}
+
+/// Takes out the waiting jobs of a run that has ended, so that later runs do not wait behind them.
+pub async fn withdraw(transaction: &mut Transaction, run: i64) -> Result<()> {
+    let (jobs, _) = tables(matches!(transaction, Transaction::Postgres(_)));
+    let delete = Statement::new(format!("DELETE FROM {jobs} WHERE status = 'Pending' AND idempotency_key LIKE $1"));
+    transaction.query(delete.bind(format!("{run}:%"))).await.map(drop)
 }
 
 /// Runs until a query of the queue's own fails.
@@ -79,7 +100,7 @@ impl Queue {
             Database::Sqlite(pool) => SqliteStorage::migrations().run(pool).await.map_err(Error::other)?,
             Database::Postgres(pool) => PostgresStorage::setup(pool).await.map_err(Error::other)?,
         }
-        Ok(Self { database, lanes: Mutex::default() })
+        Ok(Self { database, lanes: Mutex::default(), retired: Arc::default() })
     }
 
     /// Has the lane's worker look for jobs. If it has none yet, `start` gives its limit and its handler.
@@ -92,12 +113,14 @@ impl Queue {
             (start(), Arc::<AtomicWaker>::default(), Arc::<Mutex<String>>::default());
         let (database, queue, own_waker, own_name) =
             (self.database.clone(), lane.to_owned(), waker.clone(), worker_name.clone());
+        let retired = self.retired.clone();
         let worker = tokio::spawn(async move {
             loop {
                 // The name of a worker that failed stays taken until it counts as dead.
                 let name = id::with_uuid("worker");
                 own_name.lock().clone_from(&name);
                 work(&database, &queue, &name, limit, own_waker.clone(), handler.clone()).await;
+                retired.lock().push(name);
                 sleep(RESTART_PAUSE).await;
             }
         });
@@ -121,14 +144,9 @@ impl Queue {
         }
     }
 
-    /// The queue's tables of jobs and of workers.
-    fn tables(&self) -> (&str, &str) {
-        if self.database.is_postgres() { ("apalis.jobs", "apalis.workers") } else { ("Jobs", "Workers") }
-    }
-
     /// Deletes what the queue keeps of delivered jobs and of long-dead workers.
     pub async fn tidy(&self) -> Result<()> {
-        let (jobs, workers) = self.tables();
+        let (jobs, workers) = tables(self.database.is_postgres());
         let an_hour_ago = if self.database.is_postgres() { "now() - interval '1 hour'" } else { "unixepoch() - 3600" };
         let holders = format!("SELECT lock_by FROM {jobs} WHERE lock_by IS NOT NULL");
         self.database.query(Statement::new(format!("DELETE FROM {jobs} WHERE status = 'Done'"))).await?;
@@ -136,20 +154,34 @@ impl Queue {
         self.database.query(Statement::new(dead)).await.map(drop)
     }
 
-    /// Stops the workers, and hands back at once the jobs that they had fetched.
+    /// No more jobs are fetched. Those in hand stay ours until [`Queue::release`] lets them go.
     pub async fn stop(&self) {
         let lanes = std::mem::take(&mut *self.lanes.lock());
         lanes.values().for_each(|lane| lane.worker.abort());
-        let hand_back = format!(
-            "UPDATE {} SET status = 'Pending', lock_by = NULL, lock_at = NULL
-            WHERE lock_by = $1 AND status IN ('Queued', 'Running')",
-            self.tables().0
-        );
         for Lane { worker, worker_name, .. } in lanes.into_values() {
             let _ = worker.await;
-            let name = worker_name.lock().clone();
-            // If this fails, they go back once the worker counts as dead.
-            let _ = self.database.query(Statement::new(&hand_back).bind(name)).await;
+            self.retired.lock().push(worker_name.lock().clone());
         }
+    }
+
+    /// Hands back the jobs of workers that have stopped or failed, but for those that this process is still running.
+    pub async fn release(&self, running: &[JobKey]) -> Result<()> {
+        let (jobs, workers) = tables(self.database.is_postgres());
+        let now = if self.database.is_postgres() { "now()" } else { "unixepoch()" };
+        let held = "lock_by = $1 AND status IN ('Queued', 'Running')";
+        let names = self.retired.lock().clone();
+        for name in names {
+            let update = format!("UPDATE {jobs} SET status = 'Pending', lock_by = NULL, lock_at = NULL WHERE {held}");
+            let hand_back = Statement::new(update).bind(&*name).then(" AND idempotency_key NOT IN (''");
+            let hand_back = running.iter().fold(hand_back, |sql, key| sql.append(", $?", key.label()));
+            self.database.query(hand_back.then(")")).await?;
+            let heartbeat = format!(
+                "UPDATE {workers} SET last_seen = {now} WHERE id = $1 AND EXISTS (SELECT 1 FROM {jobs} WHERE {held}) RETURNING id"
+            );
+            if self.database.query(Statement::new(heartbeat).bind(&*name)).await?.is_empty() {
+                self.retired.lock().retain(|other| *other != name);
+            }
+        }
+        Ok(())
     }
 }

@@ -12,7 +12,10 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use std::{collections::HashMap, num::NonZeroU32, sync::Arc};
 use tokio::sync::{OnceCell, Semaphore};
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
 use ts_rs::TS;
 
 const RUNS_KEPT_IN_MEMORY: i64 = 1000;
@@ -58,6 +61,7 @@ pub struct Orchestrator {
     pub(crate) activity: Mutex<Activity>,
     pub(crate) jobs: TaskTracker,
     pub(crate) closing: CancellationToken,
+    pub(crate) halted: CancellationToken,
 }
 
 impl Orchestrator {
@@ -70,6 +74,7 @@ impl Orchestrator {
             return Err(RunnerError::InvalidConfig("`retentionDays` must be a positive number".into()));
         }
         let max_jobs = options.max_concurrent_jobs.map_or(32, NonZeroU32::get) as usize;
+        let halted = CancellationToken::new();
         Ok(Arc::new(Self {
             store: options.store,
             owns_folder: options.owns_folder,
@@ -88,7 +93,8 @@ impl Orchestrator {
             active: Mutex::default(),
             activity: Mutex::default(),
             jobs: TaskTracker::new(),
-            closing: CancellationToken::new(),
+            closing: halted.child_token(),
+            halted,
         }))
     }
 
@@ -123,7 +129,8 @@ impl Orchestrator {
             self.set_busy(&mut activity, true);
         }
         if self.store == ":memory:" {
-            state.prune_all_but(RUNS_KEPT_IN_MEMORY).await?;
+            // The run stands whether or not this works.
+            let _ = state.prune_all_but(RUNS_KEPT_IN_MEMORY).await;
         }
         Ok(true)
     }
@@ -132,6 +139,11 @@ impl Orchestrator {
         if std::mem::replace(&mut activity.is_busy, is_busy) != is_busy {
             (self.tell)(Notice::Busy(is_busy));
         }
+    }
+
+    /// For the host to hold. If it goes away, active jobs are left to start again, as when a process dies.
+    pub fn halt_on_drop(&self) -> DropGuard {
+        self.halted.clone().drop_guard()
     }
 
     /// Lets active jobs finish, after which [`Orchestrator::run`] ends.

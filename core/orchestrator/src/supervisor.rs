@@ -15,6 +15,9 @@ impl Orchestrator {
     pub async fn run(self: Arc<Self>) {
         let drained = async {
             self.closing.cancelled().await;
+            if let Some(state) = self.opened() {
+                state.queue.stop().await;
+            }
             self.jobs.close();
             self.jobs.wait().await;
         };
@@ -61,6 +64,8 @@ impl Orchestrator {
     }
 
     async fn tick(self: &Arc<Self>, state: &State) -> kit_sql::Result<()> {
+        let running: Vec<_> = self.active.lock().keys().copied().collect();
+        state.queue.release(&running).await?;
         state.expire_overdue().await?;
         self.abort_ended(state).await?;
         let submissions = self.activity.lock().submissions;

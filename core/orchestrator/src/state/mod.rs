@@ -71,6 +71,8 @@ impl State {
 
     pub async fn close(&self) {
         self.queue.stop().await;
+        // If this fails, the jobs go back once their worker counts as dead.
+        let _ = self.queue.release(&[]).await;
         self.database.close().await;
     }
 }

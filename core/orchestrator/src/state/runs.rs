@@ -119,6 +119,7 @@ impl State {
                 .query(Statement::new(update).bind(run).bind(state.as_str()).bind(error).bind(now()))
                 .await?;
             count_ended(&mut transaction, run, state, ended.len() as i64).await?;
+            queue::withdraw(&mut transaction, run).await?;
         }
         transaction.commit().await
     }

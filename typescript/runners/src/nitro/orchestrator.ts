@@ -2,7 +2,7 @@ import { addCatalog } from "./discovered.js";
 import { ownFile } from "./engine.js";
 import { defineModule, type NitroModule } from "./host.js";
 import { checkPattern, checkText } from "./options.js";
-import { addRoutes } from "./routes.js";
+import { addRoutes, closeWithServer } from "./routes.js";
 
 /** The `orchestrator` key of the Nitro config. */
 export interface OrchestratorModuleOptions {
@@ -40,6 +40,7 @@ export default serveOrchestrator(catalog, {
   isProduction: ${nitro.options.dev ? "undefined" : "true"},
 });`;
   addRoutes(nitro, "/api/orchestrator", source);
+  closeWithServer(nitro, "/api/orchestrator");
 });
 
 export default orchestratorModule;
