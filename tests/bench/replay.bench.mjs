@@ -4,7 +4,11 @@ import { median } from "./support/median.mjs";
 import { ours, playwright, timeReplay } from "./support/replay-process.mjs";
 import { addTodos, completeTodos, cycleFilters, reportCompleted, serveTodoMvc } from "./support/todomvc.mjs";
 
-const FLOWS = { short: { todos: 1, rounds: 0 }, long: { todos: 15, rounds: 5 } };
+const FLOWS = {
+  short: { todos: 1, rounds: 0 },
+  long: { todos: 15, rounds: 5 },
+  suite: { todos: 3, rounds: 1, files: 10 },
+};
 
 export default async function benchmark({ runs = 7 }) {
   const app = await serveTodoMvc();
@@ -17,13 +21,13 @@ export default async function benchmark({ runs = 7 }) {
   }
 }
 
-async function compare(app, { todos, rounds }, runs) {
+async function compare(app, { todos, rounds, files = 1 }, runs) {
   const steps = [...addTodos(todos), ...completeTodos(todos), ...cycleFilters(rounds), reportCompleted];
-  const markdown = app.testFile(steps);
+  const markdown = Array(files).fill(app.testFile(steps));
 
   async function timePair() {
     const pair = { ours: await timeReplay(ours, markdown), peer: await timeReplay(playwright, markdown) };
-    assert.deepEqual(app.takeReports(), [todos, todos], "a replay left the page in the wrong state");
+    assert.deepEqual(app.takeReports(), Array(2 * files).fill(todos), "a replay left the page in the wrong state");
     return pair;
   }
 
@@ -32,7 +36,8 @@ async function compare(app, { todos, rounds }, runs) {
   while (pairs.length < runs) pairs.push(await timePair());
 
   return {
-    steps: steps.length,
+    files,
+    steps: steps.length * files,
     "st4ck-runner (ms)": Math.round(median(pairs.map((pair) => pair.ours))),
     "Playwright (ms)": Math.round(median(pairs.map((pair) => pair.peer))),
     "median ratio": Number(median(pairs.map((pair) => pair.peer / pair.ours)).toFixed(2)),

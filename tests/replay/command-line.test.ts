@@ -37,7 +37,13 @@ test.each([
   "run --test-file example.md --timeout-ms=-5",
   "run --test-file example.md --browser-mode warm",
   "run --test-file example.md --base-url nonsense",
+  "run --test-file example.md --workers 0",
+  "run --test-file example.md --update --no-heal",
+  "run --test-file example.md --from-block 1",
+  "run case-1",
   "run case-1 URL --no-mcp",
+  "run case-1 URL token --mode draft",
+  "run case-1 URL token --update",
   "stop-browser",
 ])("`st4ck-runner %s` is a usage error", async (line) => {
   const url = await closedAddress();

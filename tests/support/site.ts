@@ -40,6 +40,14 @@ export function respond(status, headers = {}, body = "") {
   return (_request, response) => response.writeHead(status, headers).end(body);
 }
 
+/** A page handler that answers nobody until `count` requests wait, which only concurrent work can bring about. */
+export function meetingPoint(count) {
+  const waiting = [];
+  return (_request, response) => {
+    if (waiting.push(response) === count) for (const held of waiting.splice(0)) held.end();
+  };
+}
+
 async function reply(site, request, response) {
   const { pathname, searchParams } = new URL(request.url, site.url);
   if (pathname === "/saw") {

@@ -10,17 +10,18 @@ const RUNNER = join(import.meta.dirname, "../../../typescript/st4ck-runner/bin/s
 const PEER = join(import.meta.dirname, "playwright-replayer.mjs");
 const CHROME_PATH = createRequire(import.meta.url)("@runner-kit/native").findBrowser(true);
 
-export const ours = (file) => [RUNNER, "run", "--test-file", file, "--headless"];
-export const playwright = (file) => [PEER, file];
+export const ours = (...files) => [RUNNER, "run", ...files.map((file) => `--test-file=${file}`), "--headless"];
+export const playwright = (...files) => [PEER, ...files];
 
-/** Replays `markdown` and gives the time from spawn to exit. `onSpawn` is told the process id. */
+/** Replays `markdown` (one test, or a list) and gives the time from spawn to exit. `onSpawn` is told the process id. */
 export async function timeReplay(replayer, markdown, onSpawn = () => {}) {
   const folder = mkdtempSync(join(tmpdir(), "replay-bench-"));
   try {
-    const file = join(folder, "todos.md");
-    writeFileSync(file, markdown);
+    const tests = [markdown].flat();
+    const files = tests.map((_, index) => join(folder, `todos-${index}.md`));
+    for (const [index, file] of files.entries()) writeFileSync(file, tests[index]);
     const start = performance.now();
-    const child = spawn(process.execPath, replayer(file), {
+    const child = spawn(process.execPath, replayer(...files), {
       env: { ...process.env, CHROME_PATH },
       stdio: ["ignore", "pipe", "inherit"],
     });
