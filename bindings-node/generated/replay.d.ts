@@ -8,6 +8,9 @@ export type BlockReport = { block: number, block_type: BlockType, block_mode: Bl
 
 export type BlockType = "frontend" | "backend";
 
+/**
+ * In the order that healing tries them.
+ */
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
 export type ConsoleLine = { 
@@ -20,9 +23,9 @@ export type Dialog = { type: string, message: string, accepted: boolean, };
 
 export type EndedBy = "continue" | "eof";
 
-export type Envelope = { "type": "agentic_pause" } & Pause | { "type": "agentic_aborted", reason: string, block_index: number, } | { "type": "record_complete", path: string, name: string, action_count: number, failed_count: number, ended_by: EndedBy, secrets: Array<string>, } | { "type": "replay_complete", status: Status, name: string, test_case_id: string | null, execution_id: string | null, duration_ms: number, healed: number, blocks: Array<BlockReport>, } | { "type": "stop_browser", project_id: string, stopped: boolean, } | { "type": "runner_error", error: RunnerError, };
+export type Envelope = { "type": "agentic_pause" } & Pause | { "type": "agentic_aborted", reason: string, block_index: number, } | { "type": "record_complete", path: string, name: string, action_count: number, failed_count: number, ended_by: EndedBy, secrets: Array<string>, } | { "type": "self_heal_event", block_index: number, action_index: number, primitive: string, from: Locator, to: Locator, } | { "type": "check_request", assertion: string, request_id: string, page_url: string, snapshot: string, } | { "type": "see_request", question: string, request_id: string, page_url: string, snapshot: string, } | { "type": "extract_request", schema: JsonValue, hint?: string, request_id: string, page_url: string, snapshot: string, } | { "type": "replay_complete" } & Replayed | { "type": "suite_complete", passed: number, failed: number, healed: number, } | { "type": "stop_browser", project_id: string, stopped: boolean, } | { "type": "runner_error", error: RunnerError, };
 
-export type Evidence = { result?: JsonValue, dialogs?: Array<Dialog>, opened_page?: string, page_url?: string, snapshot?: string, };
+export type Evidence = { result?: JsonValue, dialogs?: Array<Dialog>, opened_page?: string, healed?: Heal, page_url?: string, snapshot?: string, };
 
 export type FailedRequest = { method: string, url: string, status?: number, error: string, };
 
@@ -31,9 +34,21 @@ export type Failure = { class: FailureClass, detail: string, };
 /**
  * Why a step failed. The names are part of the protocol.
  */
-export type FailureClass = "element_not_found" | "element_ambiguous" | "element_not_actionable" | "timeout" | "check_failed" | "pause_aborted" | "interrupted" | "primitive_not_implemented" | "invalid_command" | "evaluate_failed" | "navigation_failed" | "browser_error" | "mcp_error";
+export type FailureClass = "element_not_found" | "element_ambiguous" | "element_not_actionable" | "timeout" | "check_failed" | "check_protocol_error" | "see_protocol_error" | "extract_protocol_error" | "extract_validation_failed" | "pause_aborted" | "interrupted" | "primitive_not_implemented" | "invalid_command" | "evaluate_failed" | "navigation_failed" | "browser_error" | "mcp_error";
 
-export type Invocation = { "command": "record" } & RecordOptions | { "command": "run" } & RunOptions;
+export type Heal = { from: Locator, to: Locator, };
+
+export type HostedOptions = { testCaseId: string, baseUrl: string, token?: string, environment?: string, branch?: string, gitSha?: string, mode?: Mode, 
+/**
+ * The execution to go on with.
+ */
+continue?: string, fromBlock?: number, rehydrate?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, 
+/**
+ * Default: true.
+ */
+heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, };
+
+export type Invocation = { "command": "record" } & RecordOptions | { "command": "run" } & RunOptions | { "command": "run_hosted" } & HostedOptions;
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -44,18 +59,43 @@ export type Locator = { by: By, value: string, options?: LocatorOptions, index?:
  */
 export type LocatorOptions = { name?: string, exact?: boolean, checked?: boolean, disabled?: boolean, expanded?: boolean, level?: number, pressed?: boolean, selected?: boolean, };
 
+export type Mode = "qa" | "authoring";
+
 export type Output = { "kind": "line", json: string, } | { "kind": "progress", tone: Tone, text: string, } | { "kind": "wants_input" };
 
-export type Pause = { test_case_id: string | null, execution_id: string | null, block_index: number, session_name: string, brief: string, expected_outcome: string | null, page_url: string, profile: null, requested_url?: string, redirected?: boolean, page_errors?: Array<string>, };
+export type Pause = { test_case_id: string | null, execution_id: string | null, block_index: number, session_name: string, brief: string, expected_outcome: string | null, page_url: string, profile: Profile | null, requested_url?: string, redirected?: boolean, page_errors?: Array<string>, };
 
-export type RecordOptions = { url: string, instruction: string, out?: string, name?: string, inlineSecrets?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, };
+/**
+ * A test account.
+ */
+export type Profile = { id: string, email: string, role: string | null, };
 
-export type RunOptions = { testFile: string, baseUrl?: string, headless?: boolean, timeoutMs?: number, storageState?: string, };
+export type RecordOptions = { url: string, instruction: string, out?: string, name?: string, inlineSecrets?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, 
+/**
+ * Default: true.
+ */
+heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, };
+
+export type Replayed = { status: Status, name: string, test_case_id: string | null, execution_id: string | null, duration_ms: number, healed: number, blocks: Array<BlockReport>, };
+
+export type RunOptions = { 
+/**
+ * Files and folders.
+ */
+testFiles: Array<string>, baseUrl?: string, workers?: number, 
+/**
+ * Writes the heals of a passing test back to its file.
+ */
+update?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, 
+/**
+ * Default: true.
+ */
+heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, };
 
 /**
  * Why work could not start.
  */
-export type RunnerError = { "class": "usage_error", "detail": string } | { "class": "output_exists", "detail": string } | { "class": "invalid_test_file", "detail": string } | { "class": "missing_secret", "detail": string } | { "class": "browser_error", "detail": string } | { "class": "navigation_failed", "detail": string };
+export type RunnerError = { "class": "usage_error", "detail": string } | { "class": "output_exists", "detail": string } | { "class": "invalid_test_file", "detail": string } | { "class": "missing_secret", "detail": string } | { "class": "browser_error", "detail": string } | { "class": "navigation_failed", "detail": string } | { "class": "mcp_error", "detail": string };
 
 export type Status = "passed" | "failed" | "skipped";
 
@@ -64,4 +104,4 @@ export type Status = "passed" | "failed" | "skipped";
  */
 export type Timestamp = string;
 
-export type Tone = "heading" | "running" | "passed" | "failed" | "problem";
+export type Tone = "heading" | "running" | "passed" | "failed" | "warning" | "problem";

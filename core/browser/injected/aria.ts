@@ -6,6 +6,7 @@ let excluded: Map<Element, boolean> | undefined;
 
 /** Runs `read` with roles and names cached. The page must not change meanwhile. */
 export function withAriaCache<T>(read: () => T): T {
+  if (excluded) return read();
   beginAriaCaches();
   excluded = new Map();
   try {

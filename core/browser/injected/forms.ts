@@ -6,7 +6,7 @@ import { raise } from "./guard.js";
 import { blocked, ifDisabled, ifHidden, unfit } from "./refusal.js";
 
 const FIELDS = "input, textarea, select";
-const CONTROLS = `${FIELDS}, button, a, [role=button], [role=link], [role=checkbox], [role=radio], [role=switch]`;
+export const CONTROLS = `${FIELDS}, button, a, [role=button], [role=link], [role=checkbox], [role=radio], [role=switch]`;
 const TYPED_INPUTS = ["text", "email", "number", "password", "search", "tel", "url"];
 const PICKED_INPUTS = ["color", "date", "datetime-local", "month", "range", "time", "week"];
 

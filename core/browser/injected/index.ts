@@ -1,24 +1,28 @@
 // Runs in an isolated world of every document, and answers the engine's calls.
 import { frame, frameCount, tasks, wantsFrame, watchChanges } from "./activity.js";
+import { nameOf, withAriaCache } from "./aria.js";
 import { describe } from "./dom.js";
 import { clearFiles, controlOf, focus, ifNoFileInput, ifNoToggle, prepareFill, select, setPicked } from "./forms.js";
 import type { Call, Intent, Look, Part } from "./generated.js";
 import { listen, lower, raise } from "./guard.js";
+import { identify, survey } from "./identity.js";
 import { locate } from "./locate.js";
 import { outline } from "./outline.js";
 import { approach, passThrough, reveal } from "./pointer.js";
 import { blocked, ifHidden } from "./refusal.js";
 import { type Sample, watchAcrossFrame } from "./stillness.js";
+import { recordOf } from "./surroundings.js";
 
 /** What the latest look found. Later calls of the same step refer to it. */
 let held: Element[] = [];
+let surveyed: { element: Element; around: string }[] = [];
 let nextTarget: Sample | undefined;
 let stopWatching: (() => boolean) | undefined;
 
 const READY: Look = { outcome: "ready" };
 const REPLACED: Look = { outcome: "replaced" };
 
-function prepare(element: Element, intent: Intent, earlier?: Sample): Look | Promise<Look> {
+function prepare(element: Element, path: Part[], intent: Intent, earlier?: Sample): Look | Promise<Look> {
   switch (intent.to) {
     case "find":
       return { outcome: "found", element: describe(element), visible: !ifHidden(element) };
@@ -37,6 +41,8 @@ function prepare(element: Element, intent: Intent, earlier?: Sample): Look | Pro
     case "upload":
       held = [controlOf(element)];
       return ifNoFileInput(element, intent.count) ?? (intent.count ? READY : clearFiles(element));
+    case "identify":
+      return identify(element, path.slice(0, -1), intent.is_acted_on);
     case "outline": {
       const { nodes, frames } = outline(element);
       held = frames;
@@ -58,14 +64,30 @@ async function look(path: Part[], intent: Intent): Promise<Look> {
   const { element } = located;
   held = [element];
   if (located.outcome === "frame") {
-    if (intent.to === "find" || intent.to === "outline")
+    if (intent.to === "find" || intent.to === "outline" || intent.to === "identify")
       return { outcome: "frame", used: located.used, visible: !ifHidden(element) };
     reveal(element);
     return (intent.to !== "upload" && ifHidden(element)) || { outcome: "frame", used: located.used, visible: true };
   }
   const framesBefore = frameCount();
-  const result = await prepare(element, intent, earlier);
+  const result = await prepare(element, path, intent, earlier);
   return frameCount() === framesBefore || isStillMatched(path, element) ? result : REPLACED;
+}
+
+/** The text is compared too, since a list may reuse its elements for other records. */
+async function adopt(path: Part[], index: number, intent: Intent): Promise<Look> {
+  const { element, around } = surveyed[index] ?? {};
+  const isStillRight = (it: Element) =>
+    it.isConnected && locate(path).outcome === "missing" && textAround(it) === around;
+  if (!element || !isStillRight(element)) return REPLACED;
+  held = [element];
+  const framesBefore = frameCount();
+  const result = await prepare(element, path, intent);
+  return frameCount() === framesBefore || isStillRight(element) ? result : REPLACED;
+}
+
+function textAround(element: Element): string {
+  return withAriaCache(() => `${recordOf(element)?.context} ${nameOf(element)}`);
 }
 
 /** Lets the page finish with an input. Noting where the next step's element is saves that step a frame. */
@@ -97,6 +119,13 @@ function answer(call: Call): Look | Promise<Look> {
   switch (call.call) {
     case "look":
       return look(call.path, call.intent);
+    case "survey": {
+      const { look, elements } = survey(call.scope, call.routes, call.is_acted_on);
+      surveyed = elements.map((element) => ({ element, around: textAround(element) }));
+      return look;
+    }
+    case "adopt":
+      return adopt(call.path, call.index, call.intent);
     case "pass_through":
       return element ? passThrough(element, call.point) : REPLACED;
     case "set_picked":

@@ -42,6 +42,18 @@ export function locate(path: Part[]): Located {
   return { outcome: "element", element: document.body ?? document.documentElement };
 }
 
+/** All that a locator matches inside scopes of this document. A selector that is not valid matches nothing. */
+export function matchesIn(scope: Part[], locator: Locator): Element[] {
+  try {
+    return matchPart(
+      locator,
+      scope.reduce<Root[]>((roots, part) => matchPart(part, roots), [document]),
+    );
+  } catch {
+    return [];
+  }
+}
+
 function matchPart(part: Part, roots: Root[]): Element[] {
   const within = (find: (root: Root) => Element[]) => [...new Set(roots.flatMap(find))];
   if (part === "dialog") return topmost(within((root) => byRole(root, ["dialog", "alertdialog"], {})));

@@ -1,12 +1,15 @@
 use crate::{
-    Class, Failure, LaunchError, StorageState, Window,
+    Class, Emulation, Failure, LaunchError, StorageState, Window,
     cdp::Session,
     chrome::Process,
     state::{Router, WindowState, Windows, auto_attach},
 };
 use chromiumoxide::cdp::browser_protocol::{
-    browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams},
-    target::{CreateBrowserContextParams, CreateTargetParams},
+    browser::{
+        PermissionDescriptor, PermissionSetting, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+        SetPermissionParams,
+    },
+    target::{CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams},
 };
 use std::time::Duration;
 use tokio::time::timeout;
@@ -38,9 +41,14 @@ impl Browser {
     }
 
     /// A blank window with cookies and storage of its own.
-    pub async fn open_window(&self, storage: Option<&StorageState>) -> Result<Window, Failure> {
+    pub async fn open_window(&self, storage: Option<&StorageState>, emulation: &Emulation) -> Result<Window, Failure> {
         let context = self.root.send(CreateBrowserContextParams::default()).await?.browser_context_id;
-        let window = Window::new(self.windows.add(context.as_ref()));
+        let window =
+            Window::new(self.windows.add(context.as_ref(), emulation.clone()), self.root.clone(), context.clone());
+        if emulation.geolocation.is_some() {
+            let grant = SetPermissionParams::new(PermissionDescriptor::new("geolocation"), PermissionSetting::Granted);
+            self.root.post(SetPermissionParams { browser_context_id: Some(context.clone()), ..grant });
+        }
         self.root.post(SetDownloadBehaviorParams {
             browser_context_id: Some(context.clone()),
             ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny)
@@ -53,9 +61,15 @@ impl Browser {
         let set_up = timeout(START_PATIENCE, window.until(is_set_up)).await;
         set_up.map_err(|_| Class::BrowserError.because("Chrome did not open a tab"))?;
         if let Some(storage) = storage {
-            storage.load(&self.root, context, &window).await?;
+            storage.load(&window).await?;
         }
         Ok(window)
+    }
+
+    /// Ends its tabs at once, whatever they are doing.
+    pub fn close_window(&self, window: &Window) {
+        self.windows.remove(window.context.as_ref());
+        self.root.post(DisposeBrowserContextParams::new(window.context.clone()));
     }
 
     /// Resolves once Chrome has ended and its profile is gone.

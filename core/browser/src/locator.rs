@@ -3,7 +3,8 @@ use serde_json::Value;
 use std::fmt;
 use ts_rs::TS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, TS)]
+/// In the order that healing tries them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum By {
     Testid,
@@ -91,10 +92,16 @@ impl Target {
 
 impl fmt::Display for Part {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Locator { by, value, options, index } = match self {
-            Self::Role(role) => return f.write_str(role),
-            Self::Locator(locator) => locator,
-        };
+        match self {
+            Self::Role(role) => f.write_str(role),
+            Self::Locator(locator) => locator.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { by, value, options, index } = self;
         match (by, options.as_ref().and_then(|options| options.name.as_ref())) {
             (By::Role, Some(name)) => write!(f, "{value} {name:?}")?,
             (By::Role, None) => write!(f, "role {value}")?,

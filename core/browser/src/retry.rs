@@ -1,6 +1,7 @@
 //! The one loop in which every step waits. What stood in its way last explains its failure.
 
-use crate::{Class, DialogAnswer, Failure, Target, cdp::CdpError};
+use crate::{Class, DialogAnswer, Failure, Findings, Ladder, Purpose, Target, cdp::CdpError};
+use parking_lot::Mutex;
 use std::{fmt::Display, time::Duration};
 use tokio::time::{Instant, sleep_until, timeout_at};
 
@@ -21,6 +22,11 @@ pub struct Step<'a> {
     pub dialog: DialogAnswer,
     /// What the following step will point at. It only saves that step time.
     pub next: Option<&'a Target>,
+    /// Other routes to the element, for when its locator matches nothing.
+    pub ladder: Option<&'a Ladder>,
+    /// Set to have the element described for a recording.
+    pub traces: Option<Purpose>,
+    pub(crate) findings: Mutex<Findings>,
 }
 
 /// What keeps a step from going on for now.
@@ -92,7 +98,22 @@ impl Step<'_> {
             interval: None,
             dialog: DialogAnswer::default(),
             next: None,
+            ladder: None,
+            traces: None,
+            findings: Mutex::default(),
         }
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    pub fn into_findings(self) -> Findings {
+        self.findings.into_inner()
+    }
+
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.started.elapsed()
     }
 
     pub(crate) fn deadline(&self) -> Instant {

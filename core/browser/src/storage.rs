@@ -1,12 +1,15 @@
 //! Saved cookies and local storage, in Playwright's layout.
 
-use crate::{Failure, Step, Window, cdp::Session};
+use crate::{Failure, Step, Window};
 use chromiumoxide::cdp::browser_protocol::{
-    browser::BrowserContextId, fetch, network::CookieParam, page::ResetNavigationHistoryParams,
-    storage::SetCookiesParams,
+    fetch,
+    network::CookieParam,
+    page::ResetNavigationHistoryParams,
+    storage::{GetCookiesParams, SetCookiesParams},
 };
 use kit_common::json;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use std::time::Duration;
 use url::Url;
 
@@ -35,12 +38,12 @@ struct Item {
 }
 
 impl StorageState {
-    pub(crate) async fn load(&self, root: &Session, context: BrowserContextId, window: &Window) -> Result<(), Failure> {
+    pub(crate) async fn load(&self, window: &Window) -> Result<(), Failure> {
         // A session cookie is saved with an expiry of -1.
         let cookies = self.cookies.iter().cloned();
         let cookies =
             cookies.map(|it| CookieParam { expires: it.expires.filter(|at| *at.inner() >= 0.0), ..it }).collect();
-        root.send(SetCookiesParams { cookies, browser_context_id: Some(context) }).await?;
+        window.root.send(SetCookiesParams { cookies, browser_context_id: Some(window.context.clone()) }).await?;
         if self.origins.is_empty() {
             return Ok(());
         }
@@ -58,5 +61,24 @@ impl StorageState {
         session.post(ResetNavigationHistoryParams::default());
         session.send(fetch::DisableParams::default()).await?;
         Ok(())
+    }
+}
+
+impl Window {
+    /// All of its cookies, and the local storage of the page on show.
+    pub async fn storage_state(&self) -> Result<Value, Failure> {
+        const READ: &str = "origin === 'null' ? [] : \
+            [{ origin, localStorage: Object.keys(localStorage).map(name => ({ name, value: localStorage.getItem(name) })) }]";
+        let cookies =
+            self.root.send(GetCookiesParams { browser_context_id: Some(self.context.clone()) }).await?.cookies;
+        let cookies = cookies.into_iter().map(|it| {
+            json!({
+                "name": it.name, "value": it.value, "domain": it.domain, "path": it.path, "expires": it.expires,
+                "httpOnly": it.http_only, "secure": it.secure, "sameSite": it.same_site.map_or(json!("Lax"), |site| json!(site)),
+            })
+        });
+        Ok(
+            json!({ "cookies": cookies.collect::<Value>(), "origins": self.evaluate(READ, &Step::new(LOAD_PATIENCE)).await? }),
+        )
     }
 }

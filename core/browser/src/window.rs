@@ -1,7 +1,9 @@
 use crate::{
     Diagnostics, Dialog, Failure, Step,
+    cdp::Session,
     state::{Tab, WindowState},
 };
+use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
 use std::mem::take;
 use tokio::{
     sync::watch,
@@ -11,6 +13,8 @@ use tokio::{
 /// A set of tabs that share cookies and storage. Actions go to the current one.
 pub struct Window {
     state: watch::Sender<WindowState>,
+    pub(crate) root: Session,
+    pub(crate) context: BrowserContextId,
 }
 
 /// What happened beside the steps since the last time of asking.
@@ -20,8 +24,8 @@ pub struct Effects {
 }
 
 impl Window {
-    pub(crate) fn new(state: watch::Sender<WindowState>) -> Self {
-        Self { state }
+    pub(crate) fn new(state: watch::Sender<WindowState>, root: Session, context: BrowserContextId) -> Self {
+        Self { state, root, context }
     }
 
     pub fn url(&self) -> Result<String, Failure> {
@@ -35,8 +39,19 @@ impl Window {
         })
     }
 
+    /// Page errors are left, for [`Window::page_errors`].
     pub fn take_diagnostics(&self) -> Diagnostics {
-        self.update(|state| take(&mut state.diagnostics))
+        self.update(|state| {
+            let Diagnostics { console, failed_requests, .. } = &mut state.diagnostics;
+            Diagnostics { console: take(console), failed_requests: take(failed_requests), ..Diagnostics::default() }
+        })
+    }
+
+    pub fn page_errors(&self, clear: bool) -> Vec<String> {
+        self.update(|state| {
+            if clear { take(&mut state.diagnostics.page_errors) } else { state.diagnostics.page_errors.clone() }
+        })
+        .into()
     }
 
     /// The dialog answer holds until the next action, since a page may ask only after a request.

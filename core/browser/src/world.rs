@@ -1,8 +1,9 @@
 //! Calls into `injected/`, which runs in an isolated world of each document.
 
 use crate::{
-    Choice,
+    Choice, Identity, Locator,
     cdp::{CdpError, Session},
+    healing::Candidate,
     locator::Part,
 };
 use chromiumoxide::cdp::{
@@ -46,18 +47,46 @@ pub enum Intent<'a> {
     Select { choices: &'a [Choice] },
     Upload { count: usize },
     Outline,
+    Identify { is_acted_on: bool },
 }
 
 #[derive(Serialize, TS)]
 #[serde(tag = "call", rename_all = "snake_case")]
 pub enum Call<'a> {
-    Look { path: &'a [Part], intent: Intent<'a> },
-    PassThrough { point: Point },
-    SetPicked { value: &'a str },
-    ConfirmToggle { path: &'a [Part], checked: bool },
-    Shield { gesture: Gesture },
+    Look {
+        path: &'a [Part],
+        intent: Intent<'a>,
+    },
+    /// Where each of these routes leads.
+    Survey {
+        scope: &'a [Part],
+        routes: &'a [Locator],
+        is_acted_on: bool,
+    },
+    /// A look at one of the latest survey's candidates, for as long as `path` matches nothing.
+    Adopt {
+        path: &'a [Part],
+        index: usize,
+        intent: Intent<'a>,
+    },
+    PassThrough {
+        point: Point,
+    },
+    SetPicked {
+        value: &'a str,
+    },
+    ConfirmToggle {
+        path: &'a [Part],
+        checked: bool,
+    },
+    Shield {
+        gesture: Gesture,
+    },
     Lower,
-    Settle { always_frame: bool, next: Option<&'a [Part]> },
+    Settle {
+        always_frame: bool,
+        next: Option<&'a [Part]>,
+    },
 }
 
 #[derive(Debug, PartialEq, Deserialize, TS)]
@@ -117,6 +146,15 @@ pub enum Look {
     Ready {
         #[ts(optional)]
         point: Option<Point>,
+    },
+    Identified {
+        target: Box<Identity>,
+        fallbacks: Vec<Locator>,
+    },
+    Surveyed {
+        candidates: Vec<Candidate>,
+        /// For each route, positions among the candidates.
+        matches: Vec<Vec<usize>>,
     },
     Done,
 }

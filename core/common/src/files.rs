@@ -13,3 +13,15 @@ pub fn create_ignored_folder(folder: &Path) -> io::Result<()> {
         file => file?.write_all(b"*\n"),
     }
 }
+
+/// Writes a whole file or nothing. It keeps its permissions and any link to it, and a new one is owner-only.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    file.write_all(content)?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_data()?;
+    Ok(file.persist(path).map(drop)?)
+}

@@ -1,10 +1,12 @@
 //! Both directions of the talk with the parent process, and what a person watching is told.
 
+use kit_browser::{Class, Failure};
 use kit_common::json;
 use serde::Serialize;
+use std::sync::Arc;
 use tokio::{
     io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt},
-    sync::mpsc,
+    sync::{Mutex, MutexGuard, mpsc},
 };
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
@@ -33,14 +35,23 @@ pub enum Tone {
     Running,
     Passed,
     Failed,
-    /// Worth showing even when nobody is watching.
+    /// These two are worth showing even when nobody is watching.
+    Warning,
     Problem,
 }
 
+struct Input {
+    reader: Box<dyn AsyncBufRead + Send + Sync + Unpin>,
+    was_asked_for: bool,
+}
+
 pub struct Console {
-    input: Box<dyn AsyncBufRead + Send + Sync + Unpin>,
+    input: Arc<Mutex<Input>>,
+    /// Held while a pause or a question is open.
+    parent: Arc<Mutex<()>>,
     output: mpsc::Sender<Output>,
-    has_asked_for_input: bool,
+    /// Set once the parent has given up on this test.
+    abandoned: CancellationToken,
     pub(crate) interrupt: CancellationToken,
 }
 
@@ -50,7 +61,30 @@ impl Console {
         output: mpsc::Sender<Output>,
         interrupt: CancellationToken,
     ) -> Self {
-        Self { input: Box::new(input), output, has_asked_for_input: false, interrupt }
+        let input = Arc::new(Mutex::new(Input { reader: Box::new(input), was_asked_for: false }));
+        Self { input, parent: Arc::default(), output, abandoned: CancellationToken::new(), interrupt }
+    }
+
+    /// The same parent, for one test of a suite.
+    pub(crate) fn for_test(&self) -> Self {
+        let (input, parent, output) = (self.input.clone(), self.parent.clone(), self.output.clone());
+        Self { input, parent, output, abandoned: CancellationToken::new(), interrupt: self.interrupt.clone() }
+    }
+
+    /// Waits until no other pause or question is open.
+    pub(crate) async fn engage_parent(&self) -> Result<MutexGuard<'_, ()>, Failure> {
+        let turn = self.parent.lock().await;
+        if self.abandoned.is_cancelled() {
+            Err(Class::Interrupted.because("The run was aborted in another block"))
+        } else {
+            Ok(turn)
+        }
+    }
+
+    pub(crate) fn note_if_aborted(&self, failure: &Failure) {
+        if failure.class == Class::PauseAborted {
+            self.abandoned.cancel();
+        }
     }
 
     pub(crate) async fn send(&self, message: &impl Serialize) {
@@ -67,14 +101,15 @@ impl Console {
     }
 
     /// The next line that is not blank, or why it is refused. None at the end of input.
-    pub(crate) async fn read_line(&mut self) -> Option<Result<String, String>> {
-        if !std::mem::replace(&mut self.has_asked_for_input, true) {
+    pub(crate) async fn read_line(&self) -> Option<Result<String, String>> {
+        let mut input = self.input.lock().await;
+        if !std::mem::replace(&mut input.was_asked_for, true) {
             self.emit(Output::WantsInput).await;
         }
         loop {
-            let mut line = self.read_piece().await?;
+            let mut line = input.read_piece().await?;
             if is_cut(&line) {
-                while self.read_piece().await.is_some_and(|rest| is_cut(&rest)) {}
+                while input.read_piece().await.is_some_and(|rest| is_cut(&rest)) {}
                 return Some(Err(format!("the line is longer than the limit of {LINE_LIMIT_MIB} MiB")));
             }
             line.drain(..if line.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
@@ -83,10 +118,12 @@ impl Console {
             }
         }
     }
+}
 
+impl Input {
     async fn read_piece(&mut self) -> Option<Vec<u8>> {
         let mut piece = Vec::new();
-        let read = (&mut self.input).take((LINE_LIMIT_MIB << 20) + 1).read_until(b'\n', &mut piece).await;
+        let read = (&mut self.reader).take((LINE_LIMIT_MIB << 20) + 1).read_until(b'\n', &mut piece).await;
         read.is_ok_and(|count| count > 0).then_some(piece)
     }
 }
@@ -105,7 +142,7 @@ mod tests {
     #[tokio::main(flavor = "current_thread")]
     async fn lines_of(bytes: Vec<u8>, chunk: usize) -> Vec<String> {
         let input = BufReader::with_capacity(chunk, Cursor::new(bytes));
-        let mut console = Console::new(input, mpsc::channel(1).0, CancellationToken::new());
+        let console = Console::new(input, mpsc::channel(1).0, CancellationToken::new());
         let mut lines = Vec::new();
         while let Some(line) = console.read_line().await {
             lines.push(line.unwrap().trim().to_owned());

@@ -2,9 +2,11 @@
 //!
 //! [`execute`] is the one way in. It reads commands and sends [`Output`], and knows nothing of stdin or stdout.
 
+mod act;
 mod action;
 mod console;
 mod file;
+mod hosted;
 mod mask;
 mod options;
 mod pause;
@@ -13,6 +15,7 @@ mod placeholders;
 mod plan;
 mod primitive;
 mod protocol;
+mod question;
 mod rebase;
 mod record;
 mod run;
@@ -24,10 +27,11 @@ pub use options::Invocation;
 pub use protocol::Envelope;
 
 /// Whether a recording was saved, or every block passed. Chrome has ended when this returns.
-pub async fn execute(invocation: Invocation, mut console: Console) -> bool {
+pub async fn execute(invocation: Invocation, console: Console) -> bool {
     let outcome = match invocation {
-        Invocation::Record(options) => record::record(options, &mut console).await,
-        Invocation::Run(options) => run::run(options, &mut console).await,
+        Invocation::Record(options) => record::record(options, &console).await,
+        Invocation::Run(options) => run::run_files(options, &console).await,
+        Invocation::RunHosted(options) => hosted::run(options, &console).await,
     };
     match outcome {
         Ok(is_success) => is_success,

@@ -1,9 +1,13 @@
 use crate::protocol::RunnerError;
-use kit_browser::StorageState;
+use kit_browser::{Emulation, StorageState};
 use kit_common::{json, text};
 use serde::Deserialize;
 use serde_json::Value;
-use std::{path::PathBuf, time::Duration};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 use ts_rs::TS;
 use url::Url;
 
@@ -15,6 +19,7 @@ const STATE_LIMIT_MIB: u64 = 64;
 pub enum Invocation {
     Record(RecordOptions),
     Run(RunOptions),
+    RunHosted(HostedOptions),
 }
 
 #[derive(Deserialize, TS)]
@@ -34,19 +39,58 @@ pub struct RecordOptions {
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
 pub struct RunOptions {
-    pub test_file: PathBuf,
+    /// Files and folders.
+    pub test_files: Vec<PathBuf>,
     pub base_url: Option<String>,
+    pub workers: Option<NonZeroUsize>,
+    /// Writes the heals of a passing test back to its file.
+    pub update: Option<bool>,
     #[serde(flatten)]
     pub browser: BrowserOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Qa,
+    Authoring,
 }
 
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
+pub struct HostedOptions {
+    pub test_case_id: String,
+    pub base_url: String,
+    pub token: Option<String>,
+    pub environment: Option<String>,
+    pub branch: Option<String>,
+    pub git_sha: Option<String>,
+    pub mode: Option<Mode>,
+    /// The execution to go on with.
+    #[serde(rename = "continue")]
+    pub resume: Option<String>,
+    pub from_block: Option<usize>,
+    pub rehydrate: Option<bool>,
+    #[serde(flatten)]
+    pub browser: BrowserOptions,
+}
+
+#[derive(Clone, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct BrowserOptions {
-    headless: Option<bool>,
-    timeout_ms: Option<u32>,
-    storage_state: Option<PathBuf>,
+    pub headless: Option<bool>,
+    pub timeout_ms: Option<u32>,
+    pub storage_state: Option<PathBuf>,
+    /// Default: true.
+    pub heal: Option<bool>,
+    pub viewport: Option<String>,
+    pub user_agent: Option<String>,
+    pub locale: Option<String>,
+    pub timezone: Option<String>,
+    pub color_scheme: Option<String>,
+    pub geolocation: Option<String>,
 }
 
 /// Options that have been checked, so that nothing is refused once Chrome runs.
@@ -54,24 +98,50 @@ pub struct Settings {
     pub headless: bool,
     pub timeout: Duration,
     pub storage: Option<StorageState>,
+    pub may_heal: bool,
+    /// As a test file's header has them.
+    pub emulated: Vec<(&'static str, String)>,
+}
+
+impl Settings {
+    /// Flags win over a file's own settings.
+    pub fn emulation_over(&self, mut emulation: Emulation) -> Emulation {
+        for (key, text) in &self.emulated {
+            let _checked = emulation.set(key, text);
+        }
+        emulation
+    }
+}
+
+pub fn read_storage_state(path: &Path) -> Result<StorageState, String> {
+    let text = text::read_file(path, STATE_LIMIT_MIB).map_err(|error| error.to_string())?;
+    let state: Value = json::parse(&text).map_err(|error| format!("is damaged at line {}: {error}", error.line))?;
+    if state.get("cookies").or(state.get("origins")).is_none() {
+        return Err("has neither `cookies` nor `origins`".into());
+    }
+    json::decode(state).map_err(|why| format!("is damaged: {why}"))
 }
 
 impl BrowserOptions {
     pub fn check(self) -> Result<Settings, RunnerError> {
+        let values = [self.viewport, self.user_agent, self.locale, self.timezone, self.color_scheme, self.geolocation];
+        let emulated: Vec<_> =
+            Emulation::KEYS.into_iter().zip(values).filter_map(|(key, text)| Some((key, text?))).collect();
+        for (key, text) in &emulated {
+            let refuse =
+                |wanted| RunnerError::UsageError(format!("--{} must be {wanted}, not {text:?}", key.replace('_', "-")));
+            Emulation::default().set(key, text).map_err(refuse)?;
+        }
         let read = |path: PathBuf| {
-            let refuse = |why| RunnerError::UsageError(format!("The storage state {} {why}", path.display()));
-            let text = text::read_file(&path, STATE_LIMIT_MIB).map_err(|error| refuse(error.to_string()))?;
-            let state: Value =
-                json::parse(&text).map_err(|error| refuse(format!("is damaged at line {}: {error}", error.line)))?;
-            if state.get("cookies").or(state.get("origins")).is_none() {
-                return Err(refuse("has neither `cookies` nor `origins`".into()));
-            }
-            json::decode(state).map_err(|why| refuse(format!("is damaged: {why}")))
+            read_storage_state(&path)
+                .map_err(|why| RunnerError::UsageError(format!("The storage state {} {why}", path.display())))
         };
         Ok(Settings {
             headless: self.headless.unwrap_or_default(),
             timeout: Duration::from_millis(self.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).into()),
             storage: self.storage_state.map(read).transpose()?,
+            may_heal: self.heal != Some(false),
+            emulated,
         })
     }
 }

@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 enum Command {
     Continue,
     Abort(String),
-    Act(SavedAction),
+    Act(Box<SavedAction>),
 }
 
 /// What came of one line.
@@ -22,7 +22,7 @@ pub enum Turn {
     /// `recordable` is the command as it was written, if it passed and is of a kind that is recorded.
     Answered {
         performed: Box<Performed>,
-        recordable: Option<SavedAction>,
+        recordable: Option<Box<SavedAction>>,
         has_secret: bool,
     },
     Ended(EndedBy),
@@ -43,11 +43,11 @@ fn parse(line: &str) -> Result<Command, String> {
     }
     Ok(match op.as_str() {
         "continue" => Command::Continue,
-        "abort" => Command::Abort(text_of(&mut fields, "reason").unwrap_or_else(|| "no reason was given".into())),
-        _ => Command::Act(SavedAction {
+        "abort" => Command::Abort(abort_reason(&fields.into())),
+        _ => Command::Act(Box::new(SavedAction {
             description: text_of(&mut fields, "description"),
             ..SavedAction::new(op, fields.into())
-        }),
+        })),
     })
 }
 
@@ -55,17 +55,20 @@ fn text_of(fields: &mut Map<String, Value>, key: &str) -> Option<String> {
     fields.shift_remove(key)?.as_str().map(String::from)
 }
 
+pub fn abort_reason(command: &Value) -> String {
+    command["reason"].as_str().unwrap_or("no reason was given").into()
+}
+
 impl Performer<'_> {
     /// Reads one command, runs it and prints its result.
-    pub async fn take_turn(&mut self, window: &Window) -> Turn {
-        let interrupt = self.console.interrupt.clone();
-        let command = match interrupt.run_until_cancelled(self.console.read_line()).await {
+    pub async fn take_turn(&self, window: &Window) -> Turn {
+        let command = match self.console.interrupt.run_until_cancelled(self.console.read_line()).await {
             None => return Turn::Aborted(interrupted()),
             Some(None) => return Turn::Ended(EndedBy::Eof),
             Some(Some(line)) => line.and_then(|line| parse(&line)),
         };
         let saved = match command {
-            Ok(Command::Act(saved)) => saved,
+            Ok(Command::Act(saved)) => *saved,
             Ok(Command::Continue) => return Turn::Ended(EndedBy::Continue),
             Ok(Command::Abort(reason)) => return Turn::Aborted(Class::PauseAborted.because(reason)),
             Err(why) => {
@@ -74,17 +77,20 @@ impl Performer<'_> {
                     .await;
             }
         };
-        let prepared = saved.clone().prepare(&mut self.placeholders);
-        let found = self.placeholders.secrets.ensure_found().map_err(|why| Class::InvalidCommand.because(why));
+        let prepared = saved.clone().prepare(self.placeholders, self.profile);
+        let found = self.placeholders.secrets.lock().ensure_found().map_err(|why| Class::InvalidCommand.because(why));
         let mut action = match found.and(prepared) {
             Ok(action) => action,
             Err(failure) => return self.refuse(window, &clip(&saved.primitive, 60), failure).await,
         };
-        // A test's stored secrets are not the parent's to send elsewhere.
-        action.secret_origin = (!self.is_recording).then(|| self.placeholders.base_origin());
+        // A test's stored secrets are not the parent's to send elsewhere, but a recording learns where its own go.
+        action.secret_origin.take_if(|_| self.is_recording);
         let performed = self.perform(window, &action, Pace::Live).await;
         self.console.send(&performed.result).await;
-        let recordable = (performed.result.error.is_none() && action.primitive.op.is_recorded()).then_some(saved);
+        if let Some(failure) = performed.result.error.clone().filter(|it| it.class == Class::PauseAborted) {
+            return Turn::Aborted(failure);
+        }
+        let recordable = (performed.result.error.is_none() && action.primitive.is_recorded).then(|| saved.into());
         Turn::Answered { performed: performed.into(), recordable, has_secret: action.has_secret }
     }
 
@@ -93,15 +99,15 @@ impl Performer<'_> {
         self.console.say(Tone::Failed, result.error.iter().map(Failure::to_string).collect()).await;
         self.console.send(&result).await;
         Turn::Answered {
-            performed: Performed { result, origin: None, password: None }.into(),
+            performed: Performed { result, outcome: Default::default() }.into(),
             recordable: None,
             has_secret: false,
         }
     }
 
-    pub async fn announce_abort(&self, failure: &Failure, block_index: usize) {
-        let reason = self.placeholders.secrets.mask.hidden(failure.detail.clone());
-        self.console.send(&Envelope::AgenticAborted { reason, block_index }).await;
+    pub async fn announce_abort(&self, failure: &Failure) {
+        let reason = self.placeholders.hidden(failure.detail.clone());
+        self.send(Envelope::AgenticAborted { reason, block_index: self.block_index }).await;
     }
 }
 

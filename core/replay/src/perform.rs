@@ -3,16 +3,14 @@
 use crate::{
     action::Action,
     console::{Console, Tone},
-    placeholders::Placeholders,
-    primitive::{Op, Primitive, Wait},
-    protocol::{ActionResult, Evidence, Status},
-    rebase::origin_of,
-    uploads,
+    placeholders::{Placeholders, Profile},
+    protocol::{ActionResult, Envelope, Evidence, Heal, Status},
 };
-use kit_browser::{Class, Failure, Step, Target, Window};
+use futures::{FutureExt, future::BoxFuture};
+use kit_browser::{Class, Failure, Step, Target, Trace, Window};
 use kit_common::{text::clip, time::Timestamp};
 use serde_json::Value;
-use std::{path::PathBuf, time::Duration};
+use std::{path::Path, time::Duration};
 
 /// A live locator that matches nothing is most likely wrong, and its author is waiting.
 const LIVE_MISSING_LIMIT: Duration = Duration::from_secs(2);
@@ -30,28 +28,40 @@ pub enum Pace<'a> {
     },
 }
 
-/// What every action of one recording or run shares.
+/// All that an action is run with.
+#[derive(Clone, Copy)]
 pub struct Performer<'a> {
-    pub console: &'a mut Console,
-    pub placeholders: Placeholders,
+    pub console: &'a Console,
+    pub placeholders: &'a Placeholders,
+    pub profile: Option<&'a Profile>,
     pub timeout: Duration,
-    pub test_folder: PathBuf,
+    pub test_folder: &'a Path,
     pub is_recording: bool,
+    pub may_heal: bool,
+    /// Whether the parent's attention is this performer's already, as it is in a pause.
+    pub has_parent: bool,
+    /// The test's file, in a suite.
+    pub file: Option<&'a str>,
+    pub block_index: usize,
+    pub action_index: usize,
+}
+
+/// What an action gave, beside passing or failing.
+#[derive(Default)]
+pub struct Outcome {
+    pub value: Option<Value>,
+    /// The origin of the document that the action's text went to.
+    pub origin: Option<String>,
+    /// The texts that went into password fields.
+    pub passwords: Vec<String>,
+    pub trace: Option<Trace>,
+    /// Those in a branch's arm included.
+    pub heal_count: u32,
 }
 
 pub struct Performed {
     pub result: ActionResult,
-    /// The origin of the document that the action's text went to.
-    pub origin: Option<String>,
-    /// The text, if it went into a password field.
-    pub password: Option<String>,
-}
-
-#[derive(Default)]
-struct Outcome {
-    value: Option<Value>,
-    origin: Option<String>,
-    password: Option<String>,
+    pub outcome: Outcome,
 }
 
 pub fn interrupted() -> Failure {
@@ -59,27 +69,67 @@ pub fn interrupted() -> Failure {
 }
 
 impl Performer<'_> {
-    pub async fn perform(&mut self, window: &Window, action: &Action, pace: Pace<'_>) -> Performed {
-        let label = self.placeholders.secrets.mask.hidden(action.primitive.to_string());
-        let label = clip(&label, 100);
-        self.console.say(Tone::Running, label.to_string()).await;
-        let started_at = Timestamp::now();
-        let step = self.step_for(&action.primitive, pace);
-        let acted = self.console.interrupt.run_until_cancelled(self.act(window, action, &step)).await;
-        let (Outcome { value, origin, password }, error) = match acted.unwrap_or_else(|| Err(interrupted())) {
-            Ok(outcome) => (outcome, None),
-            Err(failure) => (Outcome::default(), Some(failure)),
-        };
-        if let Some(password) = &password {
-            self.placeholders.secrets.mask.add(password);
+    /// The steps of a suite's tests would be shown all mixed up.
+    async fn show(&self, tone: Tone, text: String) {
+        if self.file.is_none() {
+            self.console.say(tone, text).await;
         }
-        let result = self.write_up(window, &action.name, started_at, value, error).await;
-        let elapsed = result.completed_at.millis_since(started_at);
-        match &result.error {
-            None => self.console.say(Tone::Passed, format!("{label} ({elapsed} ms)")).await,
-            Some(error) => self.console.say(Tone::Failed, format!("{label}: {error}")).await,
+    }
+
+    pub fn perform<'a>(&'a self, window: &'a Window, action: &'a Action, pace: Pace<'a>) -> BoxFuture<'a, Performed> {
+        async move {
+            let label = clip(&self.placeholders.hidden(action.primitive.to_string()), 100).into_owned();
+            self.show(Tone::Running, label.clone()).await;
+            let (started_at, step, mut outcome) = (Timestamp::now(), self.step_for(action, pace), Outcome::default());
+            let acted = self.console.interrupt.run_until_cancelled(self.act(window, action, &step, &mut outcome)).await;
+            let error = acted.unwrap_or_else(|| Err(interrupted())).err();
+            outcome.passwords.iter().for_each(|password| self.placeholders.secrets.lock().mask.add(password));
+
+            let findings = step.into_findings();
+            // A fallback that could not be used in the end healed nothing.
+            let was_unusable = error
+                .as_ref()
+                .is_some_and(|it| matches!(it.class, Class::ElementNotFound | Class::ElementNotActionable));
+            let heal = findings.healed_to.filter(|_| !was_unusable).zip(action.primitive.target.locator());
+            let mut result = self.write_up(window, &action.name, started_at, outcome.value.take(), error).await;
+            if let Some((to, from)) = heal {
+                outcome.heal_count += 1;
+                result.evidence.healed = Some(self.announce_heal(Heal { from: from.clone(), to }, &action.name).await);
+            }
+            outcome.trace = findings.trace;
+
+            match &result.error {
+                None => {
+                    self.show(Tone::Passed, format!("{label} ({} ms)", result.completed_at.millis_since(started_at)))
+                        .await
+                }
+                Some(error) => self.show(Tone::Failed, format!("{label}: {error}")).await,
+            }
+            Performed { result, outcome }
         }
-        Performed { result, origin, password }
+        .boxed()
+    }
+
+    async fn announce_heal(&self, mut heal: Heal, primitive: &str) -> Heal {
+        for locator in [&mut heal.from, &mut heal.to] {
+            let name = locator.options.as_mut().and_then(|options| options.name.as_mut());
+            name.into_iter().chain([&mut locator.value]).for_each(|text| self.placeholders.hide(text));
+        }
+        let (block_index, action_index) = (self.block_index, self.action_index);
+        let place = self.file.map(|file| format!("{file}: ")).unwrap_or_default();
+        self.console.say(Tone::Warning, format!("{place}healed {primitive}: {} is now {}", heal.from, heal.to)).await;
+        self.send(Envelope::SelfHealEvent {
+            block_index,
+            action_index,
+            primitive: primitive.into(),
+            heal: heal.clone(),
+        })
+        .await;
+        heal
+    }
+
+    pub async fn send(&self, envelope: Envelope) {
+        self.console.send(&envelope.about(self.file)).await;
     }
 
     pub async fn write_up(
@@ -88,99 +138,59 @@ impl Performer<'_> {
         name: &str,
         started_at: Timestamp,
         value: Option<Value>,
-        mut error: Option<Failure>,
+        error: Option<Failure>,
     ) -> ActionResult {
-        let completed_at = Timestamp::now();
-        let mask = &self.placeholders.secrets.mask;
-        let mut effects = window.take_effects();
-        effects.dialogs.iter_mut().for_each(|dialog| mask.hide(&mut dialog.message));
-        let mut evidence = Evidence {
-            result: value,
-            dialogs: Some(effects.dialogs).filter(|dialogs| !dialogs.is_empty()),
-            opened_page: effects.opened_page.map(|url| mask.hidden(url)),
-            ..Evidence::default()
-        };
-        evidence.result.iter_mut().for_each(|value| mask.hide_in(value));
-        error.iter_mut().for_each(|error| mask.hide(&mut error.detail));
-        if error.is_some() && !self.is_recording {
-            evidence.page_url = window.url().ok().map(|url| mask.hidden(url));
+        let mut result = self.result_of(name, started_at, value, error);
+        let (evidence, mut effects) = (&mut result.evidence, window.take_effects());
+        effects.dialogs.iter_mut().for_each(|dialog| self.placeholders.hide(&mut dialog.message));
+        evidence.dialogs = Some(effects.dialogs).filter(|dialogs| !dialogs.is_empty());
+        evidence.opened_page = effects.opened_page.map(|url| self.placeholders.hidden(url));
+        if result.error.is_some() && !self.is_recording {
+            evidence.page_url = window.url().ok().map(|url| self.placeholders.hidden(url));
             let (page, step) = (Target::default(), Step::new(EVIDENCE_PATIENCE));
             let snapshot = self.console.interrupt.run_until_cancelled(window.snapshot(&page, &step)).await;
             evidence.snapshot =
-                snapshot.and_then(Result::ok).map(|yaml| clip(&mask.hidden(yaml), EVIDENCE_CHARS).into());
+                snapshot.and_then(Result::ok).map(|yaml| clip(&self.placeholders.hidden(yaml), EVIDENCE_CHARS).into());
         }
-        ActionResult {
-            primitive: name.into(),
-            status: Status::of(error.is_none()),
-            started_at,
-            completed_at,
-            error,
-            evidence,
-        }
+        result
     }
 
-    fn step_for<'a>(&self, primitive: &Primitive, pace: Pace<'a>) -> Step<'a> {
+    /// With secrets masked.
+    pub fn result_of(
+        &self,
+        name: &str,
+        started_at: Timestamp,
+        mut value: Option<Value>,
+        mut error: Option<Failure>,
+    ) -> ActionResult {
+        value.iter_mut().for_each(|value| self.placeholders.secrets.lock().mask.hide_in(value));
+        error.iter_mut().for_each(|error| self.placeholders.hide(&mut error.detail));
+        let (status, evidence) = (Status::of(error.is_none()), Evidence { result: value, ..Evidence::default() });
+        ActionResult { primitive: name.into(), status, started_at, completed_at: Timestamp::now(), error, evidence }
+    }
+
+    pub fn step_for<'a>(&self, action: &'a Action, pace: Pace<'a>) -> Step<'a> {
+        let primitive = &action.primitive;
         let mut step = Step::new(primitive.timeout.unwrap_or(self.timeout));
         step.interval = primitive.interval;
         step.dialog = primitive.dialog.clone();
         match pace {
-            Pace::Live => step.missing_limit = primitive.timeout.is_none().then_some(LIVE_MISSING_LIMIT),
+            Pace::Live => {
+                step.missing_limit = primitive.timeout.is_none().then_some(LIVE_MISSING_LIMIT);
+                step.traces = primitive.purpose().filter(|_| self.is_recording);
+            }
             Pace::Saved { next } => {
                 step.ambiguous_limit = SAVED_AMBIGUOUS_LIMIT;
                 step.next = next.and_then(|next| next.primitive.pointer_target());
+                step.ladder = action.ladder.as_ref().filter(|_| self.may_heal);
             }
         }
         step
     }
 
-    async fn act(&self, window: &Window, action: &Action, step: &Step<'_>) -> Result<Outcome, Failure> {
-        let Primitive { op, target, .. } = &action.primitive;
-        let permit = |origin: &str| match &action.secret_origin {
-            Some(allowed) if action.has_secret && allowed != origin => Err(Class::ElementNotActionable
-                .because(format!("The secret belongs to {allowed}, and was withheld from a page of {origin}"))),
-            _ => Ok(()),
-        };
-        let mut outcome = Outcome::default();
-        if action.has_secret && !matches!(op, Op::Fill { .. }) {
-            let address = if let Op::Navigate { url } = op { url.clone() } else { window.url()? };
-            permit(outcome.origin.insert(origin_of(&window.resolve(&address)?)))?;
-        }
-        match op {
-            Op::Click(click) => window.click(target, click, step).await?,
-            Op::Hover {} => window.hover(target, step).await?,
-            Op::CheckBox { checked } => window.set_checked(target, *checked, step).await?,
-            Op::Press { key } => window.press(key, action.primitive.named_target(), step).await?,
-            Op::Select { value } => window.select(target, value, step).await?,
-            Op::Navigate { url } => window.navigate(url, step).await?,
-            Op::Fill { value } => {
-                let filled = window.fill(target, value, &permit, step).await?;
-                outcome.origin = Some(filled.origin);
-                outcome.password = (filled.is_password && !value.is_empty()).then(|| value.clone());
-            }
-            Op::Upload { files } => {
-                let files: Result<Vec<_>, _> =
-                    files.iter().map(|file| uploads::resolve(file, &self.test_folder)).collect();
-                window.upload(target, &files?, step).await?;
-            }
-            Op::WaitUntil(Wait::Element(presence)) => window.wait_for_element(target, *presence, step).await?,
-            Op::WaitUntil(Wait::Url(pattern)) => window.wait_for_url(pattern, step).await?,
-            Op::WaitUntil(Wait::NetworkIdle) => window.wait_for_quiet_network(step).await?,
-            Op::WaitUntil(Wait::Custom(js)) => window.wait_for_truth(js, step).await?,
-            Op::Evaluate { js } => match window.evaluate(js, step).await? {
-                Value::String(text) if text.starts_with("nf:") => return Err(Class::CheckFailed.because(text)),
-                value => outcome.value = Some(value),
-            },
-            Op::Snapshot {} => outcome.value = Some(window.snapshot(target, step).await?.into()),
-            Op::Url {} => outcome.value = Some(window.url()?.into()),
-        }
-        Ok(outcome)
-    }
-
     /// Even a short step limit leaves time for a cold Chrome to show its first page.
-    pub async fn open(&self, window: &Window) -> Result<(), Failure> {
-        window
-            .navigate(self.placeholders.base_url.as_str(), &Step::new(self.timeout.max(Duration::from_secs(10))))
-            .await?;
+    pub async fn open(&self, window: &Window, address: &str) -> Result<(), Failure> {
+        window.navigate(address, &Step::new(self.timeout.max(Duration::from_secs(10)))).await?;
         window.take_effects();
         Ok(())
     }

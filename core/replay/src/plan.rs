@@ -1,28 +1,31 @@
 //! A test made ready to run. All that can be refused is refused here, before Chrome starts.
 
 use crate::{
-    action::{Action, SavedAction},
     file::{Block, Entry, Flaw, TestFile},
-    options::page_address,
-    placeholders::Placeholders,
-    protocol::RunnerError,
+    options::{Settings, page_address},
+    placeholders::{Placeholders, Profile},
+    protocol::{BlockType, RunnerError},
     rebase::{Rebase, moved},
     secrets::Secrets,
 };
+use kit_browser::Emulation;
 use kit_common::json;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use url::Url;
 
 pub struct Plan {
     pub name: String,
-    pub blocks: Vec<Block<Action>>,
+    /// Empty for a test from a server.
+    pub path: PathBuf,
+    pub blocks: Vec<Block>,
     pub placeholders: Placeholders,
+    pub emulation: Emulation,
 }
 
 impl Plan {
     /// `deployment` takes the place of the origin that the test was recorded on.
-    pub fn load(path: &Path, deployment: Option<&Url>) -> Result<Self, RunnerError> {
-        let TestFile { mut header, blocks } = TestFile::read(path).map_err(RunnerError::InvalidTestFile)?;
+    pub fn load(path: &Path, deployment: Option<&Url>, settings: &Settings) -> Result<Self, RunnerError> {
+        let TestFile { mut header, mut blocks } = TestFile::read(path).map_err(RunnerError::InvalidTestFile)?;
         let invalid = |flaw: Flaw| RunnerError::InvalidTestFile(flaw.in_file(path));
         let recorded = match (header.get("base_url"), deployment) {
             (Some((url, line)), _) => {
@@ -31,41 +34,61 @@ impl Plan {
             (None, Some(deployment)) => deployment.clone(),
             (None, None) => return Err(invalid(Flaw::at(1, "the header has no `base_url`"))),
         };
-        let rebase = deployment.and_then(|to| Rebase::new(&recorded, to));
-        let base_url = deployment.map_or(recorded.clone(), |to| moved(&recorded, to));
-        let mut placeholders = Placeholders { base_url, secrets: Secrets::of_test(path) };
-
-        let mut prepare = |(line, entry)| match entry {
-            Entry::Pause { brief, expected_outcome } => Ok((line, Entry::Pause { brief, expected_outcome })),
-            Entry::Saved(saved) => match prepare_action(saved, rebase.as_ref(), &mut placeholders) {
-                Ok(action) => Ok((line, Entry::Saved(action))),
-                Err(problem) => Err(invalid(Flaw::at(line, placeholders.secrets.mask.hidden(problem)))),
-            },
-        };
-        let blocks = blocks.into_iter().map(|Block { kind, mode, window, is_critical, entries }| {
-            let entries = entries.into_iter().map(&mut prepare).collect::<Result<_, _>>()?;
-            Ok(Block { kind, mode, window, is_critical, entries })
-        });
-        let blocks = blocks.collect::<Result<_, RunnerError>>()?;
-        placeholders.secrets.ensure_found().map_err(RunnerError::MissingSecret)?;
+        let mut emulation = Emulation::default();
+        for (key, (text, line)) in Emulation::KEYS.iter().filter_map(|key| Some((key, header.get(*key)?))) {
+            emulation.set(key, text).map_err(|wanted| invalid(Flaw::at(*line, format!("`{key}` must be {wanted}"))))?;
+        }
+        if let Some(rebase) = deployment.and_then(|to| Rebase::new(&recorded, to)) {
+            blocks.iter_mut().for_each(|block| rebase_block(block, &rebase));
+        }
 
         let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { name: header.remove("name").map_or_else(stem, |(name, _)| name), blocks, placeholders })
+        let plan = Self {
+            name: header.remove("name").map_or_else(stem, |(name, _)| name),
+            path: path.into(),
+            blocks,
+            placeholders: Placeholders::new(
+                deployment.map_or(recorded.clone(), |to| moved(&recorded, to)),
+                Secrets::of_test(path),
+            ),
+            emulation: settings.emulation_over(emulation),
+        };
+        plan.check(false).map_err(invalid)?;
+        plan.placeholders.secrets.lock().ensure_found().map_err(RunnerError::MissingSecret)?;
+        Ok(plan)
+    }
+
+    /// Prepares every action once, for its faults alone.
+    pub fn check(&self, has_server: bool) -> Result<(), Flaw> {
+        let any_profile = has_server.then(|| Profile {
+            id: "1".into(),
+            email: "1".into(),
+            role: None,
+            password: "1".into(),
+            display: "1".into(),
+        });
+        let runnable = self.blocks.iter().filter(|block| has_server || block.kind == BlockType::Frontend);
+        for (line, entry) in runnable.flat_map(|block| &block.entries) {
+            let problem = match entry {
+                Entry::Saved(saved) => {
+                    saved.clone().prepare(&self.placeholders, any_profile.as_ref()).err().map(|it| it.detail)
+                }
+                Entry::Component(_) if !has_server => Some("a component needs a server; give a `primitive`".into()),
+                Entry::Component(_) | Entry::Pause { .. } => None,
+            };
+            if let Some(problem) = problem {
+                return Err(Flaw::at(*line, self.placeholders.hidden(problem)));
+            }
+        }
+        Ok(())
     }
 }
 
-fn prepare_action(
-    mut saved: SavedAction,
-    rebase: Option<&Rebase>,
-    placeholders: &mut Placeholders,
-) -> Result<Action, String> {
-    if let Some(rebase) = rebase {
-        json::edit_strings(&mut saved.args, &mut |text| rebase.apply(text));
-        saved.secret_origin.iter_mut().for_each(|origin| rebase.apply(origin));
+fn rebase_block(block: &mut Block, rebase: &Rebase) {
+    for (_, entry) in &mut block.entries {
+        if let Entry::Saved(saved) = entry {
+            json::edit_strings(&mut saved.args, &mut |text| rebase.apply(text));
+            saved.secret_origin.iter_mut().for_each(|origin| rebase.apply(origin));
+        }
     }
-    let mut action = saved.prepare(placeholders).map_err(|failure| failure.detail)?;
-    if action.has_secret {
-        action.secret_origin.get_or_insert_with(|| placeholders.base_origin());
-    }
-    Ok(action)
 }

@@ -1,6 +1,10 @@
 //! The primitives and their arguments.
 
-use kit_browser::{Choice, Chord, Class, Click, DialogAnswer, Failure, Locator, Presence, Scope, Target, UrlPattern};
+use crate::{action::Branch, question::Question};
+use kit_browser::{
+    Choice, Chord, Class, Click, DialogAnswer, Failure, ImageType, Locator, Presence, Purpose, Scope, Shot, Target,
+    UrlPattern,
+};
 use kit_common::{json, text::clip};
 use serde::{
     Deserialize, Deserializer,
@@ -10,8 +14,8 @@ use serde::{
 use serde_json::Value;
 use std::{fmt, iter, path::PathBuf, time::Duration};
 
-const NAMES: &str =
-    "click, fill, press, select, check_box, hover, upload, wait_until, evaluate, navigate, snapshot, url";
+const NAMES: &str = "click, fill, press, select, check_box, hover, upload, wait_until, evaluate, navigate, branch, check, see, extract, \
+    snapshot, url, page_errors, screenshot";
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,6 +48,35 @@ pub enum Op {
     },
     Snapshot {},
     Url {},
+    PageErrors {
+        clear: Option<bool>,
+    },
+    Screenshot(Screenshot),
+    #[serde(skip)]
+    Ask(Question),
+    #[serde(skip)]
+    Branch(Box<Branch>),
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Screenshot {
+    pub path: PathBuf,
+    #[serde(flatten)]
+    pub options: Shot,
+}
+
+impl Screenshot {
+    /// The extension must be an image's, so that no other kind of file is ever overwritten.
+    fn check(&mut self) -> Result<(), String> {
+        let extension = self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let implied: ImageType =
+            json::decode(Value::from(extension)).map_err(|_| "`path` must end in .png, .jpg or .jpeg")?;
+        self.options.r#type.get_or_insert(implied);
+        self.options
+            .quality
+            .filter(|quality| *quality > 100)
+            .map_or(Ok(()), |_| Err("`quality` is from 0 to 100".into()))
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -105,6 +138,7 @@ struct Shared {
     timeout_ms: Option<u32>,
     interval_ms: Option<u32>,
     dialog: Option<DialogAnswer>,
+    record: Option<bool>,
 }
 
 #[derive(Debug)]
@@ -112,12 +146,27 @@ pub struct Primitive {
     pub op: Op,
     /// The page itself when there is no locator.
     pub target: Target,
+    has_locator: bool,
     pub timeout: Option<Duration>,
     pub interval: Option<Duration>,
     pub dialog: DialogAnswer,
+    /// Whether a recording keeps it, if it passes.
+    pub is_recorded: bool,
 }
 
 impl Primitive {
+    pub fn of(op: Op) -> Self {
+        Self {
+            op,
+            target: Target::default(),
+            has_locator: false,
+            timeout: None,
+            interval: None,
+            dialog: DialogAnswer::default(),
+            is_recorded: true,
+        }
+    }
+
     pub fn parse(name: &str, args: &Value) -> Result<Self, Failure> {
         if !NAMES.split(", ").any(|known| known == name) {
             let detail = format!("There is no primitive {:?}; there are {NAMES}", clip(name, 60));
@@ -125,13 +174,25 @@ impl Primitive {
         }
         let invalid = |why: String| Class::InvalidCommand.because(format!("Bad arguments: {}", clip(&why, 500)));
         let tagged = MapDeserializer::<_, serde_json::Error>::new(iter::once((name, args)));
-        let op: Op = json::decode(MapAccessDeserializer::new(tagged)).map_err(invalid)?;
-        let Shared { locator, scope, timeout_ms, interval_ms, dialog } = json::decode(args).map_err(invalid)?;
+        let (tagged, is_question) = (MapAccessDeserializer::new(tagged), ["check", "see", "extract"].contains(&name));
+        let mut op: Op =
+            if is_question { json::decode(tagged).map(Op::Ask) } else { json::decode(tagged) }.map_err(invalid)?;
+        if let Op::Screenshot(shot) = &mut op {
+            shot.check().map_err(invalid)?;
+        }
+        let Shared { locator, scope, timeout_ms, interval_ms, dialog, record } = json::decode(args).map_err(invalid)?;
         if locator.is_none() && op.needs_locator() {
             return Err(invalid(format!("`{name}`: missing field `locator`")));
         }
         let duration = |ms: u32| Duration::from_millis(ms.into());
         Ok(Self {
+            is_recorded: match op {
+                Op::Snapshot {} | Op::Url {} | Op::PageErrors { .. } | Op::Screenshot(_) => false,
+                // A recording should replay with nobody there to ask.
+                Op::Ask(_) => record == Some(true),
+                _ => true,
+            },
+            has_locator: locator.is_some(),
             op,
             target: Target::new(scope, locator),
             timeout: timeout_ms.map(duration),
@@ -144,6 +205,20 @@ impl Primitive {
         (self.target != Target::default()).then_some(&self.target)
     }
 
+    /// What its element is wanted for, if that is something that healing may serve.
+    pub fn purpose(&self) -> Option<Purpose> {
+        let purpose = match self.op {
+            Op::Click(_) | Op::Hover {} | Op::Press { .. } => Purpose::Point,
+            Op::Fill { .. } => Purpose::Type,
+            Op::Select { .. } => Purpose::Choose,
+            Op::CheckBox { .. } => Purpose::Toggle,
+            Op::Upload { .. } => Purpose::Upload,
+            Op::WaitUntil(Wait::Element(Presence::Visible | Presence::Attached)) => Purpose::Wait,
+            _ => return None,
+        };
+        self.has_locator.then_some(purpose)
+    }
+
     /// The element, if the pointer goes to it.
     pub fn pointer_target(&self) -> Option<&Target> {
         matches!(self.op, Op::Click(_) | Op::Hover {} | Op::CheckBox { .. }).then_some(&self.target)
@@ -154,15 +229,14 @@ impl Op {
     fn needs_locator(&self) -> bool {
         match self {
             Self::WaitUntil(wait) => matches!(wait, Wait::Element(_)),
-            Self::Press { .. } | Self::Evaluate { .. } | Self::Navigate { .. } | Self::Snapshot {} | Self::Url {} => {
-                false
-            }
-            _ => true,
+            Self::Click(_)
+            | Self::Fill { .. }
+            | Self::Select { .. }
+            | Self::CheckBox { .. }
+            | Self::Hover {}
+            | Self::Upload { .. } => true,
+            _ => false,
         }
-    }
-
-    pub fn is_recorded(&self) -> bool {
-        !matches!(self, Self::Snapshot {} | Self::Url {})
     }
 }
 
@@ -188,6 +262,12 @@ impl fmt::Display for Primitive {
             Op::Navigate { url } => write!(f, "navigate to {url}"),
             Op::Snapshot {} => write!(f, "snapshot of {target}"),
             Op::Url {} => write!(f, "url"),
+            Op::PageErrors { .. } => write!(f, "page errors"),
+            Op::Screenshot(_) => write!(f, "screenshot of {target}"),
+            Op::Ask(Question::Check { assertion }) => write!(f, "check that {assertion}"),
+            Op::Ask(Question::See { question }) => write!(f, "see: {question}"),
+            Op::Ask(Question::Extract { .. }) => write!(f, "extract data"),
+            Op::Branch(branch) => write!(f, "branch on: {}", branch.condition.primitive),
         }
     }
 }

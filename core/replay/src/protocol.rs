@@ -1,6 +1,7 @@
 //! The lines written to the parent process.
 
-use kit_browser::{ConsoleLine, Dialog, FailedRequest, Failure, LaunchError};
+use crate::{file::Block, placeholders::Profile};
+use kit_browser::{ConsoleLine, Dialog, FailedRequest, Failure, LaunchError, Locator};
 use kit_common::time::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -23,6 +24,8 @@ pub enum RunnerError {
     BrowserError(String),
     #[error("{0}")]
     NavigationFailed(String),
+    #[error("{0}")]
+    McpError(String),
 }
 
 impl From<LaunchError> for RunnerError {
@@ -47,14 +50,36 @@ pub enum Envelope {
         ended_by: EndedBy,
         secrets: Vec<String>,
     },
-    ReplayComplete {
-        status: Status,
-        name: String,
-        test_case_id: Option<String>,
-        execution_id: Option<String>,
-        duration_ms: u32,
+    SelfHealEvent {
+        block_index: usize,
+        action_index: usize,
+        primitive: String,
+        #[serde(flatten)]
+        heal: Heal,
+    },
+    CheckRequest {
+        assertion: String,
+        #[serde(flatten)]
+        request: Request,
+    },
+    SeeRequest {
+        question: String,
+        #[serde(flatten)]
+        request: Request,
+    },
+    ExtractRequest {
+        schema: Value,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        hint: Option<String>,
+        #[serde(flatten)]
+        request: Request,
+    },
+    ReplayComplete(Replayed),
+    SuiteComplete {
+        passed: usize,
+        failed: usize,
         healed: u32,
-        blocks: Vec<BlockReport>,
     },
     StopBrowser {
         project_id: String,
@@ -63,6 +88,54 @@ pub enum Envelope {
     RunnerError {
         error: RunnerError,
     },
+}
+
+impl Envelope {
+    /// In a suite, each envelope names its test's file.
+    pub(crate) fn about(self, file: Option<&str>) -> impl Serialize + Sync {
+        #[skip_serializing_none]
+        #[derive(Serialize)]
+        struct Labelled<'a> {
+            #[serde(flatten)]
+            envelope: Envelope,
+            file: Option<&'a str>,
+        }
+        Labelled { envelope: self, file }
+    }
+}
+
+#[derive(Serialize, TS)]
+pub struct Replayed {
+    pub status: Status,
+    pub name: String,
+    pub test_case_id: Option<String>,
+    pub execution_id: Option<String>,
+    pub duration_ms: u32,
+    pub healed: u32,
+    #[ts(as = "Vec<BlockReport>")]
+    pub blocks: Vec<Reported>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Reported {
+    Run(BlockReport),
+    /// From the log of an earlier execution.
+    Kept(Value),
+}
+
+#[derive(Clone, Serialize, TS)]
+pub struct Heal {
+    pub from: Locator,
+    pub to: Locator,
+}
+
+/// What every question comes with.
+#[derive(Serialize, TS)]
+pub struct Request {
+    pub request_id: String,
+    pub page_url: String,
+    pub snapshot: String,
 }
 
 #[derive(Default, Serialize, TS)]
@@ -74,7 +147,7 @@ pub struct Pause {
     pub brief: String,
     pub expected_outcome: Option<String>,
     pub page_url: String,
-    pub profile: (),
+    pub profile: Option<Profile>,
     #[serde(flatten)]
     pub arrival: Arrival,
 }
@@ -130,6 +203,7 @@ pub struct Evidence {
     pub result: Option<Value>,
     pub dialogs: Option<Vec<Dialog>>,
     pub opened_page: Option<String>,
+    pub healed: Option<Heal>,
     pub page_url: Option<String>,
     pub snapshot: Option<String>,
 }
@@ -164,4 +238,22 @@ pub struct BlockReport {
     pub error: Option<Failure>,
     pub console_capture: Vec<ConsoleLine>,
     pub network_failures: Vec<FailedRequest>,
+}
+
+impl BlockReport {
+    pub(crate) fn skipped(index: usize, block: &Block) -> Self {
+        let now = Timestamp::now();
+        Self {
+            block: index,
+            block_type: block.kind,
+            block_mode: block.mode,
+            status: Status::Skipped,
+            started_at: now,
+            finished_at: now,
+            actions: Vec::new(),
+            error: None,
+            console_capture: Vec::new(),
+            network_failures: Vec::new(),
+        }
+    }
 }

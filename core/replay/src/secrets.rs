@@ -1,12 +1,10 @@
 //! Secret values: where they are read from and saved to.
 
 use crate::mask::Mask;
-use kit_common::{json, text};
+use kit_common::{files, json, text};
 use std::{
     collections::{BTreeMap, BTreeSet},
-    env, fs, io,
-    io::Write,
-    mem,
+    env, fs, io, mem,
     path::{Path, PathBuf},
 };
 
@@ -103,13 +101,10 @@ impl Secrets {
     pub fn save_beside(&self, test: &Path) -> io::Result<()> {
         let path = file_beside(test);
         let Some(folder) = path.parent().filter(|_| !self.captured.is_empty()) else { return Ok(()) };
-        fs::create_dir_all(folder)?;
-        fs::write(folder.join(".gitignore"), "*\n")?;
+        files::create_ignored_folder(folder)?;
+        // One left by an earlier test of this name may be readable by others.
+        let _ = fs::remove_file(&path);
         let values: BTreeMap<_, _> = self.captured.iter().cloned().collect();
-        // A temporary file is owner-only from the start.
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        writeln!(file, "{}", serde_json::to_string_pretty(&values)?)?;
-        file.persist(path)?;
-        Ok(())
+        files::replace(&path, (serde_json::to_string_pretty(&values)? + "\n").as_bytes())
     }
 }

@@ -1,16 +1,10 @@
 import { createRequire } from "node:module";
-import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { wholeNumber } from "@runner-kit/bridge/flags";
+import { Command, CommanderError } from "commander";
 import { exit, fail } from "./cli/exit.js";
 import { list } from "./cli/list.js";
 import { run } from "./cli/run.js";
 import { serve } from "./cli/serve.js";
-
-function wholeNumber(least: number, most = 2 ** 31 - 1): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
-}
 
 const { version } = createRequire(import.meta.url)("../package.json");
 const program = new Command("runners")

@@ -1,40 +1,29 @@
 import { createRequire } from "node:module";
-import type { Envelope, RecordOptions } from "@runner-kit/native/types/replay";
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { wholeNumber } from "@runner-kit/bridge/flags";
+import type { Envelope, HostedOptions, RecordOptions, RunOptions } from "@runner-kit/native/types/replay";
+import { Command, CommanderError, Option } from "commander";
+import { type BrowserFlags, browserOptions, withBrowserFlags } from "./flags.js";
 import { runSession } from "./session.js";
 
-type BrowserOptions = Pick<RecordOptions, "headless" | "timeoutMs" | "storageState">;
-type BrowserFlags = BrowserOptions & { browserMode?: string[] };
-
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+type RunFlags = BrowserFlags &
+  Omit<RunOptions, "testFiles"> &
+  Omit<HostedOptions, "testCaseId" | "baseUrl"> & { testFile?: string[]; env?: string; mcp: boolean };
 
 function print(envelope: Envelope): void {
   process.stdout.write(`${JSON.stringify(envelope)}\n`);
 }
 
-function milliseconds(text: string): number {
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= LONGEST_TIMEOUT_MS) return Number(text);
-  throw new InvalidArgumentError(`It must be a whole number from 1 to ${LONGEST_TIMEOUT_MS}.`);
-}
-
-function once(file: string, earlier: string | undefined): string {
-  if (earlier === undefined) return file;
-  throw new InvalidArgumentError("A run takes one test file.");
-}
-
-function withBrowserFlags(command: Command): Command {
-  return command
-    .option("--headless", "show no window")
-    .option("--timeout-ms <n>", "time limit of each action (default: 30000)", milliseconds)
-    .option("--storage-state <file>", "start with these cookies and this local storage")
-    .option("--browser-mode <mode...>", "`fresh` (default), or `rehydrate <file>`, which loads a storage state");
-}
-
-function browserOptions({ headless, timeoutMs, storageState, browserMode = ["fresh"] }: BrowserFlags): BrowserOptions {
-  const [mode, file, ...extra] = browserMode;
-  const isValid = mode === "fresh" ? !file : mode === "rehydrate" && !extra.length && !(file && storageState);
-  if (!isValid) program.error("error: --browser-mode takes `fresh`, or `rehydrate` and at most one state file");
-  return { headless, timeoutMs, storageState: file ?? storageState };
+function run([testCaseId, baseUrl, token]: (string | undefined)[], flags: RunFlags, command: Command): Promise<never> {
+  const options = { ...flags, ...browserOptions(flags, command) };
+  if (flags.testFile) {
+    if (testCaseId !== undefined) command.error("error: give either --test-file, or a test case id and a base URL");
+    return runSession({ ...options, command: "run", testFiles: flags.testFile });
+  }
+  if (testCaseId === undefined || baseUrl === undefined)
+    command.error("error: give --test-file, or a test case id and a base URL");
+  if (!flags.mcp) command.error("error: a test case id needs the server, which --no-mcp turns off");
+  const [environment, rehydrate] = [flags.environment ?? flags.env, flags.browserMode?.[0] === "rehydrate"];
+  return runSession({ ...options, command: "run_hosted", testCaseId, baseUrl, token, environment, rehydrate });
 }
 
 const program: Command = new Command("st4ck-runner")
@@ -50,19 +39,38 @@ withBrowserFlags(program.command("record"))
   .option("--name <slug>", "the test's name (default: from --out or the instruction)")
   .option("--inline-secrets", "keep passwords in the test file")
   .addOption(new Option("--no-mcp").hideHelp())
-  .action((url: string, flags: Omit<RecordOptions, "url"> & BrowserFlags) =>
-    runSession({ ...flags, ...browserOptions(flags), command: "record", url }),
+  .action((url: string, flags: Omit<RecordOptions, "url"> & BrowserFlags, command: Command) =>
+    runSession({ ...flags, ...browserOptions(flags, command), command: "record", url }),
   );
 
+const hosted = (flags: string, description: string): Option => new Option(flags, description).conflicts("testFile");
 withBrowserFlags(program.command("run"))
-  .description("replay a test file")
-  .requiredOption("--test-file <file.md>", "the test to replay", once)
+  .description("replay test files, or a test from the st4ck server")
+  .argument("[test_case_id]")
+  .argument("[base_url]")
+  .argument("[token]")
+  .option("--test-file <path>", "a test, or a folder of them; may be repeated", (path, earlier: string[] = []) => [
+    ...earlier,
+    path,
+  ])
   .option("--base-url <url>", "run against this origin in place of the recorded one")
+  .option("--workers <n>", "tests at a time (default: the cores)", wholeNumber(1))
+  .option("--no-heal", "try no other locator when one misses")
+  .addOption(new Option("--update", "write the heals of a passing test back to its file").conflicts("heal"))
   .option("--no-mcp", "contact no test server; a test file never does")
-  .option("--no-heal", "try no other locator when one misses; no run does")
-  .action((flags: { testFile: string; baseUrl?: string } & BrowserFlags) =>
-    runSession({ ...flags, ...browserOptions(flags), command: "run" }),
-  );
+  .optionsGroup("For a test from the server:")
+  .addOption(hosted("--environment <id or name>", "where its accounts come from"))
+  .addOption(hosted("--env <id or name>", "the same"))
+  .addOption(hosted("--branch <name>", "noted in the log"))
+  .addOption(hosted("--git-sha <sha>", "noted in the log"))
+  .addOption(hosted("--mode <mode>", "`authoring` saves no log").choices(["qa", "authoring"]))
+  .addOption(hosted("--continue <execution_id>", "keep the blocks that passed in this execution"))
+  .addOption(hosted("--from-block <n>", "the block to start at, from 0").argParser(wholeNumber(0)))
+  .action((id, url, token, flags: RunFlags, command: Command) => {
+    const local = (["baseUrl", "workers", "update"] as const).find((name) => flags[name] !== undefined);
+    if (local && !flags.testFile) command.error("error: --base-url, --workers and --update need --test-file");
+    return run([id, url, token], flags, command);
+  });
 
 program
   .command("stop-browser")

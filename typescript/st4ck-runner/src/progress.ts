@@ -6,7 +6,7 @@ export function showProgress(tone: Tone, raw: string): void {
   const { stderr } = process;
   const text = plain(raw).replaceAll("\n", " ");
   if (!stderr.isTTY) {
-    if (tone === "problem") stderr.write(`${text}\n`);
+    if (tone === "problem" || tone === "warning") stderr.write(`${text}\n`);
     return;
   }
   const lines: Record<Tone, () => string> = {
@@ -14,6 +14,7 @@ export function showProgress(tone: Tone, raw: string): void {
     running: () => statusLine(`  … ${text}`),
     passed: () => `  ${paint(stderr, "green", "✓")} ${text}\n`,
     failed: () => `  ${paint(stderr, "red", "✗")} ${text}\n`,
+    warning: () => `${paint(stderr, "yellow", text)}\n`,
     problem: () => `${paint(stderr, "red", text)}\n`,
   };
   stderr.write(CLEAR_LINE + lines[tone]());

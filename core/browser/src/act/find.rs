@@ -4,7 +4,7 @@ use crate::{
     Class, Step, Target, Window,
     retry::{Attempt, Obstacle, Setback},
     state::{Navigation, Tab},
-    world::{Call, Intent, Look, World},
+    world::{Intent, Look, World},
 };
 
 pub struct Found {
@@ -47,7 +47,7 @@ impl Window {
         let mut world = self.steady_world(None, step).await?;
         let (mut parents, mut used, mut frames_visible) = (Vec::new(), 0, true);
         loop {
-            match world.ask(&Call::Look { path: &target.0[used..], intent }).await? {
+            match step.look(&world, &target.0[used..], intent).await? {
                 Look::Frame { used: more, visible } => {
                     let frame = world.held_frame(0).await?.ok_or(Obstacle::Replaced)?;
                     parents.push(world);

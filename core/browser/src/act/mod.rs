@@ -3,15 +3,19 @@
 mod deliver;
 mod find;
 mod forms;
+mod heal;
 mod keyboard;
 mod navigate;
 mod pointer;
+mod screenshot;
 mod script;
 mod settle;
 mod snapshot;
 mod wait;
 
 pub use forms::Choice;
+pub use heal::Findings;
 pub(crate) use navigate::is_http_error_page;
 pub use pointer::{Button, Click};
+pub use screenshot::{ImageType, Shot};
 pub use wait::Presence;

@@ -12,7 +12,7 @@ pub use router::{Router, Windows};
 pub use setup::auto_attach;
 pub use tab::{Frame, Navigation, Tab};
 
-use crate::{Class, Failure, cdp::CdpError, world::Landing};
+use crate::{Class, Emulation, Failure, cdp::CdpError, world::Landing};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -43,6 +43,7 @@ pub struct WindowState {
     pub dialogs: Vec<Dialog>,
     pub landing: Option<Landing>,
     pub diagnostics: Diagnostics,
+    pub emulation: Emulation,
     pub is_disconnected: bool,
 }
 

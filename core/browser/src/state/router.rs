@@ -6,7 +6,10 @@ use super::{
     events::{self, parse},
     setup,
 };
-use crate::cdp::{Listener, Session};
+use crate::{
+    Emulation,
+    cdp::{Listener, Session},
+};
 use chromiumoxide::cdp::{
     browser_protocol::{page, target},
     js_protocol::runtime,
@@ -20,8 +23,14 @@ use tokio::sync::watch;
 pub struct Windows(Arc<Mutex<HashMap<String, watch::Sender<WindowState>>>>);
 
 impl Windows {
-    pub fn add(&self, context: &str) -> watch::Sender<WindowState> {
-        self.0.lock().entry(context.to_owned()).or_default().clone()
+    pub fn add(&self, context: &str, emulation: Emulation) -> watch::Sender<WindowState> {
+        let window = watch::Sender::new(WindowState { emulation, ..WindowState::default() });
+        self.0.lock().insert(context.into(), window.clone());
+        window
+    }
+
+    pub fn remove(&self, context: &str) {
+        self.0.lock().remove(context);
     }
 }
 
@@ -62,7 +71,7 @@ impl Router {
             ("page", None) => {
                 let window = self.windows.0.lock().get(info.browser_context_id.as_deref().unwrap_or_default()).cloned();
                 window.map(|window| {
-                    setup::prepare_tab(&session);
+                    setup::prepare_tab(&session, &window.borrow().emulation);
                     let mut tab = Tab::new(info.target_id.clone(), session.clone(), info.opener_id);
                     window.send_modify(|state| {
                         if !state.tabs.is_empty() && info.url != "about:blank" {
@@ -77,7 +86,7 @@ impl Router {
             }
             (kind @ ("iframe" | "worker"), Some(parent)) => {
                 if kind == "iframe" {
-                    setup::prepare_frame(&session)
+                    setup::prepare_frame(&session, &parent.window.borrow().emulation)
                 } else {
                     setup::prepare_worker(&session)
                 }

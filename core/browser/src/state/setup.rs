@@ -1,6 +1,7 @@
 //! What each new tab, frame and worker is told before it runs.
 
 use crate::{
+    Emulation,
     cdp::Session,
     world::{LANDING_BINDING, SCRIPT, WORLD_NAME},
 };
@@ -9,25 +10,19 @@ use chromiumoxide::cdp::{
     js_protocol::runtime,
 };
 
-const VIEWPORT: (i64, i64) = (1280, 720);
-
 /// New targets wait until they are set up, so that none of their events is missed.
 pub fn auto_attach() -> target::SetAutoAttachParams {
     target::SetAutoAttachParams { flatten: Some(true), ..target::SetAutoAttachParams::new(true, true) }
 }
 
-pub fn prepare_tab(session: &Session) {
-    let (width, height) = VIEWPORT;
-    session.post(emulation::SetDeviceMetricsOverrideParams {
-        screen_width: Some(width),
-        screen_height: Some(height),
-        ..emulation::SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
-    });
+pub fn prepare_tab(session: &Session, emulated: &Emulation) {
+    emulated.apply_to_tab(session);
     session.post(emulation::SetFocusEmulationEnabledParams::new(true));
-    prepare_frame(session);
+    prepare_frame(session, emulated);
 }
 
-pub fn prepare_frame(session: &Session) {
+pub fn prepare_frame(session: &Session, emulated: &Emulation) {
+    emulated.apply_to_frame(session);
     session.post(page::EnableParams::default());
     session.post(page::SetInterceptFileChooserDialogParams::new(true));
     session.post(runtime::EnableParams::default());

@@ -7,22 +7,49 @@ use crate::{
 };
 use kit_common::json;
 use serde::Deserialize;
-use serde_json::{Value, value::RawValue};
+use serde_json::{Map, Value, value::RawValue};
 
 #[derive(Debug, PartialEq)]
-pub struct Block<Action = SavedAction> {
+pub struct Block {
     pub kind: BlockType,
     pub mode: BlockMode,
     pub window: u32,
+    pub is_parallel: bool,
     pub is_critical: bool,
+    pub account: Option<Account>,
+    pub entry_url: Option<String>,
     /// Each with its line.
-    pub entries: Vec<(usize, Entry<Action>)>,
+    pub entries: Vec<(usize, Entry)>,
+}
+
+/// Which test account a block asks for.
+#[derive(Debug, PartialEq)]
+pub struct Account {
+    pub role: Option<String>,
+    pub properties: Option<Map<String, Value>>,
+    pub profile_name: Option<String>,
+    pub profile_id: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Entry<Action = SavedAction> {
-    Saved(Action),
+pub enum Entry {
+    Saved(Box<SavedAction>),
+    Component(Component),
     Pause { brief: String, expected_outcome: Option<String> },
+}
+
+/// An action that a server expands or runs.
+#[derive(Debug, PartialEq)]
+pub struct Component {
+    pub component: String,
+    pub method: String,
+    pub params: Map<String, Value>,
+}
+
+impl Component {
+    pub fn is_query(&self) -> bool {
+        self.component == "backend" && matches!(&*self.method, "sql" | "query")
+    }
 }
 
 #[derive(Deserialize)]
@@ -35,6 +62,11 @@ struct WrittenBlock<'a> {
     critical: Option<bool>,
     agentic_brief: Option<String>,
     expected_outcome: Option<String>,
+    role: Option<String>,
+    properties: Option<Map<String, Value>>,
+    profile_name: Option<String>,
+    profile_id: Option<String>,
+    entry_url: Option<String>,
     #[serde(borrow)]
     actions: Option<Vec<&'a RawValue>>,
 }
@@ -73,17 +105,13 @@ pub fn parse(text: &str, first_line: usize) -> Result<Vec<Block>, Flaw> {
 fn read_block(piece: &RawValue, lines: &mut Lines) -> Result<Block, Flaw> {
     let line = lines.advance_to(piece);
     let block: WrittenBlock = json::parse(piece.get()).map_err(|error| Flaw::at(line + error.line - 1, error))?;
-    if block.run_type == Some(RunType::Parallel) {
-        return Err(Flaw::at(line, "parallel blocks are not supported; make `run_type` serial"));
-    }
     let (kind, mode) = (block.block_type.unwrap_or_default(), block.block_mode.unwrap_or_default());
     let entries = match (mode, kind, block.actions) {
         (BlockMode::Agentic, ..) => {
             let brief = block.agentic_brief.or(block.expected_outcome.clone()).unwrap_or_default();
             vec![(line, Entry::Pause { brief, expected_outcome: block.expected_outcome })]
         }
-        // Its actions are for a server, and are never run here.
-        (_, BlockType::Backend, _) => Vec::new(),
+        (_, BlockType::Backend, None) => Vec::new(),
         (_, _, None) => return Err(Flaw::at(line, "the block has no `actions`")),
         (_, _, Some(actions)) => {
             let read = |piece| {
@@ -93,7 +121,13 @@ fn read_block(piece: &RawValue, lines: &mut Lines) -> Result<Block, Flaw> {
             actions.into_iter().map(read).collect::<Result<_, _>>()?
         }
     };
+    let [role, profile_name, profile_id] =
+        [block.role, block.profile_name, block.profile_id].map(|it| it.filter(|text| !text.is_empty()));
+    let has_account = kind == BlockType::Frontend && (role.is_some() || profile_id.is_some());
     Ok(Block {
+        account: has_account.then_some(Account { role, properties: block.properties, profile_name, profile_id }),
+        entry_url: block.entry_url,
+        is_parallel: block.run_type == Some(RunType::Parallel),
         kind,
         mode,
         window: block.browser_window.unwrap_or(1),
@@ -107,6 +141,9 @@ fn read_entry(piece: &RawValue) -> Result<Entry, String> {
     let text = |key| action.get(key).and_then(Value::as_str).map(String::from);
     if action.get("primitive").is_some() {
         json::decode(action).map(Entry::Saved)
+    } else if let Some(component) = text("component") {
+        let (method, params) = (text("method").unwrap_or("default".into()), action["params"].as_object().cloned());
+        Ok(Entry::Component(Component { component, method, params: params.unwrap_or_default() }))
     } else if text("action").is_some() || text("type").as_deref() == Some("agentic") {
         let brief = ["action", "agentic_brief", "brief", "description"].into_iter().find_map(text).unwrap_or_default();
         Ok(Entry::Pause { brief, expected_outcome: text("expected") })

@@ -65,6 +65,12 @@ pub fn split(text: &str) -> Result<Sections<'_>, Flaw> {
     })
 }
 
+pub fn looks_like_test(text: &str) -> bool {
+    let mut lines = lines(text).filter(|line| !line.text.is_empty());
+    let is_ours = |line: Line| line.is_blocks_heading() || line.text.starts_with("record_source:");
+    lines.next().is_some_and(|line| line.text == "---") && lines.any(is_ours)
+}
+
 fn read_header<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Result<HashMap<String, (String, usize)>, Flaw> {
     let opening = lines.next().filter(|line| line.text == "---");
     let opening =
@@ -103,14 +109,21 @@ fn quote(value: &str) -> String {
     if is_plain { value.into() } else { json::to_string(&value) }
 }
 
-pub fn render(name: &str, base_url: &str, instruction: &str, actions: &[SavedAction]) -> String {
+pub fn render(
+    name: &str,
+    base_url: &str,
+    instruction: &str,
+    emulated: &[(&str, String)],
+    actions: &[&SavedAction],
+) -> String {
     let blocks = serde_json::json!([
         {"block": 0, "block_type": "frontend", "run_type": "serial", "browser_window": 1, "actions": actions}
     ]);
     let [quoted_name, base_url, instruction] = [name, base_url, instruction].map(quote);
+    let emulated: String = emulated.iter().map(|(key, text)| format!("{key}: {}\n", quote(text))).collect();
     format!(
         "---\nname: {quoted_name}\nbase_url: {base_url}\ncreated_at: {}\nrecord_source: agentic_pause\n\
-         instruction: {instruction}\n---\n\n# {name}\n\n## Blocks\n\n```json\n{blocks:#}\n```\n",
+         instruction: {instruction}\n{emulated}---\n\n# {name}\n\n## Blocks\n\n```json\n{blocks:#}\n```\n",
         Timestamp::now(),
     )
 }

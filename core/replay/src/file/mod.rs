@@ -3,10 +3,14 @@
 mod blocks;
 mod destination;
 mod markdown;
+mod rewrite;
+mod search;
 
-pub use blocks::{Block, Entry};
+pub use blocks::{Account, Block, Component, Entry, parse as parse_blocks};
 pub use destination::Destination;
 pub use markdown::render;
+pub use rewrite::{Rewrite, rewrite};
+pub use search::expand;
 
 use kit_common::text;
 use std::{collections::HashMap, path::Path};
@@ -37,10 +41,19 @@ impl Flaw {
     }
 }
 
+/// A lone carriage return becomes a line feed, and every position stays as it was.
+fn with_plain_line_ends(text: &str) -> String {
+    text.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
+}
+
+fn read_text(path: &Path) -> Result<String, String> {
+    let text = text::read_file(path, SIZE_LIMIT_MIB).map_err(|error| format!("{} {error}", path.display()))?;
+    Ok(with_plain_line_ends(&text))
+}
+
 impl TestFile {
     pub fn read(path: &Path) -> Result<Self, String> {
-        let text = text::read_file(path, SIZE_LIMIT_MIB).map_err(|error| format!("{} {error}", path.display()))?;
-        Self::parse(&text).map_err(|flaw| flaw.in_file(path))
+        Self::parse(&read_text(path)?).map_err(|flaw| flaw.in_file(path))
     }
 
     fn parse(text: &str) -> Result<Self, Flaw> {
@@ -60,7 +73,7 @@ mod tests {
 
     fn written(text: &str) -> (String, SavedAction) {
         let action = SavedAction::new("evaluate".into(), json!({"js": text}));
-        (render("name", "http://a.test/", text, std::slice::from_ref(&action)), action)
+        (render("name", "http://a.test/", text, &[], &[&action]), action)
     }
 
     proptest! {
@@ -69,7 +82,7 @@ mod tests {
             let (markdown, action) = written(&text);
             let file = TestFile::parse(&markdown.replace('\n', &line_end)).unwrap();
             prop_assert_eq!(&file.header["instruction"].0, &text);
-            prop_assert_eq!(&file.blocks[0].entries[0].1, &Entry::Saved(action));
+            prop_assert_eq!(&file.blocks[0].entries[0].1, &Entry::Saved(action.into()));
         }
 
         #[test]

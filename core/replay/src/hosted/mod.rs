@@ -1,0 +1,216 @@
+//! The integrated path: a test, its accounts and its log all live on a server.
+
+mod client;
+mod platform;
+mod states;
+mod token;
+
+pub use platform::Platform;
+
+use crate::{
+    console::{Console, Tone},
+    file,
+    options::{HostedOptions, Mode, Settings, page_address},
+    perform::interrupted,
+    placeholders::Placeholders,
+    plan::Plan,
+    protocol::{Envelope, Replayed, Reported, RunnerError, Status},
+    run::Replay,
+    secrets::Secrets,
+};
+use client::Client;
+use kit_browser::{Browser, Failure};
+use kit_common::time::Timestamp;
+use serde_json::{Value, json};
+use std::time::Duration;
+use tokio::time::sleep;
+
+const PATIENCE_AFTER_SIGNAL: Duration = Duration::from_secs(5);
+
+/// For calls that must not be left undone: after a signal they get a few seconds more.
+async fn despite_signal<T>(console: &Console, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    tokio::select! {
+        outcome = work => outcome,
+        () = async { console.interrupt.cancelled().await; sleep(PATIENCE_AFTER_SIGNAL).await } => Err(interrupted()),
+    }
+}
+
+pub async fn run(mut options: HostedOptions, console: &Console) -> Result<bool, RunnerError> {
+    let base_url = page_address(&options.base_url).map_err(RunnerError::UsageError)?;
+    let settings = std::mem::take(&mut options.browser).check()?;
+    let token = token::find(options.token.take()).ok_or_else(|| {
+        RunnerError::UsageError(
+            "There is no token: set ST4CK_TOKEN, give it as the third argument, or put it in .mcp.json".into(),
+        )
+    })?;
+    let mut secrets = Secrets::default();
+    secrets.mask.add(&token);
+    let client = Client::new(token).map_err(RunnerError::UsageError)?;
+    let placeholders = Placeholders::new(base_url, secrets);
+    let fetched = console.interrupt.run_until_cancelled(fetch(&client, &options, placeholders, &settings)).await;
+    let (plan, environment_id, earlier) = fetched.ok_or_else(|| RunnerError::McpError(interrupted().detail))??;
+
+    let kept = earlier["blocks"].as_array().map(Vec::as_slice).unwrap_or_default();
+    let unpassed = || (0..plan.blocks.len()).find(|at| kept.get(*at).is_none_or(|block| block["status"] != "passed"));
+    let first_block =
+        options.from_block.or_else(|| options.resume.as_ref().map(|_| unpassed().unwrap_or(plan.blocks.len())));
+    if options.from_block.is_some_and(|first| first >= plan.blocks.len()) {
+        return Err(RunnerError::UsageError(format!(
+            "--from-block counts from 0, and the test has {} block(s)",
+            plan.blocks.len()
+        )));
+    }
+
+    let started_at = Timestamp::now();
+    let rehydrates = options.resume.is_some() || options.rehydrate == Some(true);
+    let platform = Platform::new(&client, console, &plan.placeholders, &options, environment_id, &earlier, rehydrates)?;
+    let log = Log { platform: &platform, options: &options, started_at };
+    let browser = Browser::start(settings.headless)?;
+    let started = async {
+        browser.ready().await?;
+        despite_signal(console, log.save(None)).await.map_err(|failure| RunnerError::McpError(failure.detail))
+    };
+    if let Err(error) = started.await {
+        browser.close().await;
+        return Err(error);
+    }
+
+    console.say(Tone::Heading, format!("Replaying {} at {}", plan.name, plan.placeholders.base_url)).await;
+    let (plan, settings, progress) = (&plan, &settings, Default::default());
+    let replay = Replay {
+        plan,
+        browser: &browser,
+        settings,
+        console,
+        platform: Some(&platform),
+        file: None,
+        first_block,
+        progress,
+    };
+    let mut replayed = replay.run(started_at).await;
+    for (report, block) in replayed.blocks.iter_mut().zip(kept).take(first_block.unwrap_or(0)) {
+        // Skipping a block that failed does not mend it.
+        if block["status"] != "passed" {
+            replayed.status = Status::Failed;
+        }
+        *report = Reported::Kept(block.clone());
+    }
+
+    let (saved, (), ()) =
+        tokio::join!(despite_signal(console, log.save(Some(&replayed))), platform.release_all(), browser.close());
+    if let Err(failure) = &saved {
+        console.say(Tone::Problem, format!("The execution log was not saved: {failure}")).await;
+    }
+    let is_success = replayed.status == Status::Passed && saved.is_ok();
+    let (test_case_id, execution_id) = (Some(options.test_case_id.clone()), platform.execution_id());
+    console.send(&Envelope::ReplayComplete(Replayed { test_case_id, execution_id, ..replayed })).await;
+    Ok(is_success)
+}
+
+/// The test, the id of its environment if one is needed, and the log of the run that is being continued.
+async fn fetch(
+    client: &Client,
+    options: &HostedOptions,
+    placeholders: Placeholders,
+    settings: &Settings,
+) -> Result<(Plan, Value, Value), RunnerError> {
+    let call = async |tool, arguments| {
+        client.call(tool, arguments).await.map_err(|failure| RunnerError::McpError(failure.detail))
+    };
+    let id = &options.test_case_id;
+    let details = call("get_test_details", json!({ "test_case_id": id })).await?;
+    let text = match &details["scenario_blocks"] {
+        Value::String(text) => text.clone(),
+        Value::Array(blocks) if !blocks.is_empty() => format!("{:#}", json!(blocks)),
+        _ => return Err(RunnerError::McpError(format!("The test {id} has no blocks"))),
+    };
+    let invalid = |flaw: file::Flaw| RunnerError::InvalidTestFile(format!("The test {id}: {}", flaw.problem));
+    let plan = Plan {
+        name: details["test_name"].as_str().unwrap_or(id).into(),
+        path: Default::default(),
+        blocks: file::parse_blocks(&text, 1).map_err(invalid)?,
+        placeholders,
+        emulation: settings.emulation_over(Default::default()),
+    };
+    plan.check(true).map_err(invalid)?;
+    plan.placeholders.secrets.lock().ensure_found().map_err(RunnerError::MissingSecret)?;
+
+    let mut environment_id = Value::Null;
+    if options.environment.is_some() || plan.blocks.iter().any(|block| block.account.is_some()) {
+        let all = call("get_test_environments", json!({})).await?;
+        let all = all.as_array().map(Vec::as_slice).unwrap_or_default();
+        let is_here = |it: &&Value| {
+            it["base_url"].as_str().map(|url| url.trim_end_matches('/')) == Some(options.base_url.trim_end_matches('/'))
+        };
+        let chosen = match &options.environment {
+            Some(wanted) => {
+                let found =
+                    all.iter().find(|it| it["id"] == *wanted).or_else(|| all.iter().find(|it| it["name"] == *wanted));
+                let names = || all.iter().filter_map(|it| it["name"].as_str()).collect::<Vec<_>>().join(", ");
+                Some(found.ok_or_else(|| {
+                    RunnerError::UsageError(format!("There is no environment {wanted:?}; there are: {}", names()))
+                })?)
+            }
+            None => all
+                .iter()
+                .find(|it| it["id"] == details["environment_id"])
+                .or_else(|| all.iter().find(is_here))
+                .or(all.first()),
+        };
+        environment_id = chosen.map_or(&details["environment_id"], |it| &it["id"]).clone();
+    }
+
+    let mut earlier = Value::Null;
+    if let Some(execution_id) = &options.resume {
+        earlier = call("get_execution_log", json!({ "execution_id": execution_id })).await?["structured_log"].clone();
+        // Another test's passes must not count for this one.
+        if !earlier["blocks"].is_array() || earlier["test_case_id"].as_str().is_some_and(|other| other != id) {
+            return Err(RunnerError::McpError(format!("The execution {execution_id} has no log of the test {id}")));
+        }
+    }
+    Ok((plan, environment_id, earlier))
+}
+
+struct Log<'a> {
+    platform: &'a Platform<'a>,
+    options: &'a HostedOptions,
+    started_at: Timestamp,
+}
+
+impl Log<'_> {
+    /// With no outcome yet, the run is saved as running.
+    async fn save(&self, outcome: Option<&Replayed>) -> Result<(), Failure> {
+        let Self { platform, options, started_at } = self;
+        if options.mode == Some(Mode::Authoring) {
+            return Ok(());
+        }
+        let status = outcome.map_or(json!("running"), |it| json!(it.status));
+        let blocks = outcome.map_or_else(|| platform.earlier_blocks.clone(), |it| json!(it.blocks));
+        let failed_at = blocks
+            .as_array()
+            .into_iter()
+            .flatten()
+            .position(|block| block["status"] == "failed")
+            .filter(|_| outcome.is_some());
+        let mut log = json!({
+            "test_case_id": options.test_case_id,
+            "runner_type": "deterministic",
+            "base_url": options.base_url,
+            "started_at": started_at,
+            "finished_at": outcome.map(|_| Timestamp::now()),
+            "status": status,
+            "blocks": blocks,
+            "acquired_profiles": platform.acquired().await,
+        });
+        for (key, value) in [
+            ("failed_at_block", json!(failed_at)),
+            ("branch", json!(options.branch)),
+            ("git_sha", json!(options.git_sha)),
+        ] {
+            if !value.is_null() {
+                log[key] = value;
+            }
+        }
+        platform.save_log(status, log).await
+    }
+}

@@ -1,0 +1,30 @@
+// The flags that every command with a browser takes.
+import { wholeNumber } from "@runner-kit/bridge/flags";
+import type { RecordOptions } from "@runner-kit/native/types/replay";
+import type { Command } from "commander";
+
+export type BrowserFlags = Pick<RecordOptions, "storageState"> & { browserMode?: string[] };
+
+export function withBrowserFlags(command: Command): Command {
+  return command
+    .option("--headless", "show no window")
+    .option("--timeout-ms <n>", "time limit of each action (default: 30000)", wholeNumber(1))
+    .option("--storage-state <file>", "start with these cookies and this local storage")
+    .option("--browser-mode <mode...>", "`fresh` (default), or `rehydrate [file]`, which loads saved sign-in state")
+    .option("--viewport <WxH>", "default: 1280x720")
+    .option("--user-agent <text>")
+    .option("--locale <tag>", "such as de-DE")
+    .option("--timezone <zone>", "such as Europe/Berlin")
+    .option("--color-scheme <scheme>", "light, dark or no-preference")
+    .option("--geolocation <lat,lon>", "also grants the permission");
+}
+
+export function browserOptions(
+  { storageState, browserMode = ["fresh"] }: BrowserFlags,
+  command: Command,
+): BrowserFlags {
+  const [mode, file, ...extra] = browserMode;
+  const isValid = mode === "fresh" ? !file : mode === "rehydrate" && !extra.length && !(file && storageState);
+  if (!isValid) command.error("error: --browser-mode takes `fresh`, or `rehydrate` and at most one state file");
+  return { storageState: file ?? storageState };
+}
