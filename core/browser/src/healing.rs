@@ -162,7 +162,11 @@ impl Ladder {
         let has_same_name = was.name == found.name && (!was.name.is_empty() || was.text == found.text);
         let is_only_reworded = match route.by {
             By::Testid => has_own_test_id,
-            _ => was.field_name == found.field_name && was.field_name.as_deref().is_none_or(is_stable),
+            By::Placeholder | By::Css => {
+                was.field_name == found.field_name && was.field_name.as_deref().is_none_or(is_stable)
+            }
+            // The same icon or caption under another name is another control.
+            By::Role | By::Label | By::Text => false,
         };
         let is_named_right = match self.purpose {
             Purpose::Wait => has_same_name && was.text == found.text,

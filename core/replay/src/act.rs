@@ -88,6 +88,9 @@ impl Performer<'_> {
         let (mut results, mut failure) = (Vec::new(), None);
         for action in arm {
             let performed = self.perform(window, action, Pace::Saved { next: None }).await;
+            if !performed.outcome.passwords.is_empty() {
+                outcome.origin = performed.outcome.origin;
+            }
             outcome.passwords.extend(performed.outcome.passwords);
             outcome.heal_count += performed.outcome.heal_count;
             failure = performed.result.error.clone();

@@ -107,8 +107,10 @@ impl SavedAction {
         let shared =
             timeout_ms.or(written.timeout_ms).map_or(CONDITION_PATIENCE, |ms| Duration::from_millis(ms.into()));
         condition.primitive.timeout.get_or_insert(shared);
-        let prepare =
-            |arm: Vec<Self>| arm.into_iter().map(|it| it.prepare(placeholders, profile)).collect::<Result<Vec<_>, _>>();
+        let inherit = |it: Self| Self { secret_origin: it.secret_origin.or(self.secret_origin.clone()), ..it };
+        let prepare = |arm: Vec<Self>| {
+            arm.into_iter().map(|it| inherit(it).prepare(placeholders, profile)).collect::<Result<Vec<_>, _>>()
+        };
         Ok(Branch { condition, then: prepare(written.then)?, otherwise: prepare(written.r#else)? })
     }
 

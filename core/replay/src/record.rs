@@ -59,17 +59,18 @@ pub async fn record(options: RecordOptions, console: &Console) -> Result<bool, R
     outcome
 }
 
-/// Puts secrets' names in place of their values, in a `fill` or in a branch's arms. Tells whether it did in a `fill`.
+/// Puts secrets' names in place of their values, in a `fill` or in a branch's arms. Tells whether it did.
 fn name_secrets(primitive: &str, args: &mut Value, secrets: &Secrets) -> bool {
+    let mut has_named = false;
     for arm in ["then", "else"].into_iter().filter(|_| primitive == "branch") {
         for action in args.get_mut(arm).and_then(Value::as_array_mut).into_iter().flatten() {
             let primitive = action["primitive"].as_str().unwrap_or_default().to_owned();
-            action.get_mut("args").map(|args| name_secrets(&primitive, args, secrets));
+            has_named |= action.get_mut("args").is_some_and(|args| name_secrets(&primitive, args, secrets));
         }
     }
     // By value rather than by field, since a "show password" switch turns the field into a plain one.
     let name = args["value"].as_str().filter(|_| primitive == "fill").and_then(|text| secrets.name_of(text));
-    name.map(|name| args["value"] = format!("{{{{secret.{name}}}}}").into()).is_some()
+    name.map(|name| args["value"] = format!("{{{{secret.{name}}}}}").into()).is_some() || has_named
 }
 
 fn is_redirect(requested: &Url, reached: &str) -> bool {

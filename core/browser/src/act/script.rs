@@ -42,8 +42,8 @@ async fn run_expression(
     let reply = session.send(EvaluateParams {
         await_promise: Some(true),
         user_gesture: Some(true),
-        // Ends an endless loop, which would otherwise block every later step.
-        timeout: Some(TimeDelta::new(limit.as_millis() as f64)),
+        // Ends an endless loop, which would otherwise block every later step. Our own limit comes just before.
+        timeout: Some(TimeDelta::new(limit.as_millis() as f64 + 100.0)),
         ..EvaluateParams::new(program)
     });
     let reply = match timeout(limit, reply).await {
