@@ -5,8 +5,12 @@ import type { createJiti } from "jiti";
 
 export type Exports = Record<string, unknown>;
 
-/** `appendices` maps a file to source text that is added at its end. */
-export function createLoader(root: string, appendices?: Map<string, string>): (file: string) => Promise<Exports> {
+/** `appendices` maps a file to source text that is added at its end. `alias` maps a specifier to a path. */
+export function createLoader(
+  root: string,
+  appendices?: Map<string, string>,
+  alias?: Record<string, string>,
+): (file: string) => Promise<Exports> {
   // Out of bundlers' sight: a built server has no sources to load.
   const jiti: { createJiti: typeof createJiti } = createRequire(import.meta.url)("jiti");
   const parent = join(root, "index.js");
@@ -15,6 +19,7 @@ export function createLoader(root: string, appendices?: Map<string, string>): (f
   const loader = jiti.createJiti(parent, {
     jsx: true,
     interopDefault: false,
+    ...(alias && { alias }),
     tsconfigPaths: true,
     fsCache: false,
     transform: (file) => ({
