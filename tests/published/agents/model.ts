@@ -13,6 +13,8 @@ const heard = (text) => (request) => JSON.stringify(request.messages).includes(t
 
 /** An answer that depends on a tool result, on history or on context is given only if the request holds it. */
 const SCRIPT = [
+  [{ predicate: heard("Gives the closing time") }, says('{"score":1,"reason":"It does."}')],
+  [{ userMessage: "When do you close?" }, says("At nine.")],
   [{ userMessage: "Are you open?" }, says("Until nine — come in, and mind the step.")],
   [{ userMessage: "My card is" }, says("Noted.")],
   [{ userMessage: "Which card", predicate: heard("5150") }, says("Card 5150.")],

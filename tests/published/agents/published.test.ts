@@ -53,6 +53,7 @@ describe.each([
       split: [CARD, 4, 2],
       settings: { output: "Second time.", model },
       ownProvider: "HUSH",
+      evals: { total: 1, passed: 1, failed: 0, score: 1 },
       errors: CODES,
     });
 

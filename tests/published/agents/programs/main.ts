@@ -5,5 +5,6 @@ await import("./mcp.js");
 await import("./stores.js");
 await import("./settings.js");
 await import("./errors.js");
+await import("./evals.js");
 
 export {};
