@@ -16,6 +16,8 @@ export declare class AgentRunner {
   executeTool(tasks: Tasks, hosted: string, name: string, input: string): number
   definitions(tasks: Tasks, hosted: string): number
   definition(tasks: Tasks, hosted: string, agentId: string): number
+  /** Gives an `EvalResult`. */
+  evaluate(tasks: Tasks, hosted: string, suite: string): number
   /** Takes `MCPServerOptions`, and ends when the client has gone. */
   serveMcp(tasks: Tasks, hosted: string, options: string): number
   shutDown(tasks: Tasks): number
@@ -101,6 +103,9 @@ export declare function defineAgent(definition: string): string
 
 /** Starts a task that takes a `Search` and gives a `Discovery`. */
 export declare function discover(tasks: Tasks, search: string): number
+
+/** Takes `EvalResult[]`. */
+export declare function evalsAsJunit(results: string): string
 
 /** The path of the Chrome that the engine would run. Throws, saying where it looked, if there is none. */
 export declare function findBrowser(headless: boolean): string

@@ -22,6 +22,12 @@ contextWrite?: boolean, };
 
 export type AgentSummary = { id: string, name: string, description?: string, };
 
+export type AssertionResult = { type: string, passed: boolean, 
+/**
+ * From 0 to 1. Absent means 1 if it passed, else 0.
+ */
+score?: number, reason?: string, };
+
 export type Attachment = { mediaType: MediaType, 
 /**
  * Base64.
@@ -46,6 +52,51 @@ export type ContextStrategy = "latest" | "summary" | "all";
  * For agents that set none of their own.
  */
 export type Defaults = { model?: ModelConfig, temperature?: number, maxTokens?: number, };
+
+export type EvalAssertion = { 
+/**
+ * `contains`, `not-contains`, `regex`, `json-schema`, `llm-rubric`, `semantic-similar`, `tool-called`,
+ * `tool-not-called` or `custom`.
+ */
+type: string, value: string | object, 
+/**
+ * Default: 1.
+ */
+weight?: number, };
+
+export type EvalCaseResult = { name: string, input: string, 
+/**
+ * With `repeat`, this and `assertions` are of the first run that failed, if one did.
+ */
+output: string, assertions: Array<AssertionResult>, passed: boolean, score: number, 
+/**
+ * With `repeat`: the share of runs that passed.
+ */
+passRate?: number, };
+
+export type EvalConfig = { testCases?: Array<EvalTestCase>, 
+/**
+ * Judges the cases that have no assertion and no expected output.
+ */
+rubric?: string, 
+/**
+ * `provider/name`, `provider:name` or an OpenAI model's name. Default: the agent's own model.
+ */
+evalModel?: string, 
+/**
+ * From 0 to 1. Without it, a case passes only if all of its assertions do.
+ */
+passThreshold?: number, };
+
+export type EvalResult = { agentId: string, timestamp: Timestamp, duration: number, testCases: Array<EvalCaseResult>, summary: EvalSummary, };
+
+export type EvalSummary = { total: number, passed: number, failed: number, score: number, };
+
+export type EvalTestCase = { input: string, name?: string, expectedOutput?: string, assertions?: Array<EvalAssertion>, 
+/**
+ * Given to the agent as `extraContext`.
+ */
+context?: string, };
 
 export type Example = { input: string, output: string, };
 
@@ -83,6 +134,8 @@ export type InvokeSettings = { sessionId?: string, contextIds?: Array<string>, e
  * Whether the observer is told of text and tool calls as they come.
  */
 isStreamed: boolean, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type LogFilter = { agentId?: string, sessionId?: string, 
 /**
@@ -140,7 +193,7 @@ export type ModelRequest = { model: ModelConfig, messages: Array<ModelMessage>, 
 /**
  * A `position` counts the invocation's tool calls from 0.
  */
-export type Notice = { "type": "text-delta", text: string, } | { "type": "tool-call-start", toolCall: StartedCall, } | { "type": "tool-call-end", toolCall: ToolCallRecord, position: number, } | { "type": "step-complete", step: number, toolCalls: Array<ToolCallRecord>, position: number, } | { "type": "span-start", span: number, parent: number | null, start: SpanStart, } | { "type": "span-end", span: number, result: SpanResult | null, error: AgentError | null, };
+export type Notice = { "type": "text-delta", text: string, } | { "type": "tool-call-start", toolCall: StartedCall, } | { "type": "tool-call-end", toolCall: ToolCallRecord, position: number, } | { "type": "step-complete", step: number, toolCalls: Array<ToolCallRecord>, position: number, } | { "type": "eval-progress", completed: number, total: number, name: string, } | { "type": "span-start", span: number, parent: number | null, start: SpanStart, } | { "type": "span-end", span: number, result: SpanResult | null, error: AgentError | null, };
 
 export type OutputSchema = { name: string, schema: Record<string, unknown>, };
 
@@ -156,7 +209,7 @@ timeoutMs?: number, };
 
 export type RemoteTool = { name: string, description: string, inputSchema: Record<string, unknown>, serverName: string, };
 
-export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "attempt" } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
+export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "attempt" } | { "ask": "evalInvoke", input: string, context: string | null, } | { "ask": "evalPlugin", plugin: string, output: string, input: string, value: JsonValue, } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
 
 export type RetryConfig = { 
 /**
@@ -227,6 +280,11 @@ headers?: Record<string, string | undefined>,
  * Whether it is one of the package's own error classes.
  */
 isOwn?: boolean, };
+
+/**
+ * ISO 8601 in UTC, with milliseconds.
+ */
+export type Timestamp = string;
 
 export type TokenUsage = { 
 /**

@@ -104,6 +104,12 @@ impl AgentRunner {
         self.start(tasks, hosted, |caller, _| async move { caller.definition(&agent_id).await })
     }
 
+    /// Gives an `EvalResult`.
+    #[napi(catch_unwind)]
+    pub fn evaluate(&self, tasks: &mut Tasks, hosted: String, suite: String) -> u32 {
+        self.start(tasks, hosted, |caller, host| async move { caller.evaluate(read(&suite)?, &host).await })
+    }
+
     /// Takes `MCPServerOptions`, and ends when the client has gone.
     #[napi(catch_unwind)]
     pub fn serve_mcp(&self, tasks: &mut Tasks, hosted: String, options: String) -> u32 {

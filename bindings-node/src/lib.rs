@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod browser;
+pub mod eval;
 pub mod mcp;
 pub mod model;
 pub mod orchestrator;

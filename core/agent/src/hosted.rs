@@ -2,6 +2,7 @@
 
 use crate::{
     AgentError, Caller, ModelFault, Result, Runner, Stores,
+    eval::{Answer, AssertionResult, Subject},
     model::{ModelProvider, OnText, Prompt, Reply},
     providers::{Environment, Vendors},
     store::{Store, StoreCall},
@@ -55,6 +56,16 @@ pub enum Request<'a> {
     },
     /// One try of the function that is being retried.
     Attempt,
+    EvalInvoke {
+        input: &'a str,
+        context: Option<&'a str>,
+    },
+    EvalPlugin {
+        plugin: &'a str,
+        output: &'a str,
+        input: &'a str,
+        value: &'a serde_json::Value,
+    },
     /// The next message from an MCP client, or null once it has gone.
     McpReceive,
     McpSend {
@@ -148,6 +159,23 @@ impl ToolHost for Host {
 
     async fn approve(&self, call: &ToolUse<'_>) -> Result<Option<bool>> {
         Ok(self.call(&Request::Approve { call }).await?)
+    }
+}
+
+#[async_trait]
+impl Subject for Host {
+    async fn invoke(&self, input: &str, context: Option<&str>) -> Result<Answer> {
+        Ok(self.call(&Request::EvalInvoke { input, context }).await?)
+    }
+
+    async fn custom(
+        &self,
+        plugin: &str,
+        output: &str,
+        input: &str,
+        value: &serde_json::Value,
+    ) -> Result<Option<AssertionResult>> {
+        Ok(self.call(&Request::EvalPlugin { plugin, output, input, value }).await?)
     }
 }
 

@@ -5,6 +5,7 @@
 pub mod config;
 pub mod definition;
 mod error;
+pub mod eval;
 pub mod hosted;
 mod invocation;
 pub mod mcp;
@@ -38,6 +39,8 @@ fn the_package_has_current_types() {
         .with::<InvokeResult>()
         .with::<config::Settings>()
         .with::<definition::Agent>()
+        .with::<eval::EvalConfig>()
+        .with::<eval::EvalResult>()
         .with::<model::Reply>()
         .with::<providers::ProviderSettings>()
         .with::<mcp::ServerConfig>()

@@ -13,7 +13,8 @@ mod values;
 
 pub use batch::{Batch, Entry};
 pub use error::{Issue, RunnerError};
-pub use result::{Report, RunnerResult, Status};
+pub use kit_report::Status;
+pub use result::{Report, RunnerResult};
 pub use runners::{Call, Catalog, Outcome, Returned, Runners};
 pub use values::{Input, PageUrl, Timeout};
 

@@ -1,19 +1,11 @@
 use crate::{Outcome, Returned};
+use kit_report::Status;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 use serde_with::skip_serializing_none;
 use std::time::Duration;
 use ts_rs::TS;
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema, TS)]
-#[serde(rename_all = "lowercase")]
-#[schemars(inline)]
-pub enum Status {
-    Pass,
-    Fail,
-    Error,
-}
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, TS)]

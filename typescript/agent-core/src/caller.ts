@@ -35,6 +35,7 @@ export interface Hooks {
   emit?(event: StreamEvent): void;
   parentSpan?: AgentSpan;
   isBackground?: boolean;
+  onProgress?(completed: number, total: number, name: string): void;
   /** For requests that belong to the task at hand. */
   answer?(request: Request): unknown;
 }
@@ -122,6 +123,7 @@ export class Caller {
 
   #notice(notice: Notice): void {
     if (notice.type === "text-delta" || notice.type === "tool-call-start") this.hooks.emit?.(notice);
+    else if (notice.type === "eval-progress") this.hooks.onProgress?.(notice.completed, notice.total, notice.name);
     else if (notice.type === "tool-call-end") {
       this.#restoreOutputs([notice.toolCall], notice.position);
       this.hooks.emit?.({ type: notice.type, toolCall: notice.toolCall });

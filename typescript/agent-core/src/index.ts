@@ -1,6 +1,12 @@
 export type {
   AgentSummary,
+  AssertionResult,
   Attachment,
+  EvalAssertion,
+  EvalCaseResult,
+  EvalConfig,
+  EvalResult,
+  EvalTestCase,
   ContextEntry,
   GenerateTextResult,
   InvocationLog,
@@ -33,6 +39,8 @@ export {
   ToolNotFoundError,
   ValidationError,
 } from "./errors.js";
+export { type CustomAssertionFn, type EvalOptions, evalsAsJUnit } from "./eval.js";
+export { type EvalRunOptions, runEval } from "./run-eval.js";
 export { MCPClientManager, type MCPTool } from "./mcp/clients.js";
 export { createMCPServer } from "./mcp/server.js";
 export { AISDKModelProvider } from "./provider.js";

@@ -1,8 +1,9 @@
 import { streaming } from "@runner-kit/bridge/channel";
 import native from "@runner-kit/native";
-import type { ContextEntry, InlineTool, InvokeResult, ToolInfo } from "@runner-kit/native/types/agent";
+import type { ContextEntry, EvalResult, InlineTool, InvokeResult, ToolInfo } from "@runner-kit/native/types/agent";
 import { Caller, type Parts } from "./caller.js";
 import { call, storableId, task, toJson } from "./engine.js";
+import { type EvalOptions, evaluate, type Invoke } from "./eval.js";
 import { clientsOf, MCPClientManager, type MCPServerDetails, type MCPServerStatus } from "./mcp/clients.js";
 import { AISDKModelProvider, vendorsOf } from "./provider.js";
 import { handleOf } from "./stores/engine-store.js";
@@ -131,6 +132,12 @@ export class Runner {
       new Caller(this.#parts, { ...options, signal }, { emit }).invoke(agentId, input),
     );
     return { result, [Symbol.asyncIterator]: () => channel };
+  }
+
+  /** Runs the agent's test cases, each without a session. */
+  async eval(agentId: string, options?: EvalOptions): Promise<EvalResult> {
+    const invoke: Invoke = (id, input, given) => this.invoke(id, input, given);
+    return evaluate(this.#parts, await this.getAgent(agentId), { ...options, invoke, hasJudge: true });
   }
 
   /** Waits for pending writes, then closes MCP connections and stores. It never rejects, and may be repeated. */

@@ -3,6 +3,7 @@ import type {
   AgentFields,
   AgentSummary,
   ContextEntry,
+  EvalConfig,
   GenerateTextResult,
   InvocationLog,
   InvokeResult,
@@ -23,6 +24,7 @@ import type { TelemetryConfig } from "./telemetry.js";
 
 export type AgentDefinition = Omit<AgentFields, "model"> & {
   model: ModelConfig;
+  eval?: EvalConfig;
   version?: string;
   tags?: string[];
   metadata?: Record<string, unknown>;

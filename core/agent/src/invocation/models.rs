@@ -33,6 +33,10 @@ fn is_temperature_refusal(error: &AgentError) -> bool {
 
 impl<'a> Models<'a> {
     pub fn of_agent(caller: &'a Caller, agent: &Agent) -> Self {
+        Self::new(caller, agent.model.as_ref(), agent.fallback_models.as_deref().unwrap_or_default())
+    }
+
+    pub fn new(caller: &'a Caller, first: Option<&ModelConfig>, fallbacks: &[ModelConfig]) -> Self {
         let defaults = caller.runner.settings.defaults.clone().unwrap_or_default();
         let with_defaults = |model: &ModelConfig| {
             let lent = defaults.temperature.filter(|_| model.temperature.is_none() && !refuses_temperature(model));
@@ -42,8 +46,7 @@ impl<'a> Models<'a> {
                 has_default_temperature: lent.is_some(),
             }
         };
-        let models =
-            agent.model.as_ref().or(defaults.model.as_ref()).into_iter().chain(agent.fallback_models.iter().flatten());
+        let models = first.or(defaults.model.as_ref()).into_iter().chain(fallbacks);
         Self { caller, candidates: Mutex::new(models.map(with_defaults).collect()), usage: Mutex::default() }
     }
 

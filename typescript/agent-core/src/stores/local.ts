@@ -10,7 +10,10 @@ export class MemoryStore extends EngineStore {
 
 /** One JSON file for each record, under `dir`. */
 export class JsonFileStore extends EngineStore {
+  readonly dir: string;
+
   constructor(dir: string) {
     super("dir", dir, (stores) => stores.jsonFiles(resolve(dir)));
+    this.dir = resolve(dir);
   }
 }
