@@ -8,7 +8,7 @@ import type { Project } from "./project.js";
 
 function agentFiles({ runner, core }: Project): string[] {
   if (!(runner.agents instanceof core.JsonFileStore)) return [];
-  const folder = resolve(Object(runner.agents).dir ?? "data", "agents");
+  const folder = resolve(runner.agents.dir, "agents");
   const names = existsSync(folder) ? readdirSync(folder) : [];
   return names.filter((name) => name.endsWith(".json")).map((name) => resolve(folder, name));
 }
