@@ -9,6 +9,7 @@ const run = (command, ...args) =>
 try {
   run("napi", "build", "--release", "--cwd", "bindings-node", "--dts", "generated/addon.d.ts", "--no-js");
   run("tsc", "-b");
+  run("vite", "build", "--config", "typescript/studio/vite.config.mjs");
   await import("./bundle-bins.mjs");
 } catch (error) {
   // The tool has said what is wrong.

@@ -1,0 +1,91 @@
+import { createRunner } from "@agent-runner/core";
+import { createStudio } from "@agent-runner/studio";
+import { findBrowser } from "@runner-kit/native";
+import { chromium } from "playwright-core";
+import { expect, onTestFinished, test } from "vitest";
+import { calling, StreamingModel, tool } from "../support/scripted-model.ts";
+
+const MARKUP = "<img src=x> Shipped";
+
+test("a person creates an agent, chats with it, runs its evals and reads the log", async () => {
+  let finishLookup: ((output: string) => void) | undefined;
+  const lookup = tool(
+    "lookup",
+    () =>
+      new Promise((resolve) => {
+        finishLookup = resolve;
+      }),
+  );
+  const runner = createRunner({ modelProvider: new StreamingModel(calling("lookup"), MARKUP), tools: [lookup] });
+  const studio = await createStudio(runner, { port: 0 });
+  const browser = await chromium.launch({ executablePath: findBrowser(true) });
+  onTestFinished(() => Promise.all([browser.close(), studio.close()]));
+  const page = await browser.newPage();
+  page.setDefaultTimeout(15_000);
+  const surprises = [];
+  page.on("pageerror", (error) => surprises.push(error));
+  page.on("request", (request) => request.url().startsWith(studio.url) || surprises.push(request.url()));
+  const press = (role, name) => page.getByRole(role, { name, exact: true }).press("Enter");
+  const field = (label) => page.getByLabel(label, { exact: true });
+  const shows = (text) => expect.poll(() => page.locator("main").innerText()).toContain(text);
+
+  await page.goto(studio.url);
+  await shows("No agents yet");
+  await press("link", "New agent");
+  await field("Evals (JSON)").fill("{");
+  await press("button", "Save");
+  await shows("This is required.");
+  await shows("Not valid JSON");
+  const evals = JSON.stringify({
+    testCases: ["shipped", "refunded"].map((expectedOutput) => ({ input: "Status?", expectedOutput })),
+  });
+  const values = { ID: "support", Name: "Support", "System prompt": "Help.", Model: "m", "Evals (JSON)": evals };
+  for (const [label, value] of Object.entries(values)) await field(label).fill(value);
+  await field("lookup").press("Space");
+  await press("button", "Save");
+
+  await press("link", "Chat");
+  await field("Message").fill("Where is my order?");
+  await field("Message").press("Enter");
+  await shows("Running…");
+  await expect.poll(() => finishLookup).toBeDefined();
+  finishLookup("parcel 17");
+  await shows("View log");
+  await shows(MARKUP);
+  expect(await page.locator("img").count()).toBe(0);
+
+  await press("link", "Evals");
+  await press("button", "Run evals");
+  await shows("1 of 2 passed");
+
+  await press("link", "Logs");
+  await shows("Median latency");
+  expect(await page.getByRole("img", { name: "Latency" }).locator("rect").count()).toBe(3);
+  await press("link", "Where is my order?");
+  await page.locator("summary").press("Enter");
+  await shows("parcel 17");
+  await press("link", "Open session");
+  await shows("2 messages");
+
+  await press("link", "Tools");
+  finishLookup = undefined;
+  await press("button", "Run tool");
+  await expect.poll(() => finishLookup).toBeDefined();
+  finishLookup("parcel 18");
+  await shows("parcel 18");
+
+  await page.goto(`${studio.url}/context/notes`);
+  await field("New entry").fill(MARKUP);
+  await press("button", "Add entry");
+  await shows("19 characters");
+
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+  await field("Theme").selectOption("dark");
+  await expect.poll(background).not.toBe(light);
+
+  await studio.close();
+  await press("link", "Agents");
+  await shows("did not answer");
+  expect(surprises).toEqual([]);
+});

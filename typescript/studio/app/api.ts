@@ -1,0 +1,69 @@
+import { useEffect, useState } from "react";
+
+/** A path whose interpolated parts are escaped. */
+export const path = (parts: TemplateStringsArray, ...ids: string[]): string =>
+  String.raw(parts, ...ids.map(encodeURIComponent));
+
+async function request(route: string, method: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
+  const init = { method, signal, body: JSON.stringify(body), headers: { "content-type": "application/json" } };
+  const response = await fetch(`/api${route}`, init).catch(() => {
+    throw new Error("The Studio server did not answer. Is it still running?");
+  });
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
+export const api = async <T>(route: string, method = "GET", body?: unknown): Promise<T> =>
+  (await request(route, method, body)).json();
+
+export async function* events<T>(route: string, body: unknown, signal: AbortSignal): AsyncGenerator<T> {
+  const reader = (await request(route, "POST", body, signal)).body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const event of lines.map((line) => JSON.parse(line))) {
+      if (event.type === "error") throw new Error(event.error);
+      yield event;
+    }
+  }
+}
+
+export interface Resource<T> {
+  data?: T;
+  error?: string;
+  reload(): void;
+}
+
+export function useResource<T>(route: string): Resource<T> {
+  const [request, setRequest] = useState({ route });
+  const [answer, setAnswer] = useState<{ route?: string; data?: T; error?: string }>({});
+  if (request.route !== route) setRequest({ route });
+  useEffect(() => {
+    let current = true;
+    api<T>(request.route).then(
+      (data) => current && setAnswer({ ...request, data }),
+      (error: Error) => current && setAnswer({ ...request, error: error.message }),
+    );
+    return () => {
+      current = false;
+    };
+  }, [request]);
+  return { ...(answer.route === route && answer), reload: () => setRequest({ route }) };
+}
+
+/** Work that a person starts, one at a time. Stopping it or leaving the page aborts its signal. */
+export function useAction() {
+  const [running, setRunning] = useState<AbortController>();
+  const [error, setError] = useState<string>();
+  useEffect(() => () => running?.abort(), [running]);
+  async function run(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+    if (running) return;
+    const controller = new AbortController();
+    setRunning(controller);
+    setError(undefined);
+    await work(controller.signal).catch((error: Error) => controller.signal.aborted || setError(error.message));
+    setRunning(undefined);
+  }
+  return { run, error, busy: Boolean(running), stop: () => running?.abort() };
+}

@@ -1,0 +1,173 @@
+import type { AgentDefinition, InvocationLog } from "@agent-runner/core";
+import { useState } from "react";
+import { path, useResource } from "../api";
+import { BarChart } from "../chart";
+import { Link } from "../router";
+import {
+  AgentSelect,
+  Empty,
+  elapsed,
+  Field,
+  Header,
+  Loaded,
+  numbered,
+  Problem,
+  Stats,
+  Text,
+  ToolCall,
+  when,
+} from "../ui";
+
+const PAGE = 50;
+
+export const Logs = ({ id }: { id?: string }) => (id ? <Detail id={id} /> : <List />);
+
+function List() {
+  const [filter, setFilter] = useState({ agentId: "", sessionId: "", offset: 0 });
+  const { agentId, sessionId, offset } = filter;
+  const agents = useResource<AgentDefinition[]>("/agents").data;
+  const logs = useResource<InvocationLog[]>(
+    `${path`/logs?agentId=${agentId}&sessionId=${sessionId}`}&offset=${offset}&limit=${PAGE + 1}`,
+  );
+  return (
+    <>
+      <Header title="Logs" about="Every invocation, newest first.">
+        <div className="row bar">
+          <AgentSelect
+            all
+            agents={agents}
+            value={agentId}
+            onValue={(agentId) => setFilter({ sessionId, agentId, offset: 0 })}
+          />
+          <Field
+            label="Session ID"
+            value={sessionId}
+            onValue={(sessionId) => setFilter({ sessionId, agentId, offset: 0 })}
+          />
+          <button type="button" onClick={logs.reload}>
+            Refresh
+          </button>
+        </div>
+      </Header>
+      <Loaded
+        from={logs}
+        empty={
+          <Empty title="No logs">
+            {agentId || sessionId ? "Nothing matches this filter." : "Run an agent, and it shows up here."}
+          </Empty>
+        }
+      >
+        {(found) => (
+          <>
+            <Overview logs={found.slice(0, PAGE)} />
+            <div className="card table">
+              <table>
+                <thead>
+                  <tr>
+                    {["Input", "Agent", "Status", "Tokens", "Latency", "Time"].map((name) => (
+                      <th key={name}>{name}</th>
+                    ))}
+                  </tr>
+                </thead>
+                <tbody>
+                  {found.slice(0, PAGE).map((log) => (
+                    <tr key={log.id}>
+                      <td>
+                        <Link href={path`/logs/${log.id}`}>{log.input.slice(0, 200) || log.id}</Link>
+                      </td>
+                      <td>{log.agentId}</td>
+                      <td>
+                        <span className={log.error ? "badge bad" : "badge good"}>{log.error ? "Error" : "OK"}</span>
+                      </td>
+                      <td>{log.usage.totalTokens.toLocaleString()}</td>
+                      <td>{elapsed(log.duration)}</td>
+                      <td className="muted">{when(log.timestamp)}</td>
+                    </tr>
+                  ))}
+                </tbody>
+              </table>
+            </div>
+            <div className="row">
+              {offset > 0 && (
+                <button type="button" onClick={() => setFilter({ ...filter, offset: offset - PAGE })}>
+                  Newer
+                </button>
+              )}
+              {found.length > PAGE && (
+                <button type="button" onClick={() => setFilter({ ...filter, offset: offset + PAGE })}>
+                  Older
+                </button>
+              )}
+            </div>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Overview({ logs }: { logs: InvocationLog[] }) {
+  const bars = (values: (log: InvocationLog) => number[]) =>
+    logs
+      .toReversed()
+      .map((log) => ({ id: log.id, label: `${log.agentId}, ${when(log.timestamp)}`, values: values(log) }));
+  const durations = logs.map(({ duration }) => duration).sort((a, b) => a - b);
+  return (
+    <>
+      <Stats
+        values={{
+          "Invocations shown": logs.length,
+          Tokens: logs.reduce((sum, { usage }) => sum + usage.totalTokens, 0).toLocaleString(),
+          "Median latency": elapsed(durations[durations.length >> 1] ?? 0),
+          Errors: logs.filter(({ error }) => error).length,
+        }}
+      />
+      <div className="columns">
+        <BarChart
+          title="Tokens"
+          series={["Prompt", "Completion"]}
+          bars={bars(({ usage }) => [usage.promptTokens, usage.completionTokens])}
+          format={(value) => value.toLocaleString()}
+        />
+        <BarChart title="Latency" series={["Duration"]} bars={bars(({ duration }) => [duration])} format={elapsed} />
+      </div>
+    </>
+  );
+}
+
+function Detail({ id }: { id: string }) {
+  return (
+    <Loaded from={useResource<InvocationLog>(path`/logs/${id}`)}>
+      {(log) => (
+        <>
+          <Header title={log.id} about={`${log.agentId} · ${log.model} · ${when(log.timestamp)}`}>
+            {log.sessionId && (
+              <Link className="button" href={path`/sessions/${log.sessionId}`}>
+                Open session
+              </Link>
+            )}
+            <Link className="button" href="/logs">
+              All logs
+            </Link>
+          </Header>
+          <Problem error={log.error} />
+          <Stats
+            values={{
+              "Prompt tokens": log.usage.promptTokens,
+              "Completion tokens": log.usage.completionTokens,
+              Latency: elapsed(log.duration),
+              "Tool calls": log.toolCalls.length,
+            }}
+          />
+          <section className="card stack">
+            <Text label="Input">{log.input}</Text>
+            {numbered(log.toolCalls).map(({ key, item }) => (
+              <ToolCall key={key} call={item} />
+            ))}
+            <Text label="Output">{log.output}</Text>
+          </section>
+        </>
+      )}
+    </Loaded>
+  );
+}

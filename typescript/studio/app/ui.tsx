@@ -1,0 +1,197 @@
+import type { AgentDefinition, ToolCallRecord } from "@agent-runner/core";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { api, type Resource, useAction, useResource } from "./api";
+import { Link } from "./router";
+
+export const json = (value: unknown): string => JSON.stringify(value, null, 2) ?? "";
+export const when = (time: string): string =>
+  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const elapsed = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
+export const percent = (share: number): string => `${Math.round(share * 100)}%`;
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+export function Header({ title, about, children }: { title: string; about: string; children?: ReactNode }) {
+  return (
+    <header>
+      <title>{`${title} · Studio`}</title>
+      <div className="grow">
+        <h1>{title}</h1>
+        <p className="muted">{about}</p>
+      </div>
+      {children}
+    </header>
+  );
+}
+
+export const Empty = ({ title, children }: { title: string; children: ReactNode }) => (
+  <div className="empty">
+    <h2>{title}</h2>
+    <p className="muted">{children}</p>
+  </div>
+);
+
+export const Problem = ({ error }: { error?: string }) =>
+  error ? (
+    <p className="problem" role="alert">
+      {error}
+    </p>
+  ) : null;
+
+export const Verdict = ({ passed }: { passed: boolean }) => (
+  <span className={passed ? "badge good" : "badge bad"}>{passed ? "Passed" : "Failed"}</span>
+);
+
+export const Stats = ({ values }: { values: Record<string, string | number> }) => (
+  <dl className="stats">
+    {Object.entries(values).map(([name, value]) => (
+      <div className="card" key={name}>
+        <dt className="muted">{name}</dt>
+        <dd>{value}</dd>
+      </div>
+    ))}
+  </dl>
+);
+
+/** Shows `empty` in place of an empty list. */
+export function Loaded<T>({
+  from,
+  empty,
+  children,
+}: {
+  from: Resource<T>;
+  empty?: ReactNode;
+  children(data: T): ReactNode;
+}) {
+  if (from.error)
+    return (
+      <div className="empty">
+        <Problem error={from.error} />
+        <button type="button" onClick={from.reload}>
+          Try again
+        </button>
+      </div>
+    );
+  if (from.data === undefined)
+    return (
+      <p className="empty loading muted" role="status">
+        Loading…
+      </p>
+    );
+  return empty && Array.isArray(from.data) && !from.data.length ? empty : children(from.data);
+}
+
+export function WithAgents({ children }: { children(agents: AgentDefinition[]): ReactNode }) {
+  const empty = (
+    <Empty title="No agents yet">
+      <Link href="/new-agent">Create an agent</Link>, or register one in code.
+    </Empty>
+  );
+  return (
+    <Loaded from={useResource<AgentDefinition[]>("/agents")} empty={empty}>
+      {children}
+    </Loaded>
+  );
+}
+
+type FieldProps = Omit<ComponentProps<"input"> & ComponentProps<"textarea">, "ref"> & {
+  label: string;
+  error?: string;
+  onValue(value: string): void;
+};
+
+/** A text area when it has `rows`. */
+export function Field({ label, error, onValue, ...props }: FieldProps) {
+  const id = useId();
+  const Control = props.rows ? "textarea" : "input";
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <Control
+        id={id}
+        aria-invalid={Boolean(error)}
+        aria-describedby={error && `${id}-error`}
+        onChange={(event) => onValue(event.target.value)}
+        {...props}
+      />
+      {error && <small id={`${id}-error`}>{error}</small>}
+    </div>
+  );
+}
+
+export function AgentSelect({
+  agents,
+  value,
+  onValue,
+  all,
+}: {
+  agents?: AgentDefinition[];
+  value: string;
+  onValue(id: string): void;
+  all?: boolean;
+}) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>Agent</label>
+      <select id={id} value={value} onChange={(event) => onValue(event.target.value)}>
+        {all && <option value="">All agents</option>}
+        {agents?.map((agent) => (
+          <option key={agent.id} value={agent.id}>
+            {agent.name}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+export function Delete({
+  route,
+  what,
+  verb = "Delete",
+  onDone,
+}: {
+  route: string;
+  what: string;
+  verb?: string;
+  onDone(): void;
+}) {
+  const { run, error } = useAction();
+  const ask = () => confirm(`${verb} ${what}? This cannot be undone.`) && run(() => api(route, "DELETE").then(onDone));
+  return (
+    <>
+      <button type="button" className="danger" aria-label={`${verb} ${what}`} onClick={ask}>
+        {verb}
+      </button>
+      <Problem error={error} />
+    </>
+  );
+}
+
+export const Text = ({ label, children }: { label: string; children: string }) => (
+  <div>
+    <h3>{label}</h3>
+    <pre>{children || "(empty)"}</pre>
+  </div>
+);
+
+/** A call with no duration has not ended. */
+export function ToolCall({ call, live }: { call: Partial<ToolCallRecord>; live?: boolean }) {
+  const state = call.duration === undefined ? (live ? "Running…" : "Stopped") : elapsed(call.duration);
+  return (
+    <details className="tool-call">
+      <summary>
+        <code className="grow">{call.name}</code>
+        <span className={call.error ? "badge bad" : "badge"}>{call.error ? "Failed" : state}</span>
+      </summary>
+      <div className="columns">
+        <Text label="Input">{json(call.input)}</Text>
+        <Text label={call.error ? "Error" : "Output"}>{call.error ?? json(call.output)}</Text>
+      </div>
+    </details>
+  );
+}
+
+/** For lists that only grow at the end, whose items have no id. */
+export const numbered = <T,>(items: T[] = []) => items.map((item, position) => ({ item, key: position }));

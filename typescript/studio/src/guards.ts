@@ -1,0 +1,24 @@
+import { isIPv4 } from "node:net";
+import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+
+export const isLoopback = (host: string): boolean =>
+  ["localhost", "::1", "[::1]"].includes(host) || (isIPv4(host) && host.startsWith("127."));
+
+/** Another site's page must not run the user's tools. */
+export const ownOrigin: MiddlewareHandler = async (c, next) => {
+  const origin = c.req.header("origin");
+  if (origin === undefined || (URL.canParse(origin) && new URL(origin).host === new URL(c.req.url).host)) return next();
+  return c.json({ error: `Requests from the origin ${origin} are refused` }, 403);
+};
+
+/** A name that another site has pointed at loopback passes for the same origin, so the name is checked too. */
+export const loopbackHost: MiddlewareHandler = async (c, next) => {
+  const { hostname } = new URL(c.req.url);
+  return isLoopback(hostname) ? next() : c.json({ error: `Requests for the host ${hostname} are refused` }, 403);
+};
+
+export const smallBody: MiddlewareHandler = bodyLimit({
+  maxSize: 4 * 1024 * 1024,
+  onError: (c) => c.json({ error: "The request body is larger than 4 MiB" }, 413),
+});

@@ -1,0 +1,1 @@
+export { createStudioAPI as studioMiddleware } from "./api.js";
