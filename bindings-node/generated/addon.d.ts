@@ -32,6 +32,18 @@ export declare class AgentStore {
   call(tasks: Tasks, call: string): number
 }
 
+export declare class BrowserTools {
+  /** Takes the browser options of an `Invocation`. */
+  constructor(options: string)
+  /** `ToolSpec[]`. */
+  specs(): string
+  /** The task gives a text, or fails with one. */
+  call(tasks: Tasks, name: string, input: string): number
+  /** The task ends when the client has gone. */
+  serveMcp(tasks: Tasks): number
+  close(tasks: Tasks): number
+}
+
 export declare class McpClients {
   /** Takes `MCPServerConfig`s by name. */
   constructor(servers: string)
@@ -65,8 +77,8 @@ export declare class OrchestratorApi {
 
 /** One recording or replay, under way from the moment it is made. */
 export declare class ReplaySession {
-  /** Takes an `Invocation` as JSON. */
-  constructor(invocation: string)
+  /** Takes an `Invocation` as JSON. With `AgentOptions`, an agent gives the commands, and input is not read. */
+  constructor(invocation: string, agent?: string | undefined | null)
   /** All the `Output` that is ready, as a JSON array. Null once there will be no more. */
   next(): Promise<string | null>
   /** Resolves when the engine has room for more. What comes after the work has ended is dropped. */
@@ -109,6 +121,9 @@ export declare function evalsAsJunit(results: string): string
 
 /** The path of the Chrome that the engine would run. Throws, saying where it looked, if there is none. */
 export declare function findBrowser(headless: boolean): string
+
+/** Takes a `title` and `cases`. */
+export declare function renderReport(report: string, isHtml: boolean): string
 
 /** Starts a task that asks for attempts until one succeeds. */
 export declare function retry(tasks: Tasks, config: string): number

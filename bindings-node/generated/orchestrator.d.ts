@@ -1,6 +1,15 @@
 // Generated from the Rust types by `npm run types`.
 
 /**
+ * What the browser showed when a check failed.
+ */
+export type FailureEvidence = { 
+/**
+ * A JPEG, in base64.
+ */
+screenshot?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
+
+/**
  * A row for each runner, with a result for each region. With no regions, a row has one result.
  */
 export type Grid = { runId: string, regions: Array<string>, rows: Array<[string, Array<RunnerResult>]>, };
@@ -29,13 +38,11 @@ export type RunnerResult = {
 /**
  * The label that the runner chose, else its name.
  */
-name: string, status: Status, details?: unknown, errorMessage?: string, durationMs: number, 
+name: string, status: Verdict, details?: unknown, errorMessage?: string, durationMs: number, 
 /**
  * How many times it ran, where retries were allowed.
  */
-attempts?: number, };
-
-export type Status = "pass" | "fail" | "error";
+attempts?: number, evidence?: FailureEvidence, };
 
 /**
  * Counts results, not jobs.
@@ -46,3 +53,5 @@ export type Tally = { total: number, passed: number, failed: number, errored: nu
  * ISO 8601 in UTC, with milliseconds.
  */
 export type Timestamp = string;
+
+export type Verdict = "pass" | "fail" | "error";

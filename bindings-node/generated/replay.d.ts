@@ -13,6 +13,41 @@ export type BlockType = "frontend" | "backend";
  */
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
+/**
+ * In JSON, a runner's result with its region.
+ */
+export type Case = { name: string, 
+/**
+ * A region, or an agent.
+ */
+region?: string, status: Verdict, durationMs: number, errorMessage?: string, details?: unknown, evidence?: FailureEvidence, };
+
+export type CheckOptions = { path: string, 
+/**
+ * The file's text. With it, secrets come from the environment alone.
+ */
+source?: string, url?: string, 
+/**
+ * Set for a stranger's run, which connects through it.
+ */
+proxy?: string, 
+/**
+ * Whether `url` is not to be trusted with secrets, proxy or not.
+ */
+isUntrusted?: boolean, timeLeftMs?: number, headless?: boolean, timeoutMs?: number, storageState?: string, 
+/**
+ * Default: true.
+ */
+heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
+/**
+ * Origins that an agent may visit, beside the one that it starts on.
+ */
+allowOrigin?: Array<string>, 
+/**
+ * Gives each test's steps, and what the browser showed if it failed.
+ */
+evidence?: boolean, };
+
 export type ConsoleLine = { 
 /**
  * The console method, or `pageerror` for an uncaught exception.
@@ -36,6 +71,15 @@ export type Failure = { class: FailureClass, detail: string, };
  */
 export type FailureClass = "element_not_found" | "element_ambiguous" | "element_not_actionable" | "timeout" | "check_failed" | "check_protocol_error" | "see_protocol_error" | "extract_protocol_error" | "extract_validation_failed" | "pause_aborted" | "interrupted" | "primitive_not_implemented" | "invalid_command" | "evaluate_failed" | "navigation_failed" | "browser_error" | "mcp_error";
 
+/**
+ * What the browser showed when a check failed.
+ */
+export type FailureEvidence = { 
+/**
+ * A JPEG, in base64.
+ */
+screenshot?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
+
 export type Heal = { from: Locator, to: Locator, };
 
 export type HostedOptions = { testCaseId: string, baseUrl: string, token?: string, environment?: string, branch?: string, gitSha?: string, mode?: Mode, 
@@ -46,9 +90,17 @@ continue?: string, fromBlock?: number, rehydrate?: boolean, headless?: boolean, 
 /**
  * Default: true.
  */
-heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, };
+heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
+/**
+ * Origins that an agent may visit, beside the one that it starts on.
+ */
+allowOrigin?: Array<string>, 
+/**
+ * Gives each test's steps, and what the browser showed if it failed.
+ */
+evidence?: boolean, };
 
-export type Invocation = { "command": "record" } & RecordOptions | { "command": "run" } & RunOptions | { "command": "run_hosted" } & HostedOptions;
+export type Invocation = { "command": "record" } & RecordOptions | { "command": "run" } & RunOptions | { "command": "run_hosted" } & HostedOptions | { "command": "check" } & CheckOptions;
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -61,7 +113,7 @@ export type LocatorOptions = { name?: string, exact?: boolean, checked?: boolean
 
 export type Mode = "qa" | "authoring";
 
-export type Output = { "kind": "line", json: string, } | { "kind": "progress", tone: Tone, text: string, } | { "kind": "wants_input" };
+export type Output = { "kind": "line", json: string, } | { "kind": "progress", tone: Tone, text: string, } | { "kind": "case", case: Case, } | { "kind": "wants_input" };
 
 export type Pause = { test_case_id: string | null, execution_id: string | null, block_index: number, session_name: string, brief: string, expected_outcome: string | null, page_url: string, profile: Profile | null, requested_url?: string, redirected?: boolean, page_errors?: Array<string>, };
 
@@ -74,7 +126,15 @@ export type RecordOptions = { url: string, instruction: string, out?: string, na
 /**
  * Default: true.
  */
-heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, };
+heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
+/**
+ * Origins that an agent may visit, beside the one that it starts on.
+ */
+allowOrigin?: Array<string>, 
+/**
+ * Gives each test's steps, and what the browser showed if it failed.
+ */
+evidence?: boolean, };
 
 export type Replayed = { status: Status, name: string, test_case_id: string | null, execution_id: string | null, duration_ms: number, healed: number, blocks: Array<BlockReport>, };
 
@@ -90,7 +150,15 @@ update?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string,
 /**
  * Default: true.
  */
-heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, };
+heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
+/**
+ * Origins that an agent may visit, beside the one that it starts on.
+ */
+allowOrigin?: Array<string>, 
+/**
+ * Gives each test's steps, and what the browser showed if it failed.
+ */
+evidence?: boolean, };
 
 /**
  * Why work could not start.
@@ -100,8 +168,19 @@ export type RunnerError = { "class": "usage_error", "detail": string } | { "clas
 export type Status = "passed" | "failed" | "skipped";
 
 /**
+ * The `details` of a recorded check.
+ */
+export type Timeline = { steps: Array<TimelineStep>, healed: number, };
+
+export type TimelineHeal = { from: string, to: string, };
+
+export type TimelineStep = { title: string, passed: boolean, startMs: number, durationMs: number, error?: string, heal?: TimelineHeal, };
+
+/**
  * ISO 8601 in UTC, with milliseconds.
  */
 export type Timestamp = string;
 
 export type Tone = "heading" | "running" | "passed" | "failed" | "warning" | "problem";
+
+export type Verdict = "pass" | "fail" | "error";

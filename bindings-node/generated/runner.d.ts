@@ -17,6 +17,15 @@ export type Discovery = { patterns: Array<string>, files: Array<RunnerFile>, war
 
 export type Example = { url: string, runners: Array<string>, };
 
+/**
+ * What the browser showed when a check failed.
+ */
+export type FailureEvidence = { 
+/**
+ * A JPEG, in base64.
+ */
+screenshot?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
+
 export type Flags = { names: Array<string>, url?: PageUrl, region?: string, timeout?: Timeout, workers: number, retries: number, };
 
 export type FoundRunner = { name: string, exportName: string, line: number, description?: string, 
@@ -71,6 +80,8 @@ export type Problem = { file: string, line?: number, message: string, };
 
 export type Progress = { "event": "planned", total: number, } | { "event": "started", index: number, name: string, } | { "event": "finished", index: number, result: RunnerResult, };
 
+export type Recording = { name: string, instruction: string | null, source: string, hasInlineSecrets: boolean, };
+
 /**
  * One result per runner, in the order asked for.
  */
@@ -86,7 +97,11 @@ details?: string,
 /**
  * Why the details have no JSON form.
  */
-unserialisable?: string, };
+unserialisable?: string, 
+/**
+ * Left out of the result unless it is `FailureEvidence`.
+ */
+evidence?: unknown, };
 
 /**
  * Why nothing ran.
@@ -97,25 +112,23 @@ export type RunnerFile = { path: string, runners: Array<FoundRunner>,
 /**
  * Source text that, appended to the file, exports the schemas that only types name.
  */
-appendix: string, };
+appendix: string, recording?: Recording, };
 
 export type RunnerResult = { 
 /**
  * The label that the runner chose, else its name.
  */
-name: string, status: Status, details?: unknown, errorMessage?: string, durationMs: number, 
+name: string, status: Verdict, details?: unknown, errorMessage?: string, durationMs: number, 
 /**
  * How many times it ran, where retries were allowed.
  */
-attempts?: number, };
+attempts?: number, evidence?: FailureEvidence, };
 
 export type Search = { root: string, patterns?: Array<string>, requireDirective: boolean, 
 /**
  * Finds only these functions, directive or not, and only where their file may give them a schema.
  */
 names?: Array<string>, };
-
-export type Status = "pass" | "fail" | "error";
 
 /**
  * Milliseconds.
@@ -125,3 +138,5 @@ export type Timeout = number;
 export type Usage = { method: string, endpoint: string, example: Example, };
 
 export type UsageExample = { method?: string, endpoint?: string, exampleUrl?: string, };
+
+export type Verdict = "pass" | "fail" | "error";

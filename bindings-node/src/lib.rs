@@ -2,11 +2,13 @@
 
 pub mod agent;
 pub mod browser;
+pub mod browser_tools;
 pub mod eval;
 pub mod mcp;
 pub mod model;
 pub mod orchestrator;
 pub mod replay;
+pub mod report;
 pub mod runner;
 pub mod store;
 pub mod tasks;

@@ -1,4 +1,4 @@
-use crate::node_error;
+use crate::{argument, node_error};
 use kit_common::json;
 use kit_replay::{Console, Output};
 use napi::bindgen_prelude::{Buffer, within_runtime_if_available};
@@ -24,15 +24,21 @@ pub struct ReplaySession {
 
 #[napi]
 impl ReplaySession {
-    /// Takes an `Invocation` as JSON.
+    /// Takes an `Invocation` as JSON. With `AgentOptions`, an agent gives the commands, and input is not read.
     #[napi(constructor, catch_unwind)]
-    pub fn new(invocation: String) -> napi::Result<Self> {
-        let invocation = json::from_javascript(&invocation).map_err(node_error)?;
+    pub fn new(invocation: String, agent: Option<String>) -> napi::Result<Self> {
+        let invocation = argument(&invocation)?;
+        let agent = agent.as_deref().map(argument).transpose()?;
         let (input, commands) = duplex(INPUT_BUFFER);
         let (sender, output) = mpsc::channel(OUTPUT_BUFFER);
         let interrupt = CancellationToken::new();
-        let console = Console::new(BufReader::new(commands), sender, interrupt.clone());
-        let work = within_runtime_if_available(|| tokio::spawn(kit_replay::execute(invocation, console)));
+        let work = within_runtime_if_available(|| match agent {
+            Some(agent) => tokio::spawn(kit_joint::attend(invocation, agent, sender, interrupt.clone())),
+            None => {
+                let console = Console::new(BufReader::new(commands), sender, interrupt.clone());
+                tokio::spawn(kit_replay::execute(invocation, console))
+            }
+        });
         Ok(Self { input: input.into(), output: output.into(), work: Some(work).into(), interrupt })
     }
 

@@ -46,7 +46,7 @@ pub struct ModelFault {
     /// The wait that the server asked for.
     pub retry_after_ms: Option<f64>,
     pub partial_text: Option<String>,
-    pub cause: Option<AgentError>,
+    pub cause: Option<Box<AgentError>>,
     /// A failure with no status that another try may not meet.
     pub is_transient: bool,
 }

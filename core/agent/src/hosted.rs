@@ -1,7 +1,7 @@
 //! Users' JavaScript tools, providers and callbacks, behind the engine's traits.
 
 use crate::{
-    AgentError, Caller, ModelFault, Result, Runner, Stores,
+    Caller, ModelFault, Result, Runner, Stores,
     eval::{Answer, AssertionResult, Subject},
     model::{ModelProvider, OnText, Prompt, Reply},
     providers::{Environment, Vendors},
@@ -31,7 +31,7 @@ pub enum Request<'a> {
         names: [&'a str; 2],
     },
     Store {
-        call: StoreCall,
+        call: Box<StoreCall>,
     },
     Tool {
         call: &'a ToolUse<'a>,
@@ -212,7 +212,7 @@ impl ModelProvider for Host {
             prompt.model.failed(ModelFault {
                 message,
                 status,
-                cause: Some(AgentError::from(thrown)),
+                cause: Some(Box::new(thrown.into())),
                 ..Default::default()
             })
         })

@@ -91,7 +91,7 @@ impl StoreCall {
     }
 
     async fn ask<T: DeserializeOwned>(self, host: &Host) -> StoreResult<T> {
-        host.call(&crate::hosted::Request::Store { call: self }).await.map_err(|thrown| AgentError::StoreError {
+        host.call(&crate::hosted::Request::Store { call: self.into() }).await.map_err(|thrown| AgentError::StoreError {
             message: format!("The store failed: {thrown}"),
             cause: Some(Box::new(thrown.into())),
         })

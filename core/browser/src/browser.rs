@@ -40,11 +40,19 @@ impl Browser {
         }
     }
 
-    /// A blank window with cookies and storage of its own.
-    pub async fn open_window(&self, storage: Option<&StorageState>, emulation: &Emulation) -> Result<Window, Failure> {
-        let context = self.root.send(CreateBrowserContextParams::default()).await?.browser_context_id;
+    /// A blank window with cookies and storage of its own. With `proxy`, all its traffic goes through that.
+    pub async fn open_window(
+        &self,
+        storage: Option<&StorageState>,
+        emulation: &Emulation,
+        proxy: Option<&str>,
+    ) -> Result<Window, Failure> {
+        let (proxy_server, proxy_bypass_list) = (proxy.map(String::from), proxy.map(|_| "<-loopback>".into()));
+        let context = CreateBrowserContextParams { proxy_server, proxy_bypass_list, ..Default::default() };
+        let context = self.root.send(context).await?.browser_context_id;
         let window =
             Window::new(self.windows.add(context.as_ref(), emulation.clone()), self.root.clone(), context.clone());
+        window.update(|state| state.is_proxied = proxy.is_some());
         if emulation.geolocation.is_some() {
             let grant = SetPermissionParams::new(PermissionDescriptor::new("geolocation"), PermissionSetting::Granted);
             self.root.post(SetPermissionParams { browser_context_id: Some(context.clone()), ..grant });

@@ -9,6 +9,7 @@ mod cdp;
 mod chrome;
 mod emulation;
 mod failure;
+mod fence;
 mod healing;
 mod keys;
 mod locator;

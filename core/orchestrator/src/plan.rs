@@ -52,9 +52,12 @@ impl RunRequest {
         }
         // These could not be read back as a path.
         if let Some(id) = self.run_id.as_deref()
-            && (["", ".", "..", "docs", "spec.json"].contains(&id) || id.len() > MAX_LABEL_BYTES)
+            && (["", ".", "..", "docs", "ui", "spec.json"].contains(&id) || id.len() > MAX_LABEL_BYTES)
         {
-            return issue("runId", format!("must be 1 to {MAX_LABEL_BYTES} bytes, and not ., .., docs or spec.json"));
+            return issue(
+                "runId",
+                format!("must be 1 to {MAX_LABEL_BYTES} bytes, and not ., .., docs, ui or spec.json"),
+            );
         }
         if self
             .tags

@@ -2,6 +2,7 @@
 
 use crate::{
     action::{Action, Branch},
+    guard::off_limits,
     perform::{Outcome, Pace, Performer},
     primitive::{Op, Primitive, Screenshot, Wait},
     rebase::origin_of,
@@ -25,6 +26,7 @@ impl Performer<'_> {
         let permit = |origin: &str| match &action.secret_origin {
             Some(allowed) if action.has_secret && allowed != origin => Err(Class::ElementNotActionable
                 .because(format!("The secret belongs to {allowed}, and was withheld from a page of {origin}"))),
+            _ if action.has_secret && !window.admits(origin) => Err(off_limits(origin)),
             _ => Ok(()),
         };
         if action.has_secret && !matches!(op, Op::Fill { .. }) {
@@ -79,7 +81,9 @@ impl Performer<'_> {
     }
 
     async fn branch(&self, window: &Window, branch: &Branch, outcome: &mut Outcome) -> Result<(), Failure> {
-        let step = Performer { may_heal: false, ..*self }.step_for(&branch.condition, Pace::Saved { next: None });
+        // A condition that was cut short would choose the wrong arm.
+        let step = Performer { may_heal: false, deadline: None, ..*self }
+            .step_for(&branch.condition, Pace::Saved { next: None });
         let (taken, arm) = match self.test(window, &branch.condition, &step).await {
             Ok(()) => ("then", &branch.then),
             Err(failure) if failure.class == Class::Timeout => ("else", &branch.otherwise),

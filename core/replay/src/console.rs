@@ -24,6 +24,10 @@ pub enum Output {
         tone: Tone,
         text: String,
     },
+    /// How a test ended, where evidence was asked for.
+    Case {
+        case: Box<kit_report::Case>,
+    },
     /// Comes once, before the first command is read. A run with no pause never asks.
     WantsInput,
 }
@@ -96,7 +100,7 @@ impl Console {
     }
 
     /// Work goes on with no listener: a recording can still be saved.
-    async fn emit(&self, output: Output) {
+    pub(crate) async fn emit(&self, output: Output) {
         let _ = self.output.send(output).await;
     }
 

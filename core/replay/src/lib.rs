@@ -4,8 +4,10 @@
 
 mod act;
 mod action;
+mod case;
 mod console;
 mod file;
+mod guard;
 mod hosted;
 mod mask;
 mod options;
@@ -22,15 +24,17 @@ mod run;
 mod secrets;
 mod uploads;
 
-pub use console::{Console, Output};
-pub use options::Invocation;
-pub use protocol::Envelope;
+pub use console::{Console, Output, Tone};
+pub use file::Recording;
+pub use options::{BrowserOptions, CheckOptions, Invocation, RecordOptions};
+pub use protocol::{Envelope, RunnerError};
 
 /// Whether a recording was saved, or every block passed. Chrome has ended when this returns.
 pub async fn execute(invocation: Invocation, console: Console) -> bool {
     let outcome = match invocation {
         Invocation::Record(options) => record::record(options, &console).await,
         Invocation::Run(options) => run::run_files(options, &console).await,
+        Invocation::Check(options) => run::run_check(options, &console).await,
         Invocation::RunHosted(options) => hosted::run(options, &console).await,
     };
     match outcome {
@@ -48,6 +52,7 @@ fn the_package_has_current_types() {
     let declarations = kit_common::typescript::Declarations::default().with::<Invocation>().with::<Output>();
     declarations
         .with::<Envelope>()
+        .with::<kit_report::Timeline>()
         .with::<kit_browser::Locator>()
         .assert_committed("bindings-node/generated/replay.d.ts");
 }

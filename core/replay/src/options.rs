@@ -1,4 +1,4 @@
-use crate::protocol::RunnerError;
+use crate::{guard::Guard, protocol::RunnerError, rebase::origin_of};
 use kit_browser::{Emulation, StorageState};
 use kit_common::{json, text};
 use serde::Deserialize;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::{
     num::NonZeroUsize,
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, Instant},
 };
 use ts_rs::TS;
 use url::Url;
@@ -20,6 +20,35 @@ pub enum Invocation {
     Record(RecordOptions),
     Run(RunOptions),
     RunHosted(HostedOptions),
+    Check(CheckOptions),
+}
+
+impl Invocation {
+    pub fn browser(&mut self) -> &mut BrowserOptions {
+        match self {
+            Self::Record(RecordOptions { browser, .. })
+            | Self::Run(RunOptions { browser, .. })
+            | Self::RunHosted(HostedOptions { browser, .. })
+            | Self::Check(CheckOptions { browser, .. }) => browser,
+        }
+    }
+}
+
+#[derive(Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct CheckOptions {
+    pub path: PathBuf,
+    /// The file's text. With it, secrets come from the environment alone.
+    pub source: Option<String>,
+    pub url: Option<String>,
+    /// Set for a stranger's run, which connects through it.
+    pub proxy: Option<String>,
+    /// Whether `url` is not to be trusted with secrets, proxy or not.
+    pub is_untrusted: Option<bool>,
+    pub time_left_ms: Option<u32>,
+    #[serde(flatten)]
+    pub browser: BrowserOptions,
 }
 
 #[derive(Deserialize, TS)]
@@ -91,6 +120,13 @@ pub struct BrowserOptions {
     pub timezone: Option<String>,
     pub color_scheme: Option<String>,
     pub geolocation: Option<String>,
+    /// Origins that an agent may visit, beside the one that it starts on.
+    pub allow_origin: Option<Vec<String>>,
+    /// Gives each test's steps, and what the browser showed if it failed.
+    pub evidence: Option<bool>,
+    /// Whether the commands come from a model.
+    #[serde(skip)]
+    pub is_guarded: bool,
 }
 
 /// Options that have been checked, so that nothing is refused once Chrome runs.
@@ -99,6 +135,11 @@ pub struct Settings {
     pub timeout: Duration,
     pub storage: Option<StorageState>,
     pub may_heal: bool,
+    pub guard: Option<Guard>,
+    pub keeps_evidence: bool,
+    pub proxy: Option<String>,
+    /// No step goes on past this.
+    pub deadline: Option<Instant>,
     /// As a test file's header has them.
     pub emulated: Vec<(&'static str, String)>,
 }
@@ -136,7 +177,14 @@ impl BrowserOptions {
             read_storage_state(&path)
                 .map_err(|why| RunnerError::UsageError(format!("The storage state {} {why}", path.display())))
         };
+        let origins = self.allow_origin.iter().flatten().map(|text| page_address(text).map(|url| origin_of(&url)));
+        let origins = origins.collect::<Result<_, _>>();
+        let origins = origins.map_err(|why| RunnerError::UsageError(format!("--allow-origin {why}")))?;
         Ok(Settings {
+            guard: self.is_guarded.then_some(Guard { origins }),
+            keeps_evidence: self.evidence == Some(true),
+            proxy: None,
+            deadline: None,
             headless: self.headless.unwrap_or_default(),
             timeout: Duration::from_millis(self.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).into()),
             storage: self.storage_state.map(read).transpose()?,

@@ -79,13 +79,15 @@ impl Performer<'_> {
         };
         let prepared = saved.clone().prepare(self.placeholders, self.profile);
         let found = self.placeholders.secrets.lock().ensure_found().map_err(|why| Class::InvalidCommand.because(why));
-        let mut action = match found.and(prepared) {
+        let mut action = match found.and(prepared).and_then(|it| self.vet(window, &saved, &it).map(|()| it)) {
             Ok(action) => action,
             Err(failure) => return self.refuse(window, &clip(&saved.primitive, 60), failure).await,
         };
         // A test's stored secrets are not the parent's to send elsewhere, but a recording learns where its own go.
         action.secret_origin.take_if(|_| self.is_recording);
-        let performed = self.perform(window, &action, Pace::Live).await;
+        // The looks that follow each of a model's steps would drown the steps.
+        let is_quiet = self.guard.is_some() && !action.primitive.is_recorded;
+        let performed = Performer { is_quiet, ..*self }.perform(window, &action, Pace::Live).await;
         self.console.send(&performed.result).await;
         if let Some(failure) = performed.result.error.clone().filter(|it| it.class == Class::PauseAborted) {
             return Turn::Aborted(failure);

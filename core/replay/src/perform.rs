@@ -3,20 +3,29 @@
 use crate::{
     action::Action,
     console::{Console, Tone},
+    guard::{Guard, off_limits},
     placeholders::{Placeholders, Profile},
     protocol::{ActionResult, Envelope, Evidence, Heal, Status},
 };
+use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::{FutureExt, future::BoxFuture};
-use kit_browser::{Class, Failure, Step, Target, Trace, Window};
+use kit_browser::{Class, Failure, ImageType, Shot, Step, Target, Trace, Window};
 use kit_common::{text::clip, time::Timestamp};
 use serde_json::Value;
-use std::{path::Path, time::Duration};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 /// A live locator that matches nothing is most likely wrong, and its author is waiting.
 const LIVE_MISSING_LIMIT: Duration = Duration::from_secs(2);
 /// Replay outruns the page, and may meet the old view and the new one at once.
 const SAVED_AMBIGUOUS_LIMIT: Duration = Duration::from_secs(2);
 const EVIDENCE_PATIENCE: Duration = Duration::from_millis(500);
+const PICTURE_PATIENCE: Duration = Duration::from_secs(3);
+/// A snapshot leaves out what is hidden from screen readers, such as the page behind a dialog.
+const VISIBLE_TEXT: &str = "[document.body?.innerText, ...[...document.querySelectorAll('input, textarea')]\
+    .filter(it => it.type !== 'password' && it.checkVisibility()).map(it => it.value)].join(' ')";
 const EVIDENCE_CHARS: usize = 2000;
 
 #[derive(Clone, Copy)]
@@ -35,9 +44,12 @@ pub struct Performer<'a> {
     pub placeholders: &'a Placeholders,
     pub profile: Option<&'a Profile>,
     pub timeout: Duration,
+    pub deadline: Option<Instant>,
+    pub guard: Option<&'a Guard>,
     pub test_folder: &'a Path,
     pub is_recording: bool,
     pub may_heal: bool,
+    pub is_quiet: bool,
     /// Whether the parent's attention is this performer's already, as it is in a pause.
     pub has_parent: bool,
     /// The test's file, in a suite.
@@ -71,7 +83,7 @@ pub fn interrupted() -> Failure {
 impl Performer<'_> {
     /// The steps of a suite's tests would be shown all mixed up.
     async fn show(&self, tone: Tone, text: String) {
-        if self.file.is_none() {
+        if self.file.is_none() && !self.is_quiet {
             self.console.say(tone, text).await;
         }
     }
@@ -82,7 +94,12 @@ impl Performer<'_> {
             self.show(Tone::Running, label.clone()).await;
             let (started_at, step, mut outcome) = (Timestamp::now(), self.step_for(action, pace), Outcome::default());
             let acted = self.console.interrupt.run_until_cancelled(self.act(window, action, &step, &mut outcome)).await;
-            let error = acted.unwrap_or_else(|| Err(interrupted())).err();
+            let refused = self
+                .guard
+                .filter(|_| !self.is_quiet)
+                .and_then(|_| window.take_refused_origin())
+                .map(|origin| off_limits(&origin));
+            let error = refused.or(acted.unwrap_or_else(|| Err(interrupted())).err());
             outcome.passwords.iter().for_each(|password| self.placeholders.secrets.lock().mask.add(password));
 
             let findings = step.into_findings();
@@ -97,6 +114,7 @@ impl Performer<'_> {
                 result.evidence.healed = Some(self.announce_heal(Heal { from: from.clone(), to }, &action.name).await);
             }
             outcome.trace = findings.trace;
+            result.title = self.placeholders.hidden(label.clone());
 
             match &result.error {
                 None => {
@@ -166,12 +184,35 @@ impl Performer<'_> {
         value.iter_mut().for_each(|value| self.placeholders.secrets.lock().mask.hide_in(value));
         error.iter_mut().for_each(|error| self.placeholders.hide(&mut error.detail));
         let (status, evidence) = (Status::of(error.is_none()), Evidence { result: value, ..Evidence::default() });
-        ActionResult { primitive: name.into(), status, started_at, completed_at: Timestamp::now(), error, evidence }
+        ActionResult {
+            primitive: name.into(),
+            title: name.into(),
+            status,
+            started_at,
+            completed_at: Timestamp::now(),
+            error,
+            evidence,
+        }
+    }
+
+    /// As a JPEG in base64. None if the page shows a secret, which a picture cannot mask.
+    pub async fn picture(&self, window: &Window) -> Option<String> {
+        let step = Step::new(PICTURE_PATIENCE);
+        let mut text = window.snapshot(&Target::default(), &step).await.ok()?;
+        text += window.evaluate(VISIBLE_TEXT, &step).await.ok()?.as_str()?;
+        (self.placeholders.hidden(text.clone()) == text).then_some(())?;
+        let shot = Shot { r#type: Some(ImageType::Jpeg), quality: Some(60), ..Shot::default() };
+        window.screenshot(None, &shot, &step).await.ok().map(|image| BASE64_STANDARD.encode(image))
+    }
+
+    fn capped(&self, timeout: Duration) -> Duration {
+        let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_millis() as u64;
+        self.deadline.map_or(timeout, |deadline| timeout.min(Duration::from_millis(left(deadline))))
     }
 
     pub fn step_for<'a>(&self, action: &'a Action, pace: Pace<'a>) -> Step<'a> {
         let primitive = &action.primitive;
-        let mut step = Step::new(primitive.timeout.unwrap_or(self.timeout));
+        let mut step = Step::new(self.capped(primitive.timeout.unwrap_or(self.timeout)));
         step.interval = primitive.interval;
         step.dialog = primitive.dialog.clone();
         match pace {
@@ -190,7 +231,7 @@ impl Performer<'_> {
 
     /// Even a short step limit leaves time for a cold Chrome to show its first page.
     pub async fn open(&self, window: &Window, address: &str) -> Result<(), Failure> {
-        window.navigate(address, &Step::new(self.timeout.max(Duration::from_secs(10)))).await?;
+        window.navigate(address, &Step::new(self.capped(self.timeout.max(Duration::from_secs(10))))).await?;
         window.take_effects();
         Ok(())
     }

@@ -25,7 +25,18 @@ pub struct Plan {
 impl Plan {
     /// `deployment` takes the place of the origin that the test was recorded on.
     pub fn load(path: &Path, deployment: Option<&Url>, settings: &Settings) -> Result<Self, RunnerError> {
-        let TestFile { mut header, mut blocks } = TestFile::read(path).map_err(RunnerError::InvalidTestFile)?;
+        let file = TestFile::read(path).map_err(RunnerError::InvalidTestFile)?;
+        Self::of(file, path, Secrets::of_test(path), deployment, settings)
+    }
+
+    pub fn of(
+        file: TestFile,
+        path: &Path,
+        secrets: Secrets,
+        deployment: Option<&Url>,
+        settings: &Settings,
+    ) -> Result<Self, RunnerError> {
+        let (name, TestFile { header, mut blocks }) = (file.name(path), file);
         let invalid = |flaw: Flaw| RunnerError::InvalidTestFile(flaw.in_file(path));
         let recorded = match (header.get("base_url"), deployment) {
             (Some((url, line)), _) => {
@@ -42,15 +53,11 @@ impl Plan {
             blocks.iter_mut().for_each(|block| rebase_block(block, &rebase));
         }
 
-        let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let plan = Self {
-            name: header.remove("name").map_or_else(stem, |(name, _)| name),
+            name,
             path: path.into(),
             blocks,
-            placeholders: Placeholders::new(
-                deployment.map_or(recorded.clone(), |to| moved(&recorded, to)),
-                Secrets::of_test(path),
-            ),
+            placeholders: Placeholders::new(deployment.map_or(recorded.clone(), |to| moved(&recorded, to)), secrets),
             emulation: settings.emulation_over(emulation),
         };
         plan.check(false).map_err(invalid)?;

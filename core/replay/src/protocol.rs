@@ -148,6 +148,10 @@ pub struct Pause {
     pub expected_outcome: Option<String>,
     pub page_url: String,
     pub profile: Option<Profile>,
+    /// For a model: the names that it may use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub secrets: Option<Vec<String>>,
     #[serde(flatten)]
     pub arrival: Arrival,
 }
@@ -189,6 +193,8 @@ impl Status {
 #[ts(optional_fields)]
 pub struct ActionResult {
     pub primitive: String,
+    #[serde(skip)]
+    pub title: String,
     pub status: Status,
     pub started_at: Timestamp,
     pub completed_at: Timestamp,
@@ -238,6 +244,8 @@ pub struct BlockReport {
     pub error: Option<Failure>,
     pub console_capture: Vec<ConsoleLine>,
     pub network_failures: Vec<FailedRequest>,
+    #[serde(skip)]
+    pub screenshot: Option<String>,
 }
 
 impl BlockReport {
@@ -254,6 +262,7 @@ impl BlockReport {
             error: None,
             console_capture: Vec::new(),
             network_failures: Vec::new(),
+            screenshot: None,
         }
     }
 }

@@ -22,6 +22,7 @@ struct Recorder<'a> {
     url: String,
     instruction: String,
     keeps_passwords_inline: bool,
+    has_typed_password: bool,
     actions: Vec<(SavedAction, Option<Trace>)>,
     failed_count: usize,
 }
@@ -38,6 +39,9 @@ pub async fn record(options: RecordOptions, console: &Console) -> Result<bool, R
             placeholders,
             profile: None,
             timeout: settings.timeout,
+            deadline: None,
+            guard: settings.guard.as_ref(),
+            is_quiet: false,
             test_folder: destination.folder(),
             is_recording: true,
             may_heal: false,
@@ -51,6 +55,7 @@ pub async fn record(options: RecordOptions, console: &Console) -> Result<bool, R
         url: options.url,
         instruction: options.instruction,
         keeps_passwords_inline: options.inline_secrets.unwrap_or_default(),
+        has_typed_password: false,
         actions: Vec::new(),
         failed_count: 0,
     };
@@ -111,7 +116,7 @@ impl Recorder<'_> {
         browser.ready().await?;
         let opened = async {
             let window = browser
-                .open_window(self.settings.storage.as_ref(), &self.settings.emulation_over(Default::default()))
+                .open_window(self.settings.storage.as_ref(), &self.settings.emulation_over(Default::default()), None)
                 .await?;
             self.performer.open(&window, placeholders.base_url.as_str()).await?;
             window.url().map(|page_url| (window, page_url))
@@ -125,15 +130,24 @@ impl Recorder<'_> {
             redirected: Some(is_redirect(&placeholders.base_url, &page_url)),
             page_errors: Some(window.page_errors(false)),
         };
-        let (session_name, brief) = (self.destination.name.clone(), self.instruction.clone());
+        let secrets = self.performer.hand_over(&window);
+        let (session_name, brief) = (self.destination.name.clone(), placeholders.hidden(self.instruction.clone()));
         console
-            .send(&Envelope::AgenticPause(Pause { session_name, brief, page_url, arrival, ..Pause::default() }))
+            .send(&Envelope::AgenticPause(Pause {
+                session_name,
+                brief,
+                page_url,
+                arrival,
+                secrets,
+                ..Pause::default()
+            }))
             .await;
         Ok(window)
     }
 
     fn keep(&mut self, mut action: SavedAction, outcome: Outcome, mut has_secret: bool) {
         let placeholders = self.performer.placeholders;
+        self.has_typed_password |= !has_secret && !outcome.passwords.is_empty();
         if !has_secret && !self.keeps_passwords_inline {
             let secrets = &mut placeholders.secrets.lock();
             outcome.passwords.iter().for_each(|password| drop(secrets.keep(&self.destination.name, password)));
@@ -147,11 +161,11 @@ impl Recorder<'_> {
         let Performer { console, placeholders, .. } = self.performer;
         // Only now are all the secrets known.
         let hidden = |text: String| if self.keeps_passwords_inline { text } else { placeholders.hidden(text) };
-        self.instruction = hidden(self.instruction.clone());
         for (action, trace) in &mut self.actions {
             action.description = action.description.take().map(hidden);
             trace.take().into_iter().for_each(|trace| action.keep_trace(trace, hidden));
         }
+        self.instruction = hidden(self.instruction.clone());
         let path = match self.save_in(self.destination.folder()) {
             Ok(path) => path,
             Err(error) => {
@@ -176,8 +190,11 @@ impl Recorder<'_> {
 
     fn save_in(&self, folder: &Path) -> io::Result<PathBuf> {
         let actions: Vec<_> = self.actions.iter().map(|(action, _)| action).collect();
-        let text =
-            file::render(&self.destination.name, &self.url, &self.instruction, &self.settings.emulated, &actions);
+        let mut header = self.settings.emulated.clone();
+        header.extend(
+            (self.keeps_passwords_inline && self.has_typed_password).then(|| (file::INLINE_SECRETS, "true".into())),
+        );
+        let text = file::render(&self.destination.name, &self.url, &self.instruction, &header, &actions);
         let path = self.destination.save_in(folder, &text)?;
         self.performer
             .placeholders

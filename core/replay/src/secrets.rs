@@ -9,6 +9,7 @@ use std::{
 };
 
 const FILE_LIMIT_MIB: u64 = 16;
+const VARIABLE_PREFIX: &str = "ST4CK_SECRET_";
 
 #[derive(Default)]
 pub struct Secrets {
@@ -53,7 +54,7 @@ impl Secrets {
         if let Some((_, value)) = self.captured.iter().find(|(known, _)| known == name) {
             return Some(value.clone());
         }
-        let from_env = env::var(format!("ST4CK_SECRET_{name}")).ok().filter(|value| !value.is_empty());
+        let from_env = env::var(format!("{VARIABLE_PREFIX}{name}")).ok().filter(|value| !value.is_empty());
         let value = from_env.or_else(|| self.stored.get(name).cloned());
         match &value {
             Some(value) if self.used.insert(name.into()) => self.mask.add(value),
@@ -63,10 +64,21 @@ impl Secrets {
         value
     }
 
+    /// The names that have a value. From here on the values are masked, used or not.
+    pub fn offer(&mut self) -> Vec<String> {
+        let variables = env::vars_os().filter_map(|(name, value)| {
+            Some((name.to_str()?.strip_prefix(VARIABLE_PREFIX)?.to_owned(), value.into_string().ok()?))
+        });
+        let all: BTreeMap<_, _> =
+            self.stored.clone().into_iter().chain(variables.filter(|(_, it)| !it.is_empty())).collect();
+        all.values().for_each(|value| self.mask.add(value));
+        all.into_keys().collect()
+    }
+
     /// Fails for the names that had no value since the last call.
     pub fn ensure_found(&mut self) -> Result<(), String> {
         let variables: Vec<_> =
-            mem::take(&mut self.missing).iter().map(|name| format!("ST4CK_SECRET_{name}")).collect();
+            mem::take(&mut self.missing).iter().map(|name| format!("{VARIABLE_PREFIX}{name}")).collect();
         let file = self.file_problem.as_ref().map(|problem| format!(", and {problem}")).unwrap_or_default();
         if variables.is_empty() {
             Ok(())

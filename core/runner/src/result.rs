@@ -1,5 +1,6 @@
 use crate::{Outcome, Returned};
-use kit_report::Status;
+use kit_common::json;
+use kit_report::{Case, Evidence, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
@@ -23,6 +24,7 @@ pub struct RunnerResult {
     pub duration_ms: u64,
     /// How many times it ran, where retries were allowed.
     pub attempts: Option<u32>,
+    pub evidence: Option<Box<Evidence>>,
 }
 
 /// One result per runner, in the order asked for.
@@ -40,7 +42,15 @@ pub struct Report {
 impl RunnerResult {
     pub fn error(name: &str, message: impl ToString) -> Self {
         let error_message = Some(message.to_string());
-        Self { name: name.into(), status: Status::Error, details: None, error_message, duration_ms: 0, attempts: None }
+        Self {
+            name: name.into(),
+            status: Status::Error,
+            details: None,
+            error_message,
+            duration_ms: 0,
+            attempts: None,
+            evidence: None,
+        }
     }
 
     pub(crate) fn new(runner: &str, outcome: Outcome, took: Duration) -> Self {
@@ -66,12 +76,33 @@ impl RunnerResult {
             None => returned.details.map(RawValue::from_string).transpose().map_err(|error| error.to_string()),
         };
         match details {
-            Ok(details) => {
-                Self { name, status, details, error_message: returned.error_message, duration_ms: 0, attempts: None }
-            }
+            Ok(details) => Self {
+                name,
+                status,
+                details,
+                error_message: returned.error_message,
+                duration_ms: 0,
+                attempts: None,
+                evidence: returned.evidence.and_then(|it| json::decode(*it).ok()),
+            },
             Err(why) => {
                 Self::error(&name, format!("Runner \"{runner}\" returned details that cannot be serialised: {why}"))
             }
+        }
+    }
+}
+
+impl From<RunnerResult> for Case {
+    fn from(RunnerResult { name, status, details, error_message, duration_ms, evidence, .. }: RunnerResult) -> Self {
+        let details = details.and_then(|raw| serde_json::from_str(raw.get()).ok());
+        Self {
+            name,
+            group: None,
+            status,
+            duration_ms,
+            message: error_message,
+            details,
+            evidence: evidence.map(|it| *it),
         }
     }
 }

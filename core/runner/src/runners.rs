@@ -48,6 +48,9 @@ pub struct Returned {
     pub details: Option<String>,
     /// Why the details have no JSON form.
     pub unserialisable: Option<String>,
+    /// Left out of the result unless it is `FailureEvidence`.
+    #[ts(optional, type = "unknown")]
+    pub evidence: Option<Box<Value>>,
 }
 
 #[async_trait]

@@ -39,7 +39,10 @@ export async function evaluate(
   const { signal, testCases, concurrency, repeat, passThreshold, hasJudge, customAssertions: plugins = {} } = options;
   if (typeof options.invoke !== "function") throw new ValidationError("An eval requires an 'invoke' function");
   const { id, model, eval: config } = { ...agent };
-  const suite = toJson({ id, model, eval: config, testCases, concurrency, repeat, passThreshold, hasJudge }, "The test cases");
+  const suite = toJson(
+    { id, model, eval: config, testCases, concurrency, repeat, passThreshold, hasJudge },
+    "The test cases",
+  );
 
   async function answer(request: Request): Promise<unknown> {
     if (request.ask === "evalInvoke") {

@@ -2,12 +2,12 @@ export type {
   AgentSummary,
   AssertionResult,
   Attachment,
+  ContextEntry,
   EvalAssertion,
   EvalCaseResult,
   EvalConfig,
   EvalResult,
   EvalTestCase,
-  ContextEntry,
   GenerateTextResult,
   InvocationLog,
   InvokeResult,
@@ -40,11 +40,12 @@ export {
   ValidationError,
 } from "./errors.js";
 export { type CustomAssertionFn, type EvalOptions, evalsAsJUnit } from "./eval.js";
-export { type EvalRunOptions, runEval } from "./run-eval.js";
+export { type EvalCheckResult, evalCheck } from "./eval-check.js";
 export { MCPClientManager, type MCPTool } from "./mcp/clients.js";
 export { createMCPServer } from "./mcp/server.js";
 export { AISDKModelProvider } from "./provider.js";
 export { withRetry } from "./retry.js";
+export { type EvalRunOptions, runEval } from "./run-eval.js";
 export { createRunner, Runner } from "./runner.js";
 export { JsonFileStore, MemoryStore } from "./stores/local.js";
 export { summarizeMessages, trimHistoryWithSummary } from "./summaries.js";

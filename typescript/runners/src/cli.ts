@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { wholeNumber } from "@runner-kit/bridge/flags";
+import { reporterOption } from "@runner-kit/bridge/reporters";
 import { Command, CommanderError } from "commander";
 import { exit, fail } from "./cli/exit.js";
 import { list } from "./cli/list.js";
@@ -8,7 +9,7 @@ import { serve } from "./cli/serve.js";
 
 const { version } = createRequire(import.meta.url)("../package.json");
 const program = new Command("runners")
-  .description('Runs the async functions marked "use runner" under src/ and runners/.')
+  .description('Runs the async functions marked "use runner" under src/ and runners/, and recorded tests.')
   .version(version, "-v, --version")
   .showHelpAfterError("See `runners --help`.")
   .exitOverride();
@@ -25,6 +26,7 @@ program
   .option("--workers <n>", "runners at a time (default: 1; with --remote, jobs at a time)", wholeNumber(1))
   .option("--remote <url>", "submit to this orchestrator; --region then lists its regions, as in eu,us")
   .option("--retries <n>", "further tries after a failure or error", wholeNumber(0), 0)
+  .addOption(reporterOption())
   .action(async (names, flags) => exit(await run(names, flags)));
 
 program

@@ -28,7 +28,7 @@ const LAZY_SIGNAL: PropertyDescriptor & ThisType<RunnerContext> = {
 
 export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort }: Invocation): Promise<Outcome> {
   // A stranger's runner that runs others passes its restriction on.
-  const scope = new Scope(open, call.proxy ?? currentScope()?.proxy);
+  const scope = new Scope(open, call.proxy ?? currentScope()?.proxy, performance.now() + call.timeout);
   open.onAbort = () => {
     const closed = scope.end();
     onAbort?.(closed);
@@ -37,8 +37,13 @@ export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort 
   if (call.region !== undefined) ctx.region = call.region;
   if (call.runId !== undefined) ctx.runId = call.runId;
   try {
-    return describe(await within(scope, () => run(ctx)), encode ?? JSON.stringify);
+    const outcome = describe(await within(scope, () => run(ctx)), encode ?? JSON.stringify);
+    if (scope.witness && "returned" in outcome && outcome.returned.status !== "pass")
+      outcome.returned.evidence ??= await scope.witness();
+    return outcome;
   } catch (thrown) {
+    if (scope.witness)
+      return { returned: { status: "error", errorMessage: messageOf(thrown), evidence: await scope.witness() } };
     return { threw: messageOf(thrown) };
   } finally {
     if (scope.resources.size) await scope.end();
@@ -49,7 +54,7 @@ export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort 
 function describe(value: unknown, encode: (details: unknown) => string | undefined): Outcome {
   if (value === null || value === undefined) return { notAnObject: String(value) };
   if (typeof value !== "object") return { notAnObject: `a ${typeof value}` };
-  const { name, status, errorMessage, details } = value as Record<string, unknown>;
+  const { name, status, errorMessage, details, evidence } = value as Record<string, unknown>;
   const returned: Returned = {
     name: typeof name === "string" ? name : undefined,
     status: typeof status === "string" ? status : `(${typeof status})`,
@@ -57,6 +62,7 @@ function describe(value: unknown, encode: (details: unknown) => string | undefin
   };
   try {
     if (details !== undefined) returned.details = encode(details);
+    if (Array.isArray(Object(evidence).consoleErrors)) returned.evidence = evidence;
   } catch (error) {
     returned.unserialisable = messageOf(error);
   }

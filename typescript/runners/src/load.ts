@@ -4,6 +4,7 @@ import { createLoader, type Exports, forget } from "@runner-kit/bridge/modules";
 import type { RunnerFile } from "@runner-kit/native/types/runner";
 import { type LoadedRunners, runnersOf } from "./catalog.js";
 import { RunnerDiscoveryError } from "./errors.js";
+import { recordedRunner } from "./recorded.js";
 
 const loadedVersions = new Map<string, string>();
 
@@ -24,9 +25,10 @@ export async function loadRunners(
 ): Promise<LoadedRunners> {
   const loaded: LoadedRunners = new Map();
   const errors: RunnerDiscoveryError["errors"] = [];
-  for (const { path, runners } of files) {
+  for (const { path, runners, recording } of files) {
     try {
-      for (const entry of runnersOf(runners, (await load?.(path)) ?? {})) loaded.set(...entry);
+      if (recording) loaded.set(...recordedRunner(recording, { path }));
+      else for (const entry of runnersOf(runners, (await load?.(path)) ?? {})) loaded.set(...entry);
     } catch (error) {
       forget(path);
       errors.push({ file: path, error });

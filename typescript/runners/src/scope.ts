@@ -1,16 +1,21 @@
 // What belongs to one run of one runner, and ends with it.
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { OpenCall } from "@runner-kit/bridge/open-call";
+import type { FailureEvidence } from "@runner-kit/native/types/runner";
 import type { RunnerContext } from "./types.js";
 
 export class Scope {
   readonly resources = new Set<{ close(): Promise<void> }>();
   hasEnded = false;
+  /** Gives what the latest browser context shows. */
+  witness?: () => Promise<FailureEvidence>;
 
   /** With `proxy`, the run is a stranger's and every page must connect through it. */
   constructor(
     readonly call?: OpenCall,
     readonly proxy?: string,
+    /** On the clock of `performance.now()`. */
+    readonly deadline?: number,
   ) {}
 
   async end(): Promise<void> {

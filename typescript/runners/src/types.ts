@@ -1,5 +1,6 @@
 // biome-ignore-all lint/suspicious/noExplicitAny: a bare `Runner` must accept every runner, and let its input be read
 import type { Parsed, Schema } from "@runner-kit/bridge/schema";
+import type { FailureEvidence } from "@runner-kit/native/types/runner";
 
 export type RunStatus = "pass" | "fail" | "error";
 
@@ -12,6 +13,8 @@ export type RunnerResult<TDetails = Record<string, unknown>> = {
   durationMs?: number;
   /** How many times it ran, under `--retries`. */
   attempts?: number;
+  /** What the browser showed, if a check that used one did not pass. */
+  evidence?: FailureEvidence;
 };
 
 export type RunnerContext = {

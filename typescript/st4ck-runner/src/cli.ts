@@ -1,9 +1,11 @@
 import { createRequire } from "node:module";
 import { wholeNumber } from "@runner-kit/bridge/flags";
+import { reporterOption } from "@runner-kit/bridge/reporters";
 import type { Envelope, HostedOptions, RecordOptions, RunOptions } from "@runner-kit/native/types/replay";
 import { Command, CommanderError, Option } from "commander";
-import { type BrowserFlags, browserOptions, withBrowserFlags } from "./flags.js";
+import { type BrowserFlags, browserOptions, repeated, withAgentFlags, withBrowserFlags } from "./flags.js";
 import { runSession } from "./session.js";
+import { serveMcp } from "./tools.js";
 
 type RunFlags = BrowserFlags &
   Omit<RunOptions, "testFiles"> &
@@ -31,7 +33,7 @@ const program: Command = new Command("st4ck-runner")
   .version(createRequire(import.meta.url)("../package.json").version)
   .exitOverride();
 
-withBrowserFlags(program.command("record"))
+withAgentFlags(program.command("record"))
   .description("open <url>, take JSON commands on stdin, and save them as a test")
   .argument("<url>", "the page to start on")
   .requiredOption("--instruction <text>", "what the recording is to do")
@@ -44,15 +46,13 @@ withBrowserFlags(program.command("record"))
   );
 
 const hosted = (flags: string, description: string): Option => new Option(flags, description).conflicts("testFile");
-withBrowserFlags(program.command("run"))
+withAgentFlags(program.command("run"))
   .description("replay test files, or a test from the st4ck server")
   .argument("[test_case_id]")
   .argument("[base_url]")
   .argument("[token]")
-  .option("--test-file <path>", "a test, or a folder of them; may be repeated", (path, earlier: string[] = []) => [
-    ...earlier,
-    path,
-  ])
+  .option("--test-file <path>", "a test, or a folder of them; may be repeated", repeated)
+  .addOption(reporterOption())
   .option("--base-url <url>", "run against this origin in place of the recorded one")
   .option("--workers <n>", "tests at a time (default: the cores)", wholeNumber(1))
   .option("--no-heal", "try no other locator when one misses")
@@ -71,6 +71,10 @@ withBrowserFlags(program.command("run"))
     if (local && !flags.testFile) command.error("error: --base-url, --workers and --update need --test-file");
     return run([id, url, token], flags, command);
   });
+
+withBrowserFlags(program.command("mcp"))
+  .description("serve recording and replay as MCP tools on stdio")
+  .action((flags: BrowserFlags, command: Command) => serveMcp({ ...flags, ...browserOptions(flags, command) }));
 
 program
   .command("stop-browser")

@@ -3,6 +3,10 @@ import { wholeNumber } from "@runner-kit/bridge/flags";
 import type { RecordOptions } from "@runner-kit/native/types/replay";
 import type { Command } from "commander";
 
+export const SIGNAL_STATUSES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export type BrowserFlags = Pick<RecordOptions, "storageState"> & { browserMode?: string[] };
 
 export function withBrowserFlags(command: Command): Command {
@@ -16,7 +20,15 @@ export function withBrowserFlags(command: Command): Command {
     .option("--locale <tag>", "such as de-DE")
     .option("--timezone <zone>", "such as Europe/Berlin")
     .option("--color-scheme <scheme>", "light, dark or no-preference")
-    .option("--geolocation <lat,lon>", "also grants the permission");
+    .option("--geolocation <lat,lon>", "also grants the permission")
+    .option("--allow-origin <origin>", "an agent may go here too; may be repeated", repeated);
+}
+
+export function withAgentFlags(command: Command): Command {
+  return withBrowserFlags(command)
+    .option("--agent <provider/model>", "let this model give the commands and answers, in place of stdin")
+    .option("--agent-url <url>", "the base URL of the model's API")
+    .option("--max-steps <n>", "the agent's tool calls for one task (default: 40)", wholeNumber(1));
 }
 
 export function browserOptions(

@@ -1,4 +1,4 @@
-// What a parent process reads from the runner and writes to it.
+export { ReplayError } from "@runner-kit/bridge/replay";
 export type {
   ActionResult,
   BlockReport,
@@ -9,3 +9,5 @@ export type {
   Locator,
   RunnerError,
 } from "@runner-kit/native/types/replay";
+export * from "./library.js";
+export { type BrowserToolOptions, type BrowserTools, browserTools } from "./tools.js";

@@ -1,10 +1,11 @@
 // Connects the engine to this process's streams and signals.
+import { type AgentOptions, outputOf, startSession } from "@runner-kit/bridge/replay";
+import { type Reporter, writeReports } from "@runner-kit/bridge/reporters";
 import { write } from "@runner-kit/bridge/terminal";
-import native from "@runner-kit/native";
-import type { Invocation, Output } from "@runner-kit/native/types/replay";
+import type native from "@runner-kit/native";
+import type { Case, Envelope, Invocation } from "@runner-kit/native/types/replay";
+import { SIGNAL_STATUSES } from "./flags.js";
 import { showProgress } from "./progress.js";
-
-const SIGNAL_STATUSES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 
 async function feed(session: native.ReplaySession): Promise<void> {
   try {
@@ -15,9 +16,17 @@ async function feed(session: native.ReplaySession): Promise<void> {
   await session.endInput();
 }
 
+/** A run that could not start must not leave a report with no failure in it. */
+function refusalIn(line: Envelope): Case[] {
+  if (line.type !== "runner_error") return [];
+  return [{ name: line.error.class, status: "error", durationMs: 0, errorMessage: line.error.detail }];
+}
+
 /** Runs to the end, then exits, since the parent may keep stdin open. */
-export async function runSession(invocation: Invocation): Promise<never> {
-  const session = new native.ReplaySession(JSON.stringify(invocation));
+export async function runSession(invocation: Invocation & AgentOptions & { reporter?: Reporter[] }): Promise<never> {
+  const { reporter } = invocation;
+  const session = startSession({ ...invocation, evidence: reporter !== undefined });
+  const cases: Case[] = [];
   let signalStatus: number | undefined;
   for (const [signal, status] of Object.entries(SIGNAL_STATUSES)) {
     process.on(signal, () => {
@@ -29,16 +38,17 @@ export async function runSession(invocation: Invocation): Promise<never> {
   // A recording is still saved when its parent has gone.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-  for (let batch = await session.next(); batch !== null; batch = await session.next()) {
-    for (const output of JSON.parse(batch) as Output[]) {
-      if (output.kind === "line") await write(process.stdout, `${output.json}\n`);
-      else if (output.kind === "progress") showProgress(output.tone, output.text);
-      else void feed(session);
-    }
+  for await (const output of outputOf(session)) {
+    if (output.kind === "line") await write(process.stdout, `${output.json}\n`);
+    else if (output.kind === "progress") showProgress(output.tone, output.text);
+    else if (output.kind === "case") cases.push(output.case);
+    else void feed(session);
+    if (output.kind === "line" && !cases.length && reporter) cases.push(...refusalIn(JSON.parse(output.json)));
   }
   const succeeded = await session.outcome().catch(async (error: Error) => {
     await write(process.stderr, `The engine failed: ${error.message}\n`);
     return false;
   });
-  process.exit(signalStatus ?? (succeeded ? 0 : 1));
+  const isReported = writeReports(reporter, "Recorded tests", cases);
+  process.exit(signalStatus ?? (succeeded && isReported ? 0 : 1));
 }

@@ -43,7 +43,11 @@ impl Attachment {
                 tab.forget_worlds(|world| world.session.is(&self.session));
                 self.session.fail_pending();
             }
-            // Requests are paused only while saved storage is written, which needs an empty page of each origin.
+            ("Fetch", "requestPaused") if state.origins.is_some() => {
+                let events::RequestPaused { request_id, frame_id, request } = parse(params)?;
+                state.judge_request(&self.session, request_id, &request.url, frame_id == self.tab);
+            }
+            // Otherwise saved storage is being written, which needs an empty page of each origin.
             ("Fetch", "requestPaused") => {
                 self.session.post(fetch::FulfillRequestParams {
                     response_headers: Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]),

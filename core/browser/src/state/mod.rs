@@ -44,6 +44,10 @@ pub struct WindowState {
     pub landing: Option<Landing>,
     pub diagnostics: Diagnostics,
     pub emulation: Emulation,
+    pub is_proxied: bool,
+    /// When set, the only origins that a tab may show.
+    pub origins: Option<Vec<String>>,
+    pub refused_origin: Option<String>,
     pub is_disconnected: bool,
 }
 

@@ -71,7 +71,7 @@ impl Router {
             ("page", None) => {
                 let window = self.windows.0.lock().get(info.browser_context_id.as_deref().unwrap_or_default()).cloned();
                 window.map(|window| {
-                    setup::prepare_tab(&session, &window.borrow().emulation);
+                    setup::prepare_tab(&session, &window.borrow());
                     let mut tab = Tab::new(info.target_id.clone(), session.clone(), info.opener_id);
                     window.send_modify(|state| {
                         if !state.tabs.is_empty() && info.url != "about:blank" {
@@ -86,7 +86,7 @@ impl Router {
             }
             (kind @ ("iframe" | "worker"), Some(parent)) => {
                 if kind == "iframe" {
-                    setup::prepare_frame(&session, &parent.window.borrow().emulation)
+                    setup::prepare_frame(&session, &parent.window.borrow())
                 } else {
                     setup::prepare_worker(&session)
                 }

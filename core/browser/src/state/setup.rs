@@ -1,8 +1,9 @@
 //! What each new tab, frame and worker is told before it runs.
 
+use super::WindowState;
 use crate::{
-    Emulation,
     cdp::Session,
+    fence,
     world::{LANDING_BINDING, SCRIPT, WORLD_NAME},
 };
 use chromiumoxide::cdp::{
@@ -15,15 +16,24 @@ pub fn auto_attach() -> target::SetAutoAttachParams {
     target::SetAutoAttachParams { flatten: Some(true), ..target::SetAutoAttachParams::new(true, true) }
 }
 
-pub fn prepare_tab(session: &Session, emulated: &Emulation) {
-    emulated.apply_to_tab(session);
+/// WebRTC sends UDP around any proxy.
+const WITHOUT_WEBRTC: &str = "delete globalThis.RTCPeerConnection; delete globalThis.webkitRTCPeerConnection;";
+
+pub fn prepare_tab(session: &Session, window: &WindowState) {
+    if window.origins.is_some() {
+        fence::pause_documents(session);
+    }
+    window.emulation.apply_to_tab(session);
     session.post(emulation::SetFocusEmulationEnabledParams::new(true));
-    prepare_frame(session, emulated);
+    prepare_frame(session, window);
 }
 
-pub fn prepare_frame(session: &Session, emulated: &Emulation) {
-    emulated.apply_to_frame(session);
+pub fn prepare_frame(session: &Session, window: &WindowState) {
+    window.emulation.apply_to_frame(session);
     session.post(page::EnableParams::default());
+    if window.is_proxied {
+        session.post(page::AddScriptToEvaluateOnNewDocumentParams::new(WITHOUT_WEBRTC));
+    }
     session.post(page::SetInterceptFileChooserDialogParams::new(true));
     session.post(runtime::EnableParams::default());
     session.post(runtime::AddBindingParams {

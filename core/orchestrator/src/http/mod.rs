@@ -1,6 +1,7 @@
 //! Serves `/api/orchestrator`.
 
 mod document;
+mod pages;
 mod routes;
 
 use crate::{Orchestrator, options::Regions};
@@ -50,6 +51,8 @@ impl Api {
             .route("/api/orchestrator/", post(routes::submit).get(routes::list))
             .route("/api/orchestrator/spec.json", get(document::spec))
             .route("/api/orchestrator/docs", get(async || docs_page(document::TITLE)))
+            .route("/api/orchestrator/ui", get(pages::ui))
+            .route("/api/orchestrator/{run_id}/report", get(pages::report))
             .route("/api/orchestrator/{run_id}", get(routes::summary))
             .route("/api/orchestrator/{run_id}/status", get(routes::status))
             .route("/api/orchestrator/{run_id}/cancel", post(routes::cancel));

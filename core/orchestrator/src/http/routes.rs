@@ -20,7 +20,7 @@ use kit_sql::detached;
 use serde_json::json;
 use std::sync::Arc;
 
-type Service = State<Arc<Orchestrator>>;
+pub(super) type Service = State<Arc<Orchestrator>>;
 type Answer<T> = Result<Json<T>, ApiError>;
 
 fn store_failed(error: kit_sql::Error) -> ApiError {
@@ -28,11 +28,11 @@ fn store_failed(error: kit_sql::Error) -> ApiError {
     ApiError::internal(if is_unopened { error.to_string() } else { format!("The `store` failed: {error}") })
 }
 
-fn found<T>(run_id: &str, outcome: kit_sql::Result<Option<T>>) -> Result<T, ApiError> {
+pub(super) fn found<T>(run_id: &str, outcome: kit_sql::Result<Option<T>>) -> Result<T, ApiError> {
     outcome.map_err(store_failed)?.ok_or_else(|| Code::RunNotFound.because(format!("There is no run {run_id:?}")))
 }
 
-fn require_trust(caller: Caller) -> Result<(), ApiError> {
+pub(super) fn require_trust(caller: Caller) -> Result<(), ApiError> {
     let refusal =
         || Code::Forbidden.because("Only a trusted caller may do this: set a token on the server, and send it");
     caller.admit()?.is_trusted().then_some(()).ok_or_else(refusal)
@@ -86,7 +86,11 @@ pub async fn summary(
     Path(id): Path<String>,
 ) -> Answer<RunSummary> {
     caller.admit()?;
-    found(&id, async { service.state().await?.summary(&id).await }.await).map(Json)
+    let mut run = found(&id, async { service.state().await?.summary(&id).await }.await)?;
+    if !caller.is_trusted() {
+        run.jobs.iter_mut().flat_map(|job| &mut job.results).for_each(|result| result.evidence = None);
+    }
+    Ok(Json(run))
 }
 
 pub async fn list(

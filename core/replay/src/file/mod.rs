@@ -3,12 +3,14 @@
 mod blocks;
 mod destination;
 mod markdown;
+mod recording;
 mod rewrite;
 mod search;
 
 pub use blocks::{Account, Block, Component, Entry, parse as parse_blocks};
 pub use destination::Destination;
 pub use markdown::render;
+pub use recording::{INLINE_SECRETS, Recording};
 pub use rewrite::{Rewrite, rewrite};
 pub use search::expand;
 
@@ -56,7 +58,7 @@ impl TestFile {
         Self::parse(&read_text(path)?).map_err(|flaw| flaw.in_file(path))
     }
 
-    fn parse(text: &str) -> Result<Self, Flaw> {
+    pub fn parse(text: &str) -> Result<Self, Flaw> {
         let sections = markdown::split(text)?;
         Ok(Self { blocks: blocks::parse(sections.json, sections.json_line)?, header: sections.header })
     }

@@ -1,14 +1,21 @@
 //! Finds the tests in a folder.
 
-use super::{markdown, read_text};
+use super::{SIZE_LIMIT_MIB, markdown, with_plain_line_ends};
 use indexmap::IndexMap;
-use std::path::{Path, PathBuf};
+use kit_common::text;
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
 use walkdir::{DirEntry, WalkDir};
 
 /// Markdown that has a header, and is either a recording or has blocks. It may still be damaged.
-fn is_test(path: &Path) -> bool {
+pub fn is_test(path: &Path) -> bool {
+    let mut start = Vec::new();
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))
-        && read_text(path).map_or(true, |text| markdown::looks_like_test(&text))
+        && (File::open(path).and_then(|file| file.take(SIZE_LIMIT_MIB << 20).read_to_end(&mut start)).is_err()
+            || markdown::looks_like_test(&with_plain_line_ends(&text::decode(&start))))
 }
 
 pub fn tests_in(folder: &Path) -> Result<Vec<PathBuf>, String> {

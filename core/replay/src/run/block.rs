@@ -34,6 +34,10 @@ impl Replay<'_> {
         }
 
         let window = self.progress.lock().windows.get(&block.window).cloned();
+        if let Some(window) = window.as_ref().filter(|_| self.settings.keeps_evidence && report.error.is_some()) {
+            let performer = self.performer(report.block);
+            report.screenshot = self.console.interrupt.run_until_cancelled(performer.picture(window)).await.flatten();
+        }
         let diagnostics = window.map(|window| window.take_diagnostics()).unwrap_or_default();
         (report.console_capture, report.network_failures) =
             (diagnostics.console.into(), diagnostics.failed_requests.into());
@@ -148,7 +152,8 @@ impl Replay<'_> {
         }
         let saved = self.platform.zip(performer.profile).and_then(|(platform, profile)| platform.saved_state(profile));
         let storage = self.settings.storage.as_ref().or(saved.as_ref());
-        let window = Arc::new(self.browser.open_window(storage, &self.plan.emulation).await?);
+        let window =
+            Arc::new(self.browser.open_window(storage, &self.plan.emulation, self.settings.proxy.as_deref()).await?);
         self.progress.lock().windows.insert(block.window, window.clone());
 
         let placeholders = &self.plan.placeholders;
@@ -181,13 +186,21 @@ impl Replay<'_> {
             page_url: hidden(window.url()?),
             profile: performer.profile.cloned(),
             brief: hidden(pause.brief),
+            secrets: performer.hand_over(window),
             ..pause
         };
         performer.send(Envelope::AgenticPause(pause)).await;
         let failure = loop {
             match performer.take_turn(window).await {
+                Turn::Answered { recordable: None, performed, .. }
+                    if performer.guard.is_some() && performed.result.error.is_none() => {}
                 Turn::Answered { performed, .. } => report.actions.push(performed.result),
-                Turn::Ended(EndedBy::Continue) => return Ok(()),
+                Turn::Ended(EndedBy::Continue) => {
+                    if performer.guard.is_some() {
+                        window.confine(None);
+                    }
+                    return Ok(());
+                }
                 Turn::Ended(EndedBy::Eof) => break Class::PauseAborted.because("The input ended during the pause"),
                 Turn::Aborted(failure) => break failure,
             }

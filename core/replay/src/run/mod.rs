@@ -1,12 +1,14 @@
 //! Replays one test: its blocks in order, and adjacent parallel ones together.
 
 mod block;
+mod check;
 mod suite;
 
+pub use check::run_check;
 pub use suite::run_files;
 
 use crate::{
-    console::{Console, Tone},
+    console::{Console, Output, Tone},
     file::{Block, Rewrite},
     hosted::Platform,
     options::Settings,
@@ -53,6 +55,9 @@ impl Replay<'_> {
             placeholders: &self.plan.placeholders,
             profile: None,
             timeout: self.settings.timeout,
+            deadline: self.settings.deadline,
+            guard: self.settings.guard.as_ref(),
+            is_quiet: false,
             test_folder: self.plan.path.parent().unwrap_or(Path::new("")),
             is_recording: false,
             may_heal: self.settings.may_heal,
@@ -64,6 +69,9 @@ impl Replay<'_> {
     }
 
     pub async fn run(&self, started_at: Timestamp) -> Replayed {
+        if self.settings.guard.is_some() {
+            self.plan.placeholders.secrets.lock().offer();
+        }
         let numbered: Vec<_> = self.plan.blocks.iter().enumerate().collect();
         let mut reports = Vec::new();
         for group in numbered.chunk_by(|(_, one), (_, next)| one.is_parallel && next.is_parallel) {
@@ -88,7 +96,7 @@ impl Replay<'_> {
             }
         }
         let blocks = reports.into_iter().map(Reported::Run).collect();
-        Replayed {
+        let replayed = Replayed {
             status: Status::of(has_passed),
             name,
             test_case_id: None,
@@ -96,7 +104,11 @@ impl Replay<'_> {
             duration_ms,
             healed,
             blocks,
+        };
+        if self.settings.keeps_evidence || self.settings.proxy.is_some() {
+            self.console.emit(Output::Case { case: replayed.case(self.settings.keeps_evidence).into() }).await;
         }
+        replayed
     }
 
     async fn run_in_order(&self, blocks: Vec<(usize, &Block)>) -> Vec<BlockReport> {

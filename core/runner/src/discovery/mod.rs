@@ -7,6 +7,7 @@ mod schemas;
 mod walk;
 
 use kit_common::text;
+use kit_replay::Recording;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -20,6 +21,7 @@ use std::{
 use ts_rs::TS;
 
 const DEFAULT_PATTERNS: [&str; 2] = ["src/**/*.ts", "runners/**/*.ts"];
+const RECORDING_PATTERNS: [&str; 2] = ["tests/**/*.md", "runners/**/*.md"];
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// The parser recurses, at worst once for each byte. Stack that is not touched costs nothing.
 const STACK_PER_BYTE: usize = 2048;
@@ -49,6 +51,9 @@ pub struct RunnerFile {
     runners: Vec<FoundRunner>,
     /// Source text that, appended to the file, exports the schemas that only types name.
     appendix: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    recording: Option<Recording>,
 }
 
 #[skip_serializing_none]
@@ -83,7 +88,11 @@ impl Problem {
 pub fn discover(search: &Search) -> Discovery {
     let patterns = search.patterns.clone().unwrap_or_else(|| DEFAULT_PATTERNS.map(String::from).into());
     let mut found = Discovery::default();
-    let paths = walk::matching_files(&search.root, &patterns, &mut found.errors);
+    let implied = RECORDING_PATTERNS.map(String::from).into_iter().filter(|_| search.patterns.is_none());
+    let globs: Vec<_> = patterns.iter().cloned().chain(implied).collect();
+    let (markdown, paths): (Vec<_>, Vec<_>) = walk::matching_files(&search.root, &globs, &mut found.errors)
+        .into_iter()
+        .partition(|path| path.extension().is_some_and(|it| it == "md"));
     found.patterns = patterns;
 
     let mut seen = HashSet::new();
@@ -102,8 +111,22 @@ pub fn discover(search: &Search) -> Discovery {
     let scanned =
         thread::scope(|scope| thread::Builder::new().stack_size(stack).spawn_scoped(scope, scan_all).map(drop));
     found.errors.extend(scanned.err().map(|error| Problem::of_file(&search.root, error)));
+    for path in markdown.iter().filter(|_| search.names.is_none()) {
+        match read_recording(path) {
+            Ok(file) => found.files.extend(file.filter(|file| seen.insert(file.path.clone().into()))),
+            Err(problem) => found.errors.push(Problem::of_file(path, problem)),
+        }
+    }
     found.errors.extend(duplicates(&found.files));
     found
+}
+
+fn read_recording(path: &Path) -> Result<Option<RunnerFile>, String> {
+    let Some(recording) = Recording::read(path)? else { return Ok(None) };
+    let (name, description) = (recording.name.clone(), recording.instruction.clone());
+    let runner = FoundRunner { name, export_name: String::new(), line: 1, description, schema_exports: Vec::new() };
+    let path = path.canonicalize().map_err(|error| error.to_string())?.display().to_string();
+    Ok(Some(RunnerFile { path, runners: vec![runner], appendix: String::new(), recording: Some(recording) }))
 }
 
 /// None for the many files that cannot hold a runner or a near miss.

@@ -41,7 +41,8 @@ pub fn scan(path: &Path, text: &str, search: &Search, found: &mut Discovery) {
     let file_directive = directives::position(&program.directives);
     let takes_all = file_directive.is_some() || !search.require_directive || search.names.is_some();
 
-    let mut file = RunnerFile { path: path.display().to_string(), runners: Vec::new(), appendix: String::new() };
+    let mut file =
+        RunnerFile { recording: None, path: path.display().to_string(), runners: Vec::new(), appendix: String::new() };
     let mut accounted_for: HashSet<_> = file_directive.into_iter().collect();
     let mut names = HashSet::new();
     let mut exported: Vec<_> =

@@ -9,7 +9,7 @@ use std::{
 };
 use walkdir::{DirEntry, WalkDir};
 
-const EXTENSIONS: [&str; 5] = ["ts", "mts", "tsx", "js", "mjs"];
+const EXTENSIONS: [&str; 6] = ["ts", "mts", "tsx", "js", "mjs", "md"];
 
 /// A glob, split into the folder that it names outright and the pattern below that.
 struct Pattern {

@@ -53,7 +53,7 @@ impl Targets {
             let refusal = self.rule.resolve(&host, port).await.err()?;
             (refusal.kind() == io::ErrorKind::PermissionDenied).then_some(host)
         };
-        let judged: Vec<_> = targets.into_iter().map(|target| judge(target)).collect();
+        let judged: Vec<_> = targets.into_iter().map(judge).collect();
         let mut verdicts = stream::iter(judged).buffer_unordered(LOOKUPS_AT_ONCE);
         while let Some(verdict) = verdicts.next().await {
             if verdict.is_some() {

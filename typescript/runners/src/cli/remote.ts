@@ -1,4 +1,5 @@
 // `runners run --remote`.
+import { writeReports } from "@runner-kit/bridge/reporters";
 import { runTask } from "@runner-kit/bridge/task";
 import { paint, plain } from "@runner-kit/bridge/terminal";
 import { messageOf } from "@runner-kit/bridge/values";
@@ -70,5 +71,6 @@ export async function runRemotely(
   process.stdout.write(
     flags.json ? `${JSON.stringify({ runId: grid.runId, results }, null, 2)}\n` : sections.filter(Boolean).join("\n"),
   );
+  if (!writeReports(flags.reporter, `Run ${grid.runId}`, results)) return 2;
   return results.every(({ status }) => status === "pass") ? 0 : 1;
 }

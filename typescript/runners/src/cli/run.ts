@@ -1,3 +1,4 @@
+import { type Reporter, writeReports } from "@runner-kit/bridge/reporters";
 import { runTask } from "@runner-kit/bridge/task";
 import native from "@runner-kit/native";
 import type { RunnerError as Failure, Flags, Progress, Report, Request } from "@runner-kit/native/types/runner";
@@ -13,6 +14,7 @@ export type RunFlags = Omit<Flags, "names" | "workers"> & {
   config?: string;
   json?: boolean;
   remote?: string;
+  reporter?: Reporter[];
 };
 
 /** Gives the exit status. */
@@ -31,5 +33,6 @@ export async function run(names: string[], flags: RunFlags): Promise<number> {
     { answer: catalog, notice: (progress) => printer.show(progress), rebuild, signal },
   );
   printer.finish(report);
+  if (!writeReports(flags.reporter, "Runners", report.results)) return 2;
   return report.results.every(({ status }) => status === "pass") ? 0 : 1;
 }

@@ -1,8 +1,10 @@
 // A virtual module whose default export is the catalog of the project's runners, found anew by every build.
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
 import type { RunnerFile } from "@runner-kit/native/types/runner";
 import { findRunnerFiles, type SearchOptions } from "../discovery.js";
+import { RunnerConfigError } from "../errors.js";
 import { bundleEngine, ownFile } from "./engine.js";
 import { addPlugin, claim, type Nitro } from "./host.js";
 import { watchDiscovery } from "./watch.js";
@@ -42,7 +44,7 @@ function provideCatalog(nitro: Nitro, specifier: string, search: SearchOptions):
     load: {
       order: "pre",
       async handler(id) {
-        if (id === moduleId) return catalogSource([...files.values()]);
+        if (id === moduleId) return catalogSource([...files.values()], nitro.options.dev);
         const file = files.get(id);
         if (!file) return null;
         this.addWatchFile(id);
@@ -53,10 +55,20 @@ function provideCatalog(nitro: Nitro, specifier: string, search: SearchOptions):
 }
 
 /** Runner files are imported on first use, so one that throws cannot take the app's own routes down. */
-function catalogSource(files: RunnerFile[]): string {
-  const entries = files.map(
-    ({ path, runners }) => `...runnersOf(${JSON.stringify(runners)}, await import(${JSON.stringify(path)}))`,
-  );
-  return `import { localCatalog, runnersOf } from ${ownFile("catalog.js")};
+function catalogSource(files: RunnerFile[], isDev: boolean): string {
+  const entries = files.map(({ path, runners, recording }) => {
+    if (!recording) return `...runnersOf(${JSON.stringify(runners)}, await import(${JSON.stringify(path)}))`;
+    const { name, instruction, source, hasInlineSecrets } = recording;
+    if (hasInlineSecrets && !isDev) {
+      const advice = "Replace each with {{secret.NAME}}, and remove `inline_secrets` from its header";
+      throw new RunnerConfigError(`${path} holds passwords, which would be built into the output. ${advice}`);
+    }
+    const test = isDev ? { path } : { path: basename(path), source };
+    // Nitro replaces text such as `process.env.NODE_ENV` even inside strings.
+    const packed = Buffer.from(JSON.stringify([{ name, instruction }, test])).toString("base64");
+    return `recordedRunner(...JSON.parse(Buffer.from("${packed}", "base64").toString()))`;
+  });
+  return `import { recordedRunner } from ${ownFile("recorded.js")};
+import { localCatalog, runnersOf } from ${ownFile("catalog.js")};
 export default localCatalog(async () => new Map([${entries.join(",\n")}]));`;
 }

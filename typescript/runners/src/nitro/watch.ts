@@ -48,5 +48,5 @@ async function findQuietly(search: SearchOptions): Discovery {
 }
 
 function outcome(discovery: Discovery): Promise<string> {
-  return discovery.then(({ files }) => JSON.stringify(files.map(({ path }) => path)), String);
+  return discovery.then(({ files }) => JSON.stringify(files.map(({ path, recording }) => [path, recording])), String);
 }

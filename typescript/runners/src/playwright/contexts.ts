@@ -2,6 +2,7 @@
 import { holdProcess } from "@runner-kit/bridge/task";
 import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
 import { currentScope } from "../scope.js";
+import { witness } from "./witness.js";
 
 /** WebRTC sends UDP around any proxy. */
 const WITHOUT_WEBRTC = "delete globalThis.RTCPeerConnection; delete globalThis.webkitRTCPeerConnection;";
@@ -32,6 +33,8 @@ export function scopeContexts(browser: Browser): void {
       await context.close();
       throw new Error("The runner has ended, so it can open no more pages");
     }
+    // A stranger is not shown the pages.
+    if (scope && !server) scope.witness = witness(context);
     if (server) {
       await context.addInitScript(WITHOUT_WEBRTC);
       await context.route(/^(?!https?:)/i, (route) => route.abort("accessdenied"));

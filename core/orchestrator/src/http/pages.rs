@@ -1,0 +1,32 @@
+//! The run list and each run's report, for people.
+
+use super::routes::{Service, found, require_trust};
+use axum::{
+    Extension,
+    extract::{Path, State},
+    http::header,
+    response::{Html, IntoResponse},
+};
+use kit_report::{Case, Report};
+use kit_runner::http::{ApiError, Caller};
+
+/// Holds no data, so it is open to all: its script asks for the token.
+pub async fn ui() -> impl IntoResponse {
+    const POLICY: &str = "default-src 'unsafe-inline' data:; connect-src 'self'; frame-ancestors 'none'";
+    ([(header::CONTENT_SECURITY_POLICY, POLICY)], Html(kit_report::shell("Runs", include_str!("ui.html"))))
+}
+
+pub async fn report(
+    State(service): Service,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<String>,
+) -> Result<Html<String>, ApiError> {
+    require_trust(caller)?;
+    let run = found(&id, async { service.state().await?.summary(&id).await }.await)?;
+    let cases = run
+        .jobs
+        .into_iter()
+        .flat_map(|job| job.results.into_iter().map(move |result| Case { group: job.region.clone(), ..result.into() }));
+    let title = format!("Run {id} ({})", run.state.as_str().replace('_', " "));
+    Ok(Html(Report { title, cases: cases.collect() }.html()))
+}

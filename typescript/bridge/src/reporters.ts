@@ -1,0 +1,37 @@
+// `--reporter`, for both command lines.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import native from "@runner-kit/native";
+import type { Case } from "@runner-kit/native/types/replay";
+import { InvalidArgumentError, Option } from "commander";
+import { messageOf } from "./values.js";
+
+export interface Reporter {
+  isHtml: boolean;
+  path: string;
+}
+
+export function reporterOption(): Option {
+  const description = "write report.html or junit.xml, or the named file; may be repeated";
+  return new Option("--reporter <html|junit[=file]>", description).argParser((text, earlier: Reporter[] = []) => {
+    const [, kind, path] = /^(html|junit)(?:=(.+))?$/.exec(text) ?? [];
+    if (!kind) throw new InvalidArgumentError("It must be html or junit, with or without =<file>.");
+    return [...earlier, { isHtml: kind === "html", path: path ?? (kind === "html" ? "report.html" : "junit.xml") }];
+  });
+}
+
+/** Tells whether all were written. */
+export function writeReports(reporters: Reporter[] | undefined, title: string, cases: Case[]): boolean {
+  const written = reporters?.map(({ isHtml, path }) => {
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, native.renderReport(JSON.stringify({ title, cases }), isHtml));
+      process.stderr.write(`Report: ${path}\n`);
+      return true;
+    } catch (error) {
+      process.stderr.write(`error: cannot write the report ${path}: ${messageOf(error)}\n`);
+      return false;
+    }
+  });
+  return !written?.includes(false);
+}

@@ -1,0 +1,57 @@
+// Recording and replay as tools: for `@agent-runner/core`, and over MCP.
+import { StdioTransport, TransportLink } from "@runner-kit/bridge/mcp";
+import type { StandardSchemaV1 } from "@runner-kit/bridge/schema";
+import { runTask } from "@runner-kit/bridge/task";
+import native from "@runner-kit/native";
+import type { ToolSpec } from "@runner-kit/native/types/agent";
+import type { RecordOptions } from "@runner-kit/native/types/replay";
+import { SIGNAL_STATUSES } from "./flags.js";
+
+export type BrowserToolOptions = Omit<
+  RecordOptions,
+  "url" | "instruction" | "out" | "name" | "inlineSecrets" | "evidence"
+>;
+
+export interface BrowserTools {
+  /** For `createRunner({ tools })`. */
+  tools: { name: string; description: string; input: StandardSchemaV1; execute(input: unknown): Promise<string> }[];
+  /** For an agent's `tools`. */
+  references: { type: "inline"; name: string }[];
+  /** Discards a recording that is still open, and ends its browser. */
+  close(): Promise<void>;
+}
+
+/** One browser, so one agent at a time. Headless unless told otherwise. */
+export function browserTools(options: BrowserToolOptions = {}): BrowserTools {
+  const engine = new native.BrowserTools(JSON.stringify({ headless: true, ...options }));
+  const specs: ToolSpec[] = JSON.parse(engine.specs());
+  const tools = specs.map(({ name, description, parameters }) => {
+    // The engine checks the arguments.
+    const validate = (value: unknown): { value: unknown } => ({ value });
+    const standard = { version: 1, vendor: "st4ck-runner", validate, jsonSchema: { input: () => parameters } } as const;
+    const execute = (input: unknown): Promise<string> =>
+      runTask<string, never, never, string>((tasks) => engine.call(tasks, name, JSON.stringify(input ?? {})), {
+        rebuild: (message) => new Error(message),
+      });
+    return { name, description, input: { "~standard": standard }, execute };
+  });
+  const references = specs.map(({ name }) => ({ type: "inline" as const, name }));
+  return { tools, references, close: () => runTask((tasks) => engine.close(tasks), {}) };
+}
+
+export async function serveMcp(options: BrowserToolOptions): Promise<never> {
+  const engine = new native.BrowserTools(JSON.stringify(options));
+  async function exit(status: number): Promise<never> {
+    await runTask((tasks) => engine.close(tasks), {});
+    process.exit(status);
+  }
+  for (const [signal, status] of Object.entries(SIGNAL_STATUSES)) process.once(signal, () => exit(status));
+  process.stdout.on("error", () => {});
+  const transport = new StdioTransport();
+  const link = new TransportLink(transport);
+  await transport.start();
+  await runTask<null, { ask: string }, never, never>((tasks) => engine.serveMcp(tasks), {
+    answer: (request) => link.answer(request),
+  });
+  return exit(0);
+}
