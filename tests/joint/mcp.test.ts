@@ -1,0 +1,94 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { expect, onTestFinished, test } from "vitest";
+import { tempFolder } from "../support/folders.ts";
+import { chromeProcesses, profileFolders } from "../support/processes.ts";
+import { serveSite } from "../support/site.ts";
+import { button, click, fill, label, navigate, step, visible } from "../support/steps.ts";
+import { BUY, SECRET, SHOP, THANKED } from "./pilot.ts";
+
+const BIN = join(import.meta.dirname, "../../typescript/st4ck-runner/bin/st4ck-runner.cjs");
+const start = (url, more) => step("start_recording", { url, instruction: "Buy", ...more });
+const FINISH = step("finish_recording");
+
+async function connect(env = {}) {
+  const [cwd, tmp, site] = [tempFolder(), tempFolder(), await serveSite({ "/": SHOP })];
+  const client = new Client({ name: "test", version: "1" });
+  const args = [BIN, "mcp", "--headless", "--timeout-ms", "2500"];
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args, cwd, env: { ...process.env, TMPDIR: tmp, ...env } }),
+  );
+  onTestFinished(() => client.close());
+  const expecting = (isError) => async (call) => {
+    const result = await client.callTool({ name: call.primitive, arguments: call.args });
+    expect(result.isError ?? false, result.content[0].text).toBe(isError);
+    return result.content[0].text.replace(/^Error: /, "");
+  };
+  return { client, cwd, tmp, site, passes: expecting(false), fails: expecting(true) };
+}
+
+test("the SDK's client records a flow, and replays it until the app breaks", async () => {
+  const { client, cwd, site, passes, fails } = await connect();
+  const names = (await client.listTools()).tools.map((tool) => tool.name);
+  expect(names).toEqual(expect.arrayContaining(["start_recording", "click", "finish_recording", "replay"]));
+
+  expect(await passes(start(site.url))).toContain('button "Buy"');
+  for (const call of BUY) await passes(call);
+  expect(await passes(THANKED)).toContain("The page has not changed");
+  expect(JSON.parse(await passes(FINISH))).toMatchObject({ verified: true, action_count: 3 });
+  expect(existsSync(join(cwd, "tests/buy.md"))).toBe(true);
+
+  const replay = step("replay", { path: "tests/buy.md" });
+  expect(JSON.parse(await passes(replay))).toMatchObject({ name: "buy", status: "pass" });
+  expect(site.seen).toEqual(Array(3).fill("order Ada"));
+
+  site.pages["/"] = SHOP.replace("Thanks", "Sorry");
+  const failure = JSON.parse(await fails(replay));
+  expect(failure).toMatchObject({ status: "fail", errorMessage: expect.stringContaining("Thanks, Ada") });
+  expect(failure.details.steps.map((it) => it.passed)).toEqual([true, true, false]);
+  expect(failure.evidence).not.toHaveProperty("screenshot");
+});
+
+test("each error says what to do, and leaves the server usable", async () => {
+  const { cwd, site, passes, fails } = await connect();
+  expect(await fails(BUY[0])).toContain("start_recording");
+  expect(await fails(step("start_recording", { url: site.url }))).toContain("instruction");
+  expect(await fails(start(`file://${cwd}/`))).toContain("http or https");
+  expect(await fails(step("replay", { path: "none.md" }))).toContain("none.md");
+
+  await passes(start(site.url));
+  expect(await fails(start(site.url))).toContain("discard_recording");
+  expect(await fails(step("click"))).toContain("locator");
+  expect(await fails(click(button("Buy now")))).toContain('nothing matched button "Buy now"');
+  expect(await fails(FINISH)).toContain("wait_until");
+  await passes(BUY[0]);
+  await passes(step("discard_recording"));
+  expect(existsSync(join(cwd, "tests/buy.md"))).toBe(false);
+});
+
+test("a secret is masked, and no call takes it to another origin", async () => {
+  const { site, passes, fails } = await connect({ ST4CK_SECRET_KEY: SECRET });
+  const other = await serveSite({ "/": SHOP });
+  expect(await passes(start(site.url))).toContain('["KEY"]');
+  await passes(fill(label("Name"), "{{secret.KEY}}"));
+  const shown = await passes(click(button("Buy")));
+  expect([shown.includes("Thanks"), shown.includes(SECRET), site.seen]).toEqual([true, false, [`order ${SECRET}`]]);
+  expect(await fails(navigate(other.url))).toContain("not among the origins");
+  await passes(visible(button("Buy")));
+  await passes(FINISH);
+
+  expect(await fails(start(other.url, { name: "other" }))).toContain(`stay on ${site.url}`);
+  expect(await fails(step("replay", { path: "tests/buy.md", url: other.url }))).toContain("holds secrets");
+  expect(other.requests).toEqual([]);
+});
+
+test("Chrome ends when the client closes, and the open recording is discarded", async () => {
+  const { client, cwd, tmp, site, passes } = await connect();
+  for (const call of [start(site.url), ...BUY, THANKED]) await passes(call);
+  expect(chromeProcesses(tmp)).not.toEqual([]);
+  await client.close();
+  await expect.poll(() => [chromeProcesses(tmp), profileFolders(tmp)]).toEqual([[], []]);
+  expect(existsSync(join(cwd, "tests/buy.md"))).toBe(false);
+});
