@@ -1,79 +1,98 @@
-// Records a sign-in and a purchase in the example shop, replays the saved file, then checks the cookie banner.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync } from "node:fs";
+// An agent records a purchase once. The file then runs in two regions, survives a redesign and catches an outage.
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { binOf } from "./bins.mjs";
-import { COMMANDS, INSTRUCTION } from "./purchase.mjs";
-import { startRunner } from "./runner-process.mjs";
+import { ACCOUNT } from "./catalogue.mjs";
+import { run, serve, stopAll } from "./commands.mjs";
+import { CALLS, INSTRUCTION } from "./purchase.mjs";
+import { serveScriptedModel } from "./scripted-model.mjs";
 import { serveShop } from "./server.mjs";
 
-const shop = await serveShop();
+const [shop, model] = await Promise.all([serveShop(), serveScriptedModel(CALLS)]);
+// The folder is kept, so that the recording and the reports can be read afterwards.
+const folder = mkdtempSync(join(tmpdir(), "example-shop-"));
+const project = { cwd: folder, env: { ST4CK_SECRET_PASSWORD: ACCOUNT.password, RUNNERS_TOKEN: randomUUID() } };
+process.on("exit", stopAll);
+process.on("SIGTERM", () => process.exit(143));
+
 try {
-  // The folder is kept, so that the recording can be read afterwards.
-  const file = join(mkdtempSync(join(tmpdir(), "example-shop-")), "purchase.md");
-  console.log(`Example shop at ${shop.url}`);
-  await timed(`Recording "${INSTRUCTION}"`, "Recorded", () => record(file));
-  await timed("Replaying the file in a fresh Chrome", "Replayed", () => replay(file));
-  if (shop.orders.length !== 2) throw new Error(`the shop took ${shop.orders.length} orders instead of 2`);
-  console.log(`\nThe shop took 2 orders, one from each run. The test is in ${file}`);
-  await checkCookieBanner();
+  console.log(`The example shop is at ${shop.url}.`);
+  console.log("The model in this demo is scripted: a local server that makes fixed tool calls. All else is real.");
+
+  await chapter(
+    "1. An agent records a sign-in and a purchase. It is given the password's name, not its value.",
+    record,
+  );
+  const orchestrator = await serveRegions();
+  await chapter("2. The file runs through the orchestrator in two regions.", () => check(orchestrator, "passed", 0));
+
+  shop.release.isRedesigned = true;
+  await chapter('3. The markup changes: "Address" becomes "Ship to". The check heals.', async () => {
+    await check(orchestrator, "healed", 0);
+    await showHeals(orchestrator);
+  });
+
+  shop.release.isCheckoutBroken = true;
+  // The last step waits for as long as it may, so this run gets less than the default 30 s.
+  await chapter("4. Checkout breaks. The check waits for a confirmation that never comes, and fails.", () =>
+    check(orchestrator, "failed", 1, ["--timeout", "15000"]),
+  );
+
+  console.log("\n5. A check can also be code, as this one of the cookie banner in examples/cookie-banner is.");
+  const cwd = join(import.meta.dirname, "../cookie-banner");
+  const { status } = await run(["runners", "run", "--url", shop.url], { cwd });
+  if (status !== 0) throw new Error("the cookie banner check did not pass");
+
+  console.log(`\nThe recording:                  ${join(folder, "tests/purchase.md")}`);
+  console.log(`What the model was sent:        ${join(folder, "model-requests.json")}`);
+  console.log(`The failure and its screenshot: ${join(folder, "failed.html")}`);
 } catch (error) {
   console.error(`\nThe demo failed: ${error.message}`);
   process.exitCode = 1;
 } finally {
+  stopAll();
   shop.close();
+  model.close();
 }
 
-async function record(file) {
-  const runner = startRunner(["record", shop.url, "--instruction", INSTRUCTION, "--out", file, "--headless"]);
-  try {
-    await runner.receive(); // `agentic_pause`: the page has loaded and the runner is listening.
-    for (const command of COMMANDS) {
-      runner.send(command);
-      showStep(command, await runner.receive());
-    }
-    runner.send({ op: "continue" });
-    await runner.receive(); // `record_complete`
-  } catch (error) {
-    runner.send({ op: "abort", reason: error.message });
-    await runner.end();
-    throw error;
-  }
-  if ((await runner.end()) !== 0) throw new Error("the recording was not saved");
-}
-
-async function replay(file) {
-  const runner = startRunner(["run", "--test-file", file, "--headless"]);
-  const { blocks } = await runner.receive(); // `replay_complete`
-  const status = await runner.end();
-  for (const [index, result] of blocks[0].actions.entries()) showStep(COMMANDS[index], result);
-  if (status !== 0) throw new Error(blocks[0].error?.detail ?? "the replay did not pass");
-}
-
-async function checkCookieBanner() {
-  const args = ["run", "--url", shop.url];
-  console.log(`\nChecking the cookie banner, in examples/cookie-banner: runners ${args.join(" ")}`);
-  const cwd = join(import.meta.dirname, "../cookie-banner");
-  const [status] = await once(spawn(process.execPath, [binOf("runners"), ...args], { cwd, stdio: "inherit" }), "close");
-  if (status !== 0) throw new Error("the cookie banner check did not pass");
-}
-
-async function timed(heading, verb, work) {
+async function chapter(heading, work) {
   console.log(`\n${heading}`);
-  const start = performance.now();
+  const [calls, orders] = [model.requests.length, shop.orders.length];
   await work();
-  const seconds = ((performance.now() - start) / 1000).toFixed(2);
-  console.log(`${verb} ${COMMANDS.length} steps in ${seconds} s, from starting Chrome to closing it.`);
+  console.log(`Model calls: ${model.requests.length - calls}. Orders placed: ${shop.orders.length - orders}.`);
 }
 
-/** Prints a step with its time, and throws if it failed. */
-function showStep(command, result) {
-  const { locator, key, url } = command.args ?? command;
-  const subject = locator?.options?.name ?? locator?.value ?? key ?? url ?? "the order's total";
-  const elapsed = String(Date.parse(result.completed_at) - Date.parse(result.started_at));
-  const mark = result.status === "passed" ? "✓" : "✗";
-  console.log(`  ${mark} ${command.op.padEnd(11)} ${subject.padEnd(30)} ${elapsed.padStart(5)} ms`);
-  if (result.error) throw new Error(result.error.detail);
+async function record() {
+  const task = ["record", shop.url, "--instruction", INSTRUCTION, "--name", "purchase", "--headless"];
+  const agent = ["--agent", "scripted/shopper", "--agent-url", model.url];
+  const { status, stdout } = await run(["st4ck-runner", ...task, ...agent], { ...project, captures: true });
+  writeFileSync(join(folder, "model-requests.json"), JSON.stringify(model.requests, null, 2));
+  if (status !== 0 || !JSON.parse(stdout.trim().split("\n").at(-1)).verified) {
+    throw new Error(`the recording was not verified: ${stdout}`);
+  }
+  console.log("Saved tests/purchase.md, and verified it by a replay in a fresh browser.");
+}
+
+/** Starts a server for each region and an orchestrator of them, all on this machine. Gives the orchestrator's address. */
+async function serveRegions() {
+  const serveWith = (env) => serve({ cwd: folder, env: { ...project.env, ...env } });
+  const [eu, us] = await Promise.all(["eu", "us"].map((region) => serveWith({ RUNNER_REGION: region })));
+  return serveWith({ PLAYWRIGHT_RUNNERS: JSON.stringify({ eu: `${eu}/api/runner`, us: `${us}/api/runner` }) });
+}
+
+async function check(orchestrator, reportName, expectedStatus, flags = []) {
+  const remote = ["--remote", orchestrator, "--region", "eu,us", "--reporter", `html=${reportName}.html`];
+  const { status } = await run(["runners", "run", ...remote, ...flags], project);
+  if (status !== expectedStatus) throw new Error(`the check exited with ${status} instead of ${expectedStatus}`);
+}
+
+async function showHeals(orchestrator) {
+  const headers = { authorization: `Bearer ${project.env.RUNNERS_TOKEN}` };
+  const get = async (path) => (await fetch(`${orchestrator}/api/orchestrator${path}`, { headers })).json();
+  const { runs } = await get("?limit=1");
+  for (const { region, results } of (await get(`/${runs[0].runId}`)).jobs) {
+    const { heal } = results[0].details.steps.find((step) => step.heal);
+    console.log(`Healed in ${region}: ${heal.from} → ${heal.to}`);
+  }
 }

@@ -40,10 +40,14 @@ export function cartPage(visit) {
 
 export function checkoutPage(visit, { address, problem } = {}) {
   const option = ({ id, name, cents }) => html`<option value="${id}">${name} (${price(cents)})</option>`;
+  const input = html`<input name="address" autocomplete="street-address" value="${address}" required>`;
+  const addressField = visit.release.isRedesigned
+    ? html`<div class="shipping"><label>Ship to ${input}</label></div>`
+    : html`<label>Address ${input}</label>`;
   const content = html`
     <form class="card narrow" method="post" action="/checkout">
       ${problemNotice(problem)}
-      <label>Address <input name="address" autocomplete="street-address" value="${address}" required></label>
+      ${addressField}
       <label for="delivery">Delivery</label>
       <select id="delivery" name="delivery">${DELIVERIES.map(option)}</select>
       <label class="choice"><input name="terms" type="checkbox" required> I accept the terms of sale</label>

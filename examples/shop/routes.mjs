@@ -49,6 +49,9 @@ function placeOrder(visit) {
     const problem = "Give an address, choose a delivery and accept the terms.";
     return { status: 422, page: checkoutPage(visit, { address, problem }) };
   }
+  if (visit.release.isCheckoutBroken) {
+    return { status: 500, page: checkoutPage(visit, { address, problem: "We could not take your order." }) };
+  }
   session.order = { number: 1001 + orders.length, address, delivery, cart: session.cart };
   session.cart = new Map();
   orders.push(session.order);

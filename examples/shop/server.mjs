@@ -7,19 +7,23 @@ import { findRoute } from "./routes.mjs";
 
 const STYLESHEET = readFileSync(new URL("shop.css", import.meta.url));
 
-/** Serves the shop on loopback, on a free port unless one is given. `orders` grows as orders are placed. */
+/**
+ * Serves the shop on loopback, on a free port unless one is given. `orders` grows as orders are placed, and a change to
+ * `release` takes effect at once.
+ */
 export async function serveShop(port = 0) {
-  const shop = { sessions: new Map(), orders: [] };
+  const shop = { sessions: new Map(), orders: [], release: { isRedesigned: false, isCheckoutBroken: false } };
   const server = createServer((request, response) => reply(shop, request, response).catch(() => response.destroy()));
   await once(server.listen(port, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     orders: shop.orders,
+    release: shop.release,
     close: () => server.close().closeAllConnections(),
   };
 }
 
-async function reply({ sessions, orders }, request, response) {
+async function reply({ sessions, orders, release }, request, response) {
   const [path] = request.url.split("?");
   if (path === "/shop.css") return response.writeHead(200, { "content-type": "text/css" }).end(STYLESHEET);
 
@@ -27,6 +31,7 @@ async function reply({ sessions, orders }, request, response) {
   const route = findRoute(request.method, path);
   const outcome = route({
     orders,
+    release,
     session: sessions.get(cookies.get("session")),
     hasConsented: cookies.has("consent"),
     form: new URLSearchParams(Buffer.concat(await request.toArray()).toString()),
