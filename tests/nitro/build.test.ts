@@ -2,7 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { client, jobsOf, passAll, scriptedRegion, soon } from "../orchestrator/harness.ts";
-import { closedAddress } from "../support/site.ts";
+import { SECRET } from "../support/checks.ts";
+import { field } from "../support/markup.ts";
+import { startRecording } from "../support/recording.ts";
+import { closedAddress, serveSite } from "../support/site.ts";
+import { command, fill, label } from "../support/steps.ts";
 import { type App, config, createApp, FRAMEWORKS, REPOSITORY, runnerSource, type Server } from "./apps.ts";
 import { expectBrowserRun, GREET, PACKAGES, projectFiles, servesTheApi } from "./project.ts";
 
@@ -23,10 +27,10 @@ describe.each(FRAMEWORKS)("a copied build on %s, with the project gone", (framew
     expect(printed).not.toContain("use runner");
   });
 
-  test("holds no path of the build machine", () => {
+  test("holds no path of the build machine, and no secret", () => {
     const hasPath = (text) =>
       // Source maps lead to the linked packages by relative paths.
-      [app.root, REPOSITORY].some((path) => text.replaceAll(`..${path}`, "").includes(path));
+      [app.root, REPOSITORY, SECRET].some((path) => text.replaceAll(`..${path}`, "").includes(path));
     const files = readdirSync(app.deployed, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((entry) => join(entry.parentPath, entry.name));
@@ -45,6 +49,20 @@ describe.each(FRAMEWORKS)("a copied build on %s, with the project gone", (framew
     expect((await guarded.execute(GREET)).status).toBe(401);
     expect((await guarded.execute({ ...GREET, region: "from-request" }, options)).body.region).toBe("from-env");
     await expectBrowserRun(guarded, options);
+  });
+
+  test("replays a recorded test, with secrets from the environment alone", async () => {
+    const site = await serveSite({ "/": field("Pin", "type=password") });
+    async function signIn(env) {
+      const guarded = await app.serveDeployed({ RUNNERS_TOKEN: "secret", ...env });
+      const options = { headers: { authorization: "Bearer secret" } };
+      return (await guarded.execute({ runners: ["sign-in"], url: site.url }, options)).body.results;
+    }
+    expect(await signIn()).toMatchObject([
+      { status: "error", errorMessage: expect.stringMatching(/ST4CK_SECRET_PIN/) },
+    ]);
+    expect(await signIn({ ST4CK_SECRET_PIN: "from-env" })).toMatchObject([{ name: "sign-in", status: "pass" }]);
+    expect(site.seen).toEqual(["Pin=from-env", "process.env.NODE_ENV"]);
   });
 });
 
@@ -102,6 +120,14 @@ describe.each(FRAMEWORKS)("building on %s", (framework) => {
     await server.stop("SIGTERM");
     const restarted = client((await app.serveDeployed(env)).url, "secret");
     expect((await restarted.summary(id)).jobs).toMatchObject([{ state: "completed", attempts: 1 }]);
+  });
+
+  test("fails for a test that was recorded with --inline-secrets", async () => {
+    const { runner, file } = await startRecording(field("Pin", "type=password"), { args: ["--inline-secrets"] });
+    await runner.finish(command(fill(label("Pin"), SECRET)));
+    const { code, output } = await project({ "tests/flow.md": readFileSync(file) }).build();
+    expect([code, output]).toEqual([1, expect.stringMatching(/flow\.md holds passwords/)]);
+    expect(output).not.toContain(SECRET);
   });
 
   test.each([

@@ -1,10 +1,12 @@
 // One project, and what it must do both in dev and when built.
 import { expect, test } from "vitest";
 import { client } from "../orchestrator/harness.ts";
+import { fillSecret, recording, SECRET } from "../support/checks.ts";
 import { serveSite } from "../support/site.ts";
+import { report } from "../support/steps.ts";
 import { config } from "./apps.ts";
 
-export const RUNNERS = ["greet", "title", "waitForAbort"];
+export const RUNNERS = ["greet", "title", "waitForAbort", "sign-in"];
 export const PACKAGES = ["playwright-core", "hono"];
 
 export const projectFiles = (framework) => ({
@@ -20,6 +22,9 @@ export const projectFiles = (framework) => ({
         ? "(event) => app.fetch(event.req)"
         : "Object.assign((event) => app.request(event.path), { __is_handler__: true })"
     };`,
+  // Nitro would replace the text that this reports, were the test plain in the bundle.
+  "tests/sign-in.md": recording("sign-in", "http://127.0.0.1:1/", [fillSecret, report(`"process.env.NODE_ENV"`)]),
+  "tests/.st4ck/secrets/sign-in.json": JSON.stringify({ PIN: SECRET }),
   "lib/greeting.ts": `export const greeting: string = "Hello";`,
   "runners/greet.ts": `import type { Runner } from "runners";
     import { z } from "zod";
@@ -45,8 +50,8 @@ export const projectFiles = (framework) => ({
 export const GREET = { runners: ["greet"], input: { who: "Ada" } };
 
 export function servesTheApi(getServer) {
-  test("lists the runners of both default folders", async () => {
-    expect(await getServer().info()).toMatchObject({ runners: RUNNERS, count: 3, region: "from-config" });
+  test("lists the runners of the default folders", async () => {
+    expect(await getServer().info()).toMatchObject({ runners: RUNNERS, count: 4, region: "from-config" });
   });
 
   test("parses input with a schema that the file does not export", async () => {

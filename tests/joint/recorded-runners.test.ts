@@ -1,0 +1,230 @@
+// Every target here is a loopback server that the test itself started.
+import { join } from "node:path";
+import { evalCheck } from "@agent-runner/core";
+import { discoverRunners, runRunners } from "runners";
+import { createHttpRunner } from "runners/http";
+import { closeBrowser, withPlaywright } from "runners/playwright";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { fillSecret, JPEG, recording, SECRET, TROUBLE, TROUBLED } from "../support/checks.ts";
+import { tempFolder } from "../support/folders.ts";
+import { field, go } from "../support/markup.ts";
+import { cli, project, runJson } from "../support/projects.ts";
+import { execute, runnerSource } from "../support/runners-api.ts";
+import { scripted } from "../support/scripted-model.ts";
+import { closedAddress, respond, serveSite } from "../support/site.ts";
+import { briefly, button, click, css, fill, label, navigate, upload } from "../support/steps.ts";
+
+afterAll(() => closeBrowser());
+
+const GO = click(button("Go"));
+const MISS = click(button("Pay"), briefly);
+const PIN = field("Pin", "type=password");
+
+describe("discovery", () => {
+  const idle = (name, header) => recording(name, "http://127.0.0.1:1/", [GO], header);
+
+  test("finds tests in tests/ and runners/ by their names, and no other markdown", async () => {
+    const cwd = project({
+      "tests/deep/a.md": idle("sign-in", "instruction: Sign in as Ada"),
+      "tests/unnamed.md": idle("x").replace("name: x\n", ""),
+      "runners/b.md": idle("pay"),
+      "runners/code.ts": runnerSource("coded"),
+      "docs/elsewhere.md": idle("elsewhere"),
+      "tests/README.md": "# Tests\n\n## Blocks\n\nProse.\n",
+      "tests/post.md": "---\nname: post\n---\n\nProse.\n",
+      "tests/latin-1.md": Buffer.from("Café notes", "latin1"),
+    });
+    const { code, stdout, stderr } = await cli(cwd, ["list", "--json"]);
+    expect([code, stderr]).toEqual([0, ""]);
+    const names = [...stdout.matchAll(/"name": ?"(.*?)"/g)].map(([, name]) => name);
+    expect(names.sort()).toEqual(["coded", "pay", "sign-in", "unnamed"]);
+    expect(stdout).toContain("Sign in as Ada");
+  });
+
+  test("with custom patterns, finds the tests that they match", async () => {
+    const root = tempFolder({ "tests/a.md": idle("a"), "checks/b.md": idle("b") });
+    expect([...(await discoverRunners(join(root, "checks/*"))).keys()]).toEqual(["b"]);
+  });
+
+  test.each([
+    ["a damaged file", { "tests/torn.md": idle("torn").replace('"actions"', "actions") }, /torn\.md.*line \d+/s],
+    ["a name of two tests", { "tests/a.md": idle("twin"), "runners/b.md": idle("twin") }, /a\.md.*"twin".*b\.md/],
+    [
+      "a name of a test and a function",
+      { "tests/a.md": idle("twin"), "runners/b.ts": runnerSource("twin") },
+      /a\.md.*"twin".*b\.ts/,
+    ],
+  ])("refuses %s", async (_, files, reason) => {
+    expect(await cli(project(files), ["run"])).toMatchObject({ code: 2, stderr: expect.stringMatching(reason) });
+  });
+});
+
+test("the command line runs tests beside functions, at --url, with the secrets file", async () => {
+  const site = await serveSite({ "/till": PIN + go() });
+  const cwd = project({
+    "runners/code.ts": runnerSource("coded"),
+    "tests/pay.md": recording("pay", `${await closedAddress()}till`, [fillSecret, GO]),
+    "tests/.st4ck/secrets/pay.json": JSON.stringify({ PIN: SECRET }),
+  });
+  const run = await runJson(cwd, ["coded", "pay", "--url", `${site.url}/ignored`]);
+  const passed = (title) => ({ title: expect.stringMatching(title), passed: true });
+  expect(run).toMatchObject({
+    code: 0,
+    results: [{ status: "pass" }, { name: "pay", details: { healed: 0, steps: [passed(/Pin/), passed(/Go/)] } }],
+  });
+  expect(run.results[1]).not.toHaveProperty("evidence");
+  expect(site.seen).toEqual([`Pin=${SECRET}`, "go"]);
+  expect(JSON.stringify(run)).not.toContain(SECRET);
+});
+
+/** Executes one recorded test over HTTP. Strangers may reach the `allowed` sites. */
+async function check(site, steps, { header, allowed = [site], ...request } = {}) {
+  const root = tempFolder({
+    "check.md": recording("check", site.url, steps, header),
+    ".st4ck/secrets/check.json": JSON.stringify({ PIN: SECRET }),
+  });
+  const handler = createHttpRunner({
+    runners: await discoverRunners(join(root, "*.md")),
+    allowTargets: allowed.map(({ url }) => new URL(url).host),
+  });
+  const { status, body } = await execute(handler, { runners: ["check"], ...request });
+  expect(status, JSON.stringify(body)).toBe(200);
+  expect(JSON.stringify(body)).not.toContain(SECRET);
+  return body.results[0];
+}
+
+describe("a recorded check", () => {
+  test("fails with evidence, before the runner's timeout, when an element never comes", async () => {
+    const site = await serveSite({ "/": TROUBLED + go() });
+    expect(await check(site, [GO, click(button("Pay")), GO], { timeout: 9000 })).toMatchObject({
+      status: "fail",
+      errorMessage: expect.stringContaining("Pay"),
+      details: { steps: [{ passed: true }, { passed: false, error: expect.stringContaining("Pay") }] },
+      evidence: TROUBLE,
+    });
+  });
+
+  test("lists its heals", async () => {
+    const site = await serveSite({ "/": go("id=new") });
+    const target = { role: "button", name: "Go", tag: "button", text: "Go" };
+    const moved = { ...click(css("#old"), { timeout_ms: 3000 }), fallbacks: [button("Go", true)], target };
+    const heal = { from: expect.stringContaining("#old"), to: expect.stringContaining("Go") };
+    expect(await check(site, [moved])).toMatchObject({ status: "pass", details: { healed: 1, steps: [{ heal }] } });
+    expect(site.seen).toEqual(["go"]);
+  });
+
+  const leak = `console.error('pin ' + value); fetch('/absent?pin=' + value)`;
+  test.each([
+    ["only in a password field", `type=password oninput="${leak}"`, JPEG],
+    ["in a text field", `oninput="${leak}"`, undefined],
+    ["in the page's text", `type=password oninput="${leak}; shown.textContent = value"`, undefined],
+    ["in text hidden from screen readers", `type=password oninput="${leak}; mute.textContent = value"`, undefined],
+  ])("masks a secret, and has a picture only if it is safe: %s", async (_, attributes, screenshot) => {
+    const html = `<label>Pin <input ${attributes}></label><p id=shown></p><p id=mute aria-hidden=true></p>`;
+    const { evidence } = await check(await serveSite({ "/": html }), [fillSecret, MISS]);
+    expect({ screenshot: evidence.screenshot?.slice(0, 8) }).toEqual({ screenshot });
+    expect(evidence.consoleErrors).toContainEqual(expect.stringMatching(/^pin ./));
+    expect(evidence.failedRequests).toContainEqual(expect.stringContaining("/absent?pin="));
+  });
+
+  test.each([
+    ["a secret with no value", [fill(label("Pin"), "{{secret.UNSET}}")], {}, /ST4CK_SECRET_UNSET/],
+    ["a step that needs an agent", [{ action: "Pay", expected: "A receipt" }], {}, /pause/],
+    ["a `url` that is no address", [GO], { input: { url: "the shop" } }, /`url`/],
+  ])("is an error with %s", async (_, steps, request, reason) => {
+    const result = await check(await serveSite({ "/": PIN }), steps, request);
+    expect(result).toMatchObject({ status: "error", errorMessage: expect.stringMatching(reason) });
+  });
+});
+
+describe("a stranger", () => {
+  const publicOnly = true;
+
+  test.each([
+    ["a secret", [fillSecret]],
+    ["an upload", [upload(label("File"), ["check.md"])]],
+    ["an inline password", [fill(label("Pin"), "1234")], "inline_secrets: true"],
+  ])("cannot move a test with %s", async (_, steps, header) => {
+    const [home, theirs] = [await serveSite({}), await serveSite({})];
+    const result = await check(home, steps, { header, publicOnly, url: theirs.url, allowed: [home, theirs] });
+    expect(result).toMatchObject({ status: "error", errorMessage: expect.stringMatching(/only a trusted caller/) });
+    expect([home.requests, theirs.requests]).toEqual([[], []]);
+  });
+
+  test("may run a test with a secret where it was recorded", async () => {
+    const site = await serveSite({ "/": PIN });
+    expect(await check(site, [fillSecret], { publicOnly, url: site.url })).toMatchObject({ status: "pass" });
+    expect(site.seen).toEqual([`Pin=${SECRET}`]);
+  });
+
+  test("may move any other test, and gets its steps but no evidence", async () => {
+    const [home, theirs] = [await serveSite({}), await serveSite({ "/": TROUBLED + go() })];
+    const result = await check(home, [GO, MISS], { publicOnly, url: theirs.url, allowed: [theirs] });
+    expect(result).toMatchObject({ status: "fail", details: { steps: [{ passed: true }, { passed: false }] } });
+    expect(result).not.toHaveProperty("evidence");
+    expect([home.requests, theirs.seen]).toEqual([[], ["go"]]);
+  });
+
+  test("cannot reach a private address by the test's own base_url", async () => {
+    const site = await serveSite({ "/": go() });
+    expect(await check(site, [GO], { publicOnly, allowed: [] })).toMatchObject({ status: "fail" });
+    expect(site.requests).toEqual([]);
+  });
+
+  test("cannot reach one by a frame, a script or a redirect, as a trusted caller does", async () => {
+    const inner = await serveSite({ "/moved": "" });
+    const site = await serveSite({
+      "/": `<iframe src="${inner.url}/frame"></iframe><script src="${inner.url}/script"></script>`,
+      "/away": respond(302, { location: `${inner.url}/moved` }),
+    });
+    const steps = [navigate(`${site.url}/away`)];
+    await check(site, steps, { publicOnly });
+    expect(site.requests).toContain("/away");
+    expect(inner.requests).toEqual([]);
+    await check(site, steps);
+    expect(inner.requests).toEqual(expect.arrayContaining(["/frame", "/script", "/moved"]));
+  });
+});
+
+describe("a Playwright runner", () => {
+  async function run(finish, publicOnly) {
+    const { url } = await serveSite({ "/": TROUBLED });
+    const till = async (ctx) => withPlaywright(ctx, url, { waitUntil: "load" }).then(finish);
+    const handler = createHttpRunner({ runners: { till }, allowTargets: [new URL(url).host] });
+    return (await execute(handler, { runners: ["till"], publicOnly })).body.results[0];
+  }
+  const fails = () => ({ status: "fail" });
+
+  test.each([
+    ["fails", fails, { status: "fail" }],
+    [
+      "throws",
+      ({ page }) => page.click("#pay", { timeout: 200 }),
+      { name: "till", status: "error", errorMessage: expect.stringContaining("#pay") },
+    ],
+  ])("that %s keeps evidence, with no queries", async (_, finish, expected) => {
+    const result = await run(finish);
+    expect(result).toMatchObject({ ...expected, evidence: TROUBLE });
+    expect(JSON.stringify(result)).not.toContain("in-the-query");
+  });
+
+  test.each([
+    ["passes", () => ({ status: "pass" }), false, "pass"],
+    ["fails for a stranger", fails, true, "fail"],
+  ])("that %s keeps none", async (_, finish, publicOnly, status) => {
+    const result = await run(finish, publicOnly);
+    expect([result.status, result.evidence]).toEqual([status, undefined]);
+  });
+});
+
+const evalCase = (name, expectedOutput) => ({ name, input: "When do you close?", expectedOutput });
+test.each([
+  [[evalCase("hours", "nine")], { status: "pass" }],
+  [[evalCase("hours", "nine"), evalCase("day", "Monday")], { status: "fail", errorMessage: "These cases failed: day" }],
+  [[], { status: "fail", errorMessage: "The agent has no test cases" }],
+])("evalCheck makes a runner of an agent's evals (%#)", async (testCases, expected) => {
+  const { runner } = scripted(["At nine."], { agent: { eval: { testCases } } });
+  onTestFinished(() => runner.shutdown());
+  const { results } = await runRunners({ runners: [(ctx) => evalCheck(runner, "a", ctx)] });
+  expect(results).toMatchObject([{ name: "a evals", ...expected, details: { summary: { total: testCases.length } } }]);
+});
