@@ -17,14 +17,16 @@ impl WindowState {
         self.origins.as_ref().is_none_or(|origins| origins.iter().any(|it| it == origin))
     }
 
-    /// `Aborted` leaves the tab on its page, where any other reason would show an error page.
-    pub(crate) fn judge_request(&mut self, session: &Session, id: String, url: &str, is_main_frame: bool) {
+    /// Tells whether it may go on. `Aborted` leaves the tab on its page, where any other reason would show an error page.
+    pub(crate) fn judge_request(&mut self, session: &Session, id: String, url: &str, is_main_frame: bool) -> bool {
         let origin = Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
         if is_main_frame && !self.admits(&origin) {
             self.refused_origin = Some(origin);
             session.post(FailRequestParams::new(id, ErrorReason::Aborted));
+            false
         } else {
             session.post(ContinueRequestParams::new(id));
+            true
         }
     }
 }

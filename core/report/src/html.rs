@@ -52,14 +52,14 @@ impl Report {
                     (count(Status::Pass)) " passed, " (count(Status::Fail)) " failed, " (count(Status::Error)) " errored"
                     @if healed > 0 { ", " (healed) (if healed == 1 { " step healed" } else { " steps healed" }) }
                 }
-                @if self.cases.iter().any(|case| case.group.is_some()) { (self.grid()) }
+                @if self.cases.iter().any(|case| case.group.is_some()) { (self.grid(&timelines)) }
                 @for (index, (it, timeline)) in self.cases.iter().zip(&timelines).enumerate() { (case(index, it, timeline.as_ref())) }
             }
         };
         page(&self.title, Some(POLICY), body)
     }
 
-    fn grid(&self) -> Markup {
+    fn grid(&self, timelines: &[Option<Timeline>]) -> Markup {
         let groups: IndexSet<_> = self.cases.iter().map(|case| &case.group).collect();
         let mut rows = IndexMap::<_, Vec<_>>::new();
         self.cases.iter().enumerate().for_each(|(index, case)| rows.entry(&case.name).or_default().push((index, case)));
@@ -73,6 +73,7 @@ impl Report {
                             td {
                                 @for (index, case) in cases.iter().filter(|(_, case)| case.group == **group) {
                                     a.badge.(case.status.word()) href={ "#case-" (index) } { (case.status.word()) }
+                                    @if timelines[*index].as_ref().is_some_and(|it| it.healed > 0) { " " span.badge.healed { "healed" } }
                                     span.muted { " " (case.duration_ms) " ms " }
                                 }
                             }

@@ -30,6 +30,7 @@ impl Report {
         }
         let mut report = quick_junit::Report::new(&self.title);
         report.add_test_suites(suites.into_values());
-        report.to_string().expect("a string takes any XML")
+        // XML forbids these two, and the writer drops only control characters.
+        report.to_string().expect("a string takes any XML").replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
     }
 }

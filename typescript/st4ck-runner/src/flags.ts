@@ -28,7 +28,12 @@ export function withAgentFlags(command: Command): Command {
   return withBrowserFlags(command)
     .option("--agent <provider/model>", "let this model give the commands and answers, in place of stdin")
     .option("--agent-url <url>", "the base URL of the model's API")
-    .option("--max-steps <n>", "the agent's tool calls for one task (default: 40)", wholeNumber(1));
+    .option("--max-steps <n>", "the agent's tool calls for one task (default: 40)", wholeNumber(1))
+    .hook("preAction", (self) => {
+      const { agent, agentUrl, maxSteps, allowOrigin } = self.opts();
+      if (agent === undefined && (agentUrl ?? maxSteps ?? allowOrigin) !== undefined)
+        self.error("error: --agent-url, --max-steps and --allow-origin need --agent");
+    });
 }
 
 export function browserOptions(

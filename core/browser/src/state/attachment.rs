@@ -24,16 +24,19 @@ pub struct Attachment {
 }
 
 impl Attachment {
+    fn close_if_unused(&self, state: &mut WindowState) {
+        if state.tabs.len() > 1 && state.tab(&self.tab).is_some_and(|tab| tab.main_frame().documents_shown == 0) {
+            state.remove_tab(&self.tab);
+            self.session.post(page::CloseParams::default());
+        }
+    }
+
     /// None if the event changed nothing that a step may be waiting for.
     pub fn apply(&self, state: &mut WindowState, method: &str, params: &str) -> Option<()> {
         match method.split_once('.')? {
             ("Page", "javascriptDialogOpening") => self.answer_dialog(state, parse(params)?),
             // A tab opened only for a download stays blank; a full Chrome closes it too.
-            ("Page", "downloadWillBegin") if state.tabs.len() > 1 => {
-                state.tab(&self.tab).filter(|tab| tab.main_frame().documents_shown == 0)?;
-                state.remove_tab(&self.tab);
-                self.session.post(page::CloseParams::default());
-            }
+            ("Page", "downloadWillBegin") => self.close_if_unused(state),
             ("Page", event) => self.on_page(state.tab_mut(&self.tab)?, event, params)?,
             ("Runtime", event) => self.on_runtime(state, event, params)?,
             ("Network", event) => self.on_network(state, event, params)?,
@@ -45,7 +48,9 @@ impl Attachment {
             }
             ("Fetch", "requestPaused") if state.origins.is_some() => {
                 let events::RequestPaused { request_id, frame_id, request } = parse(params)?;
-                state.judge_request(&self.session, request_id, &request.url, frame_id == self.tab);
+                if !state.judge_request(&self.session, request_id, &request.url, frame_id == self.tab) {
+                    self.close_if_unused(state);
+                }
             }
             // Otherwise saved storage is being written, which needs an empty page of each origin.
             ("Fetch", "requestPaused") => {

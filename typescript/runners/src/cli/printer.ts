@@ -6,6 +6,12 @@ export function mark(hasPassed: boolean): string {
   return hasPassed ? paint(process.stdout, "green", "✓") : paint(process.stdout, "red", "✗");
 }
 
+/** A recorded check never heals in silence. */
+export function healNote({ details }: RunnerResult): string {
+  const { steps, healed } = Object(details);
+  return Array.isArray(steps) && Number.isInteger(healed) && healed > 0 ? `, ${healed} healed` : "";
+}
+
 export function summaryLine(results: RunnerResult[]): string {
   const passes = results.filter(({ status }) => status === "pass").length;
   const hasPassed = passes === results.length;
@@ -17,8 +23,9 @@ export function showStatus(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`${CLEAR_LINE}${text && statusLine(text)}\r`);
 }
 
-function block({ name, status, durationMs, errorMessage, attempts = 1 }: RunnerResult): string {
-  const lines = [`Status: ${status}`, `Duration: ${durationMs}ms`];
+function block(result: RunnerResult): string {
+  const { name, status, durationMs, errorMessage, attempts = 1 } = result;
+  const lines = [`Status: ${status}${healNote(result)}`, `Duration: ${durationMs}ms`];
   if (attempts > 1) lines.push(`Attempts: ${attempts}`);
   if (errorMessage) lines.push(`Error: ${plain(errorMessage).trimEnd().replaceAll("\n", "\n    ")}`);
   return `${mark(status === "pass")} ${[plain(name).replaceAll("\n", " "), ...lines].join("\n  ")}\n\n`;

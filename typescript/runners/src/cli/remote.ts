@@ -9,12 +9,12 @@ import type { RunnerError as Failure, Request, RunnerResult } from "@runner-kit/
 import { ExecutionError, RunnerConfigError } from "../errors.js";
 import { rebuild } from "../rebuild-error.js";
 import type { OpenProject } from "./pool.js";
-import { showStatus, summaryLine } from "./printer.js";
+import { healNote, showStatus, summaryLine } from "./printer.js";
 import type { RunFlags } from "./run.js";
 
 function table({ regions, rows }: Grid): string {
-  const cell = ({ status, durationMs }: RunnerResult): string =>
-    `${status === "pass" ? "✓" : "✗"} ${status} ${durationMs}ms`;
+  const cell = (result: RunnerResult): string =>
+    `${result.status === "pass" ? "✓" : "✗"} ${result.status} ${result.durationMs}ms${healNote(result)}`;
   const heading = ["Runner", ...(regions.length ? regions : ["Result"])];
   const lines = [heading, ...rows.map(([name, results]) => [name, ...results.map(cell)])].map((line) =>
     line.map(plain),
