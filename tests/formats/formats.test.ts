@@ -1,0 +1,92 @@
+// Files that a release wrote, which every later one must read. They are never rewritten: see docs/contributing.md.
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { JsonFileStore } from "@agent-runner/core";
+import { SqliteStore } from "@agent-runner/store-sqlite";
+import { describe, expect, test } from "vitest";
+import { orchestrator } from "../orchestrator/harness.ts";
+import { closing } from "../stores/records.ts";
+import { tempFolder } from "../support/folders.ts";
+import { runRunner } from "../support/runner.ts";
+import { serveSite } from "../support/site.ts";
+import { storeContents, taggedRuns } from "./contents.mjs";
+
+describe("the files of 0.1.0", () => {
+  const fixture = (name) => join(import.meta.dirname, "0.1.0", name);
+  const read = (name) => readFileSync(fixture(name), "utf8");
+  const expected = (name) => JSON.parse(read(`${name}.expected.json`));
+  // Opening a database may migrate it.
+  function copyOf(name) {
+    const copy = join(tempFolder(), name);
+    cpSync(fixture(name), copy, { recursive: true });
+    return copy;
+  }
+
+  test("the JSON store", async () => {
+    const store = new JsonFileStore(copyOf("json-store"));
+    expect(await storeContents(store)).toEqual(expected("json-store"));
+  });
+
+  test("the SQLite store", async () => {
+    const store = closing(new SqliteStore(copyOf("sqlite-store.db")));
+    expect(await storeContents(store)).toEqual(expected("sqlite-store"));
+  });
+
+  test("the orchestrator's database, whose process was killed during its last run", async () => {
+    const api = await orchestrator({ store: copyOf("orchestrator.db"), runners: {} });
+    const get = async (path) => (await api.send(path)).body;
+    expect(await api.ids()).toEqual(["interrupted", "cancelled", "late", "remote", "local/1"]);
+    expect(await api.ids("tag=nightly")).toEqual(["local/1"]);
+    expect(await taggedRuns(get, "finished")).toEqual(expected("orchestrator"));
+
+    await expect.poll(() => api.holds.length, { timeout: 40_000 }).toBe(1);
+    api.holds[0].release();
+    const echoed = (at) => ({ name: "echo", status: "pass", details: { input: { at }, runId: "interrupted" } });
+    expect(await api.finished("interrupted")).toMatchObject({
+      state: "completed",
+      jobs: [
+        { attempts: 2, results: [echoed(0), { name: "held", status: "pass" }] },
+        { attempts: 1, region: "eu", results: [echoed(1)] },
+      ],
+    });
+  });
+
+  test("the recorded test and its secrets file, on a page that has lost two ids", async () => {
+    const page = read("parcel.html").replace(/ id=(sender|send) /g, " ");
+    const site = await serveSite({ "/": "", "/parcels": page });
+    const cwd = tempFolder({
+      "parcel.md": read("parcel.md"),
+      ".st4ck/secrets/parcel.json": read("parcel.secrets.json"),
+      "label.txt": "7",
+    });
+    const input = [
+      { type: "check_response", verdict: "pass", reasoning: "It is" },
+      { type: "see_response", answer: "Seven" },
+      { type: "extract_response", data: 7 },
+    ];
+    const args = ["run", "--test-file", "parcel.md", "--headless", "--base-url", site.url];
+    const { messages, last } = await runRunner(args, { cwd, input });
+
+    expect(last).toMatchObject({ status: "passed", name: "parcel", healed: 2 });
+    expect(last.blocks.flatMap(({ actions }) => actions.map(({ primitive }) => primitive)).join(" ")).toBe(
+      "navigate fill fill press select check_box upload hover click wait_until branch evaluate check see extract",
+    );
+    expect(messages.slice(0, -1)).toMatchObject([
+      { type: "self_heal_event", to: { by: "role", value: "textbox", options: { name: "Sender" } } },
+      { type: "self_heal_event", to: { by: "testid", value: "send" } },
+      { type: "check_request", assertion: "The parcel is listed" },
+      { type: "see_request", question: "Which parcel?" },
+      { type: "extract_request", schema: { type: "integer" } },
+    ]);
+    expect(site.seen).toEqual([
+      "sender Depot",
+      "password made-up-value",
+      "speed Fast",
+      "fragile true",
+      "label label.txt",
+      "send true",
+      "then",
+      "800,de-DE,Europe/Berlin,true",
+    ]);
+  });
+});
