@@ -1,0 +1,56 @@
+// Usage: run.mjs [--no-spinners] [faults] [schemas] [limits] [flakes]. See docs/endurance.md.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+
+const ROOT = join(import.meta.dirname, "../..");
+const ROUNDS = Number(process.env.ROUNDS ?? 30);
+const RUN_LIMIT_MS = 600_000;
+// A spinner ends by itself if this process is killed.
+const SPIN = "for (const parent = process.ppid; process.ppid === parent; );";
+
+/** Each part is a list of Vitest runs: files, and a pattern for the names of their tests. */
+const PARTS = {
+  faults: [
+    {
+      files: ["endurance/faults.endure", "replay/lifetime", "mcp/children", "runners/http", "runners/playwright"],
+      names: "under a fault|Chrome (dying|losing)|a child that dies|a disconnect aborts|a browser that dies",
+    },
+  ],
+  schemas: [{ files: ["endurance/schemas.endure"] }],
+  limits: [{ files: ["endurance/limits.endure"] }, { files: ["endurance/growth.endure"] }],
+  flakes: Array.from({ length: ROUNDS }, () => ({
+    files: ["replay/actionability", "replay/navigation"],
+    names: "a click waits for an element that|the next step runs on the new document after",
+  })),
+};
+
+async function passes({ files, names = "" }) {
+  const options = ["--config", "tests/endurance/vitest.config.mjs", "--reporter=dot", "-t", names];
+  const args = ["node_modules/vitest/vitest.mjs", "run", ...options, ...files.map((file) => `tests/${file}.`)];
+  const [code] = await once(
+    spawn(process.execPath, args, { cwd: ROOT, stdio: "inherit", timeout: RUN_LIMIT_MS }),
+    "exit",
+  );
+  return code === 0;
+}
+
+const { values, positionals } = parseArgs({ options: { "no-spinners": { type: "boolean" } }, allowPositionals: true });
+const chosen = positionals.length > 0 ? positionals : Object.keys(PARTS);
+if (!chosen.every((part) => Object.hasOwn(PARTS, part)) || !(Number.isInteger(ROUNDS) && ROUNDS > 0)) {
+  console.error(`The parts are ${Object.keys(PARTS).join(", ")}, and ROUNDS is a positive whole number.`);
+  process.exit(2);
+}
+
+const spinners = values["no-spinners"] ? [] : [1, 2].map(() => spawn(process.execPath, ["-e", SPIN]));
+const summary = {};
+for (const part of chosen) {
+  const start = performance.now();
+  let failed = 0;
+  for (const run of PARTS[part]) if (!(await passes(run))) failed++;
+  summary[part] = { runs: PARTS[part].length, failed, seconds: Math.round((performance.now() - start) / 1000) };
+  if (failed > 0) process.exitCode = 1;
+}
+for (const spinner of spinners) spinner.kill();
+console.table(summary);
