@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { tempFolder } from "../support/folders.ts";
+import { serveHosted } from "../support/hosted.ts";
 import { field } from "../support/markup.ts";
 import { json, serveModel } from "../support/model-server.ts";
 import { savedActions } from "../support/recording.ts";
@@ -164,6 +165,16 @@ describe("run --agent", () => {
     expect(run.last.blocks[1].actions.map((it) => it.evidence.result)).toEqual([answers[0], "Ada", answers[2]]);
     expect(model.told()[0]).toMatch(/Buy as Ada.*She is thanked/s);
     expect(model.told()[4]).toMatch(/The order went through.*Thanks, Ada/s);
+  });
+
+  test("an account's password can be typed, but not read by a script", async () => {
+    const password = "{{profile.password}}";
+    const turns = [evaluate(`btoa("${password}")`), fill(label("Name"), password), evaluate("btoa(who.value)")];
+    const model = await servePilot(...turns, visible(button("Buy")));
+    const hosted = await serveHosted([{ ...agentic, role: "admin" }], { html: SHOP });
+    expect((await hosted.start(model.flags).finish()).code).toBe(0);
+    expect(model.told().slice(1, 4)).toEqual(matching(/whole `value`/, /Done/, /Scripts are off/));
+    expect(JSON.stringify(model.requests)).not.toContain("sesame");
   });
 
   test("its verdict of fail fails the test", async () => {

@@ -5,7 +5,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { expect, onTestFinished, test } from "vitest";
 import { tempFolder } from "../support/folders.ts";
 import { chromeProcesses, profileFolders } from "../support/processes.ts";
-import { serveSite } from "../support/site.ts";
+import { respond, serveSite } from "../support/site.ts";
 import { button, click, fill, label, navigate, step, visible } from "../support/steps.ts";
 import { BUY, SECRET, SHOP, THANKED } from "./pilot.ts";
 
@@ -82,6 +82,10 @@ test("a secret is masked, and no call takes it to another origin", async () => {
   expect(await fails(start(other.url, { name: "other" }))).toContain(`stay on ${site.url}`);
   expect(await fails(step("replay", { path: "tests/buy.md", url: other.url }))).toContain("holds secrets");
   expect(other.requests).toEqual([]);
+
+  expect(await fails(start(site.url))).toContain("give another `name`");
+  site.pages["/away"] = respond(302, { location: other.url });
+  expect(await fails(start(`${site.url}/away`, { name: "away" }))).toContain(`stay on ${site.url}`);
 });
 
 test("Chrome ends when the client closes, and the open recording is discarded", async () => {

@@ -187,13 +187,18 @@ describe("a stranger", () => {
 });
 
 describe("a Playwright runner", () => {
-  async function run(finish, publicOnly) {
+  async function run(finish, publicOnly, timeout) {
     const { url } = await serveSite({ "/": TROUBLED });
     const till = async (ctx) => withPlaywright(ctx, url, { waitUntil: "load" }).then(finish);
     const handler = createHttpRunner({ runners: { till }, allowTargets: [new URL(url).host] });
-    return (await execute(handler, { runners: ["till"], publicOnly })).body.results[0];
+    return (await execute(handler, { runners: ["till"], publicOnly, timeout })).body.results[0];
   }
   const fails = () => ({ status: "fail" });
+
+  test("that waits for a missing element with no timeout of its own keeps evidence", async () => {
+    const result = await run(({ page }) => page.click("#pay"), false, 16_000);
+    expect(result).toMatchObject({ errorMessage: expect.stringContaining("#pay"), evidence: TROUBLE });
+  });
 
   test.each([
     ["fails", fails, { status: "fail" }],

@@ -70,7 +70,7 @@ test.each([
   const { page, section, cases } = await openReports(cwd);
   expect(cases).toEqual({ mended: "passed", inline: "passed", broken: expect.stringMatching(/^failure: /) });
   expect(cases.broken).toContain(HOSTILE);
-  expect(await page.innerText("main")).toContain("2 passed, 1 failed, 0 errored, 1 step(s) healed");
+  expect(await page.innerText("main")).toContain("2 passed, 1 failed, 0 errored, 1 step healed");
   expect(await section("mended").innerText()).toMatch(/Before: .*#old.*\nAfter: .*Go/);
 
   const broken = section("broken");

@@ -28,8 +28,8 @@ pub struct BrowserTools {
 #[derive(Default)]
 struct State {
     recording: Option<Driver>,
-    /// Where the first recording started, if it was offered secrets. A page must not lure them elsewhere.
-    home: Option<Origin>,
+    /// The first recording's origin and where that led, if it was offered secrets. A page must not lure them elsewhere.
+    home: Option<[Origin; 2]>,
 }
 
 #[derive(Deserialize)]
@@ -109,29 +109,38 @@ impl BrowserTools {
         }
     }
 
+    fn admit(&self, state: &State, address: &str) -> Result<Origin, String> {
+        let origin_of = |address: &str| Url::parse(address).map_or_else(|_| Origin::new_opaque(), |url| url.origin());
+        let origin = origin_of(address);
+        let is_allowed = self.browser.allow_origin.iter().flatten().any(|it| origin_of(it) == origin);
+        match state.home.as_ref().filter(|home| !is_allowed && !home.contains(&origin)) {
+            Some([home, _]) => Err(format!(
+                "Secrets are set, so recordings stay on {} and the allowed origins",
+                home.ascii_serialization()
+            )),
+            None => Ok(origin),
+        }
+    }
+
     async fn start(&self, state: &mut State, Start { url, instruction, name }: Start) -> Result<String, String> {
-        let origin = url.origin();
-        let is_allowed =
-            self.browser.allow_origin.iter().flatten().any(|it| Url::parse(it).is_ok_and(|it| it.origin() == origin));
         if state.recording.is_some() {
             return Err("A recording is open; call `finish_recording` or `discard_recording` first".into());
         } else if !url.scheme().starts_with("http") {
             return Err("`url` must be an http or https address".into());
-        } else if let Some(home) = state.home.as_ref().filter(|home| **home != origin && !is_allowed) {
-            return Err(format!(
-                "Secrets are set, so recordings stay on {} and the allowed origins",
-                home.ascii_serialization()
-            ));
         }
+        let requested = self.admit(state, url.as_str())?;
         let browser = BrowserOptions { is_guarded: true, ..self.browser.clone() };
         let options = RecordOptions { url: url.into(), instruction, name, out: None, inline_secrets: None, browser };
         let mut driver = Driver::start(Invocation::Record(options), None, &self.closing);
         let pause = driver.next_envelope().await.unwrap_or_default();
-        if pause["type"] != "agentic_pause" {
+        if pause["error"]["class"] == "output_exists" {
+            return Err("A test of that name already exists; give another `name`".into());
+        } else if pause["type"] != "agentic_pause" {
             return Err(pause["error"]["detail"].as_str().unwrap_or("The browser has closed").into());
         }
+        let reached = self.admit(state, pause["page_url"].as_str().unwrap_or_default())?;
         if pause["secrets"] != json!([]) {
-            state.home.get_or_insert(origin);
+            state.home.get_or_insert([requested, reached]);
         }
         state.recording.insert(driver).opening(&pause).await
     }

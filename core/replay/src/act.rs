@@ -104,6 +104,7 @@ impl Performer<'_> {
             }
         }
         outcome.value = Some(json!({ "branch": taken, "actions": results }));
+        outcome.arm = results;
         failure.map_or(Ok(()), Err)
     }
 }

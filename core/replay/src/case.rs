@@ -20,7 +20,7 @@ impl Replayed {
             error: action.error.as_ref().map(ToString::to_string),
             heal: action.evidence.healed.as_ref().map(|it| Heal { from: it.from.to_string(), to: it.to.to_string() }),
         };
-        let steps = blocks.iter().flat_map(|block| &block.actions).map(step).collect();
+        let steps = blocks.iter().flat_map(|block| &block.actions).flat_map(with_arms).map(step).collect();
         let failed = blocks.iter().find_map(|block| Some((*block, block.error.as_ref()?)));
         Case {
             name: self.name.clone(),
@@ -32,6 +32,10 @@ impl Replayed {
             evidence: failed.filter(|_| has_evidence).map(|(block, _)| evidence(block)),
         }
     }
+}
+
+fn with_arms(action: &ActionResult) -> Vec<&ActionResult> {
+    [action].into_iter().chain(action.arm.iter().flat_map(with_arms)).collect()
 }
 
 /// An error is a fault of the test or of this machine, and says nothing of the app.

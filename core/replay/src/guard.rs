@@ -16,8 +16,8 @@ use url::Url;
 /// None of these changes a field's text, and a secret that has been changed is no longer masked.
 const KEYS_BESIDE_SECRETS: [&str; 6] = ["Enter", "Tab", "Shift+Tab", "Escape", "ArrowUp", "ArrowDown"];
 
-static WHOLE_SECRET: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\{\{secret\.[A-Za-z0-9_]+\}\}$").expect("a fixed pattern"));
+static SECRET: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{\{(secret\.[A-Za-z0-9_]+|profile\.password)\}\}").expect("a fixed pattern"));
 
 pub struct Guard {
     /// Beside the one that the model starts on.
@@ -54,11 +54,10 @@ impl Performer<'_> {
         if self.guard.is_none() {
             return Ok(());
         }
-        let has_secrets = !self.placeholders.secrets.lock().offer().is_empty();
-        let is_plain_fill = written.primitive == "fill"
-            && written.args["value"].as_str().is_some_and(|value| WHOLE_SECRET.is_match(value))
-            && json::to_string(&written.args).matches("{{secret.").count() == 1;
-        if action.has_secret && !is_plain_fill {
+        let has_secrets = self.profile.is_some() || !self.placeholders.secrets.lock().offer().is_empty();
+        let value = written.args["value"].as_str().filter(|_| written.primitive == "fill").unwrap_or_default();
+        let is_whole_value = SECRET.find(value).is_some_and(|found| found.len() == value.len());
+        if SECRET.find_iter(&json::to_string(&written.args)).count() > usize::from(is_whole_value) {
             return refuse("A secret can only be the whole `value` of a `fill`");
         }
         match &action.primitive.op {

@@ -137,6 +137,7 @@ pub struct Settings {
     pub may_heal: bool,
     pub guard: Option<Guard>,
     pub keeps_evidence: bool,
+    pub picture_patience: Duration,
     pub proxy: Option<String>,
     /// No step goes on past this.
     pub deadline: Option<Instant>,
@@ -183,6 +184,7 @@ impl BrowserOptions {
         Ok(Settings {
             guard: self.is_guarded.then_some(Guard { origins }),
             keeps_evidence: self.evidence == Some(true),
+            picture_patience: Duration::from_secs(3),
             proxy: None,
             deadline: None,
             headless: self.headless.unwrap_or_default(),

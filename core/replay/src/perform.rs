@@ -22,7 +22,6 @@ const LIVE_MISSING_LIMIT: Duration = Duration::from_secs(2);
 /// Replay outruns the page, and may meet the old view and the new one at once.
 const SAVED_AMBIGUOUS_LIMIT: Duration = Duration::from_secs(2);
 const EVIDENCE_PATIENCE: Duration = Duration::from_millis(500);
-const PICTURE_PATIENCE: Duration = Duration::from_secs(3);
 /// A snapshot leaves out what is hidden from screen readers, such as the page behind a dialog.
 const VISIBLE_TEXT: &str = "[document.body?.innerText, ...[...document.querySelectorAll('input, textarea')]\
     .filter(it => it.type !== 'password' && it.checkVisibility()).map(it => it.value)].join(' ')";
@@ -69,6 +68,8 @@ pub struct Outcome {
     pub trace: Option<Trace>,
     /// Those in a branch's arm included.
     pub heal_count: u32,
+    /// The results of the arm that a branch took.
+    pub arm: Vec<ActionResult>,
 }
 
 pub struct Performed {
@@ -93,6 +94,8 @@ impl Performer<'_> {
             let label = clip(&self.placeholders.hidden(action.primitive.to_string()), 100).into_owned();
             self.show(Tone::Running, label.clone()).await;
             let (started_at, step, mut outcome) = (Timestamp::now(), self.step_for(action, pace), Outcome::default());
+            // One that came between steps is no fault of this step.
+            let _earlier = self.guard.and_then(|_| window.take_refused_origin());
             let acted = self.console.interrupt.run_until_cancelled(self.act(window, action, &step, &mut outcome)).await;
             let refused = self
                 .guard
@@ -114,6 +117,7 @@ impl Performer<'_> {
                 result.evidence.healed = Some(self.announce_heal(Heal { from: from.clone(), to }, &action.name).await);
             }
             outcome.trace = findings.trace;
+            result.arm = std::mem::take(&mut outcome.arm);
             result.title = self.placeholders.hidden(label.clone());
 
             match &result.error {
@@ -187,6 +191,7 @@ impl Performer<'_> {
         ActionResult {
             primitive: name.into(),
             title: name.into(),
+            arm: Vec::new(),
             status,
             started_at,
             completed_at: Timestamp::now(),
@@ -196,8 +201,8 @@ impl Performer<'_> {
     }
 
     /// As a JPEG in base64. None if the page shows a secret, which a picture cannot mask.
-    pub async fn picture(&self, window: &Window) -> Option<String> {
-        let step = Step::new(PICTURE_PATIENCE);
+    pub async fn picture(&self, window: &Window, patience: Duration) -> Option<String> {
+        let step = Step::new(patience);
         let mut text = window.snapshot(&Target::default(), &step).await.ok()?;
         text += window.evaluate(VISIBLE_TEXT, &step).await.ok()?.as_str()?;
         (self.placeholders.hidden(text.clone()) == text).then_some(())?;

@@ -195,6 +195,8 @@ pub struct ActionResult {
     pub primitive: String,
     #[serde(skip)]
     pub title: String,
+    #[serde(skip)]
+    pub arm: Vec<ActionResult>,
     pub status: Status,
     pub started_at: Timestamp,
     pub completed_at: Timestamp,

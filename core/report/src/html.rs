@@ -96,14 +96,14 @@ fn case(index: usize, case: &Case, timeline: Option<&Timeline>) -> Markup {
                 span.muted { @if let Some(group) = &case.group { " in " (group) } " · " (case.duration_ms) " ms" }
             }
             @if let Some(message) = &case.message { pre.message { (message) } }
-            @if let Some(timeline) = timeline { (steps(timeline)) }
+            @if let Some(timeline) = timeline { (steps(timeline, case.message.as_ref())) }
             @else if let Some(details) = &case.details { pre { (format!("{details:#}")) } }
             @if let Some(it) = &case.evidence { (evidence(it)) }
         }
     }
 }
 
-fn steps(timeline: &Timeline) -> Markup {
+fn steps(timeline: &Timeline, shown_above: Option<&String>) -> Markup {
     let ends = timeline.steps.iter().map(|step| f64::from(step.start_ms) + f64::from(step.duration_ms));
     let whole = ends.fold(1.0, f64::max);
     let share = |ms: u32| format!("{:.1}%", f64::from(ms) * 100.0 / whole);
@@ -113,6 +113,7 @@ fn steps(timeline: &Timeline) -> Markup {
                 li.fail[!step.passed].healed[step.passed && step.heal.is_some()] {
                     span {
                         (if step.passed { "✓ " } else { "✗ " }) (step.title)
+                        @if let Some(error) = step.error.as_ref().filter(|it| Some(*it) != shown_above) { pre { (error) } }
                         @if let Some(heal) = &step.heal { span.heal { "Before: " del { (heal.from) } br; "After: " ins { (heal.to) } } }
                     }
                     span.track { span style={ "left:" (share(step.start_ms)) ";width:" (share(step.duration_ms)) } {} }
@@ -130,7 +131,7 @@ fn evidence(evidence: &Evidence) -> Markup {
             @if let Some(image) = &evidence.screenshot {
                 img alt="The page when the check failed" src={ "data:image/jpeg;base64," (image) };
             } @else {
-                p.muted { "No picture: the page showed a secret, or did not answer." }
+                p.muted { "No picture: the page had closed, did not answer, or showed a secret." }
             }
             div {
                 @for (title, lines) in lists {

@@ -1,6 +1,7 @@
 //! A list of runners with their input: checked as a whole, then run one by one.
 
 use crate::{Call, Input, Outcome, PageUrl, Report, RunnerError, RunnerResult, Runners, Timeout};
+use kit_common::json;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
     Deserialize, Deserializer,
@@ -93,7 +94,8 @@ impl Batch {
 
         // A short limit is meant for the runner, and the first validation may have files to load.
         let patience = self.timeout.duration().max(Timeout::default().duration());
-        for entry in &self.entries {
+        let mut checked = HashSet::new();
+        for entry in self.entries.iter().filter(|entry| checked.insert((&entry.name, json::to_string(&entry.input)))) {
             let stuck = |_| RunnerError::ExecutionFailed {
                 details: format!("The input schema of \"{}\" gave no answer", entry.name),
             };

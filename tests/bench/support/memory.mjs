@@ -1,17 +1,15 @@
 // Samples the resident memory of a process and its descendants. Reads /proc, so elsewhere it reports zero.
 import { readdirSync, readFileSync } from "node:fs";
 
-const SAMPLE_INTERVAL_MS = 250;
-
 /** Gives a function that stops the sampling and returns the peaks in MiB. */
-export function watchMemory(pid) {
+export function watchMemory(pid, intervalMs = 250) {
   const peaks = { own: 0, descendants: 0 };
   const timer = setInterval(() => {
     peaks.own = Math.max(peaks.own, mebibytes(pid, "status", "VmHWM"));
     // Chrome's processes share most of their pages; the proportional size counts each page once.
     const total = descendants(pid).reduce((sum, child) => sum + mebibytes(child, "smaps_rollup", "Pss"), 0);
     peaks.descendants = Math.max(peaks.descendants, total);
-  }, SAMPLE_INTERVAL_MS).unref();
+  }, intervalMs).unref();
   return () => {
     clearInterval(timer);
     return peaks;

@@ -12,6 +12,11 @@ const CHROME_PATH = createRequire(import.meta.url)("@runner-kit/native").findBro
 
 export const ours = (...files) => [RUNNER, "run", ...files.map((file) => `--test-file=${file}`), "--headless"];
 export const playwright = (...files) => [PEER, ...files];
+export const playwrightTest = () => [
+  createRequire(import.meta.url).resolve("@playwright/test/cli"),
+  "test",
+  `--config=${join(import.meta.dirname, "playwright.config.mjs")}`,
+];
 
 /** Replays `markdown` (one test, or a list) and gives the time from spawn to exit. `onSpawn` is told the process id. */
 export async function timeReplay(replayer, markdown, onSpawn = () => {}) {
@@ -22,7 +27,7 @@ export async function timeReplay(replayer, markdown, onSpawn = () => {}) {
     for (const [index, file] of files.entries()) writeFileSync(file, tests[index]);
     const start = performance.now();
     const child = spawn(process.execPath, replayer(...files), {
-      env: { ...process.env, CHROME_PATH },
+      env: { ...process.env, CHROME_PATH, FLOWS: folder },
       stdio: ["ignore", "pipe", "inherit"],
     });
     onSpawn(child.pid);

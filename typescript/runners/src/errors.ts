@@ -102,7 +102,7 @@ export class NoRunnersFoundError extends RunnerError {
 
   constructor(readonly pattern: string | string[]) {
     super(
-      `No runners found in ${[pattern].flat().join(", ")}. Export an async function that starts with "use runner".`,
+      `No runners found in ${[pattern].flat().join(", ")}. Export an async function that starts with "use runner", or record a test.`,
     );
   }
 }

@@ -13,7 +13,7 @@ export function recordedRunner(
   async function run(ctx: RunnerContext, input?: { url?: unknown }): Promise<RunnerResult> {
     const { proxy, deadline } = scopeOf(ctx) ?? {};
     const timeLeftMs = deadline && Math.max(0, Math.round(deadline - performance.now()));
-    const url = input?.url === undefined ? undefined : String(input.url);
+    const url = input?.url?.toString();
     const { cases } = await runUnattended({ command: "check", ...test, url, proxy, timeLeftMs }, ctx.signal);
     return cases[0] as RunnerResult;
   }

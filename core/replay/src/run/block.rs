@@ -36,7 +36,12 @@ impl Replay<'_> {
         let window = self.progress.lock().windows.get(&block.window).cloned();
         if let Some(window) = window.as_ref().filter(|_| self.settings.keeps_evidence && report.error.is_some()) {
             let performer = self.performer(report.block);
-            report.screenshot = self.console.interrupt.run_until_cancelled(performer.picture(window)).await.flatten();
+            report.screenshot = self
+                .console
+                .interrupt
+                .run_until_cancelled(performer.picture(window, self.settings.picture_patience))
+                .await
+                .flatten();
         }
         let diagnostics = window.map(|window| window.take_diagnostics()).unwrap_or_default();
         (report.console_capture, report.network_failures) =
@@ -186,6 +191,7 @@ impl Replay<'_> {
             page_url: hidden(window.url()?),
             profile: performer.profile.cloned(),
             brief: hidden(pause.brief),
+            expected_outcome: pause.expected_outcome.map(hidden),
             secrets: performer.hand_over(window),
             ..pause
         };

@@ -20,8 +20,10 @@ const LONGEST_RESERVE: Duration = Duration::from_secs(4);
 pub async fn run_check(options: CheckOptions, console: &Console) -> Result<bool, RunnerError> {
     let (started_at, path) = (Timestamp::now(), &options.path);
     let mut settings = options.browser.check()?;
-    let left = options.time_left_ms.map(|ms| Duration::from_millis(ms.into()));
-    settings.deadline = left.map(|left| Instant::now() + left - LONGEST_RESERVE.min(left / 3));
+    if let Some(left) = options.time_left_ms.map(|ms| Duration::from_millis(ms.into())) {
+        let reserve = LONGEST_RESERVE.min(left / 3);
+        (settings.deadline, settings.picture_patience) = (Some(Instant::now() + left - reserve), reserve * 2 / 3);
+    }
     // A stranger is not shown the pages.
     settings.keeps_evidence = options.proxy.is_none();
     let is_untrusted = options.proxy.is_some() || options.is_untrusted == Some(true);

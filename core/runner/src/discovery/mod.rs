@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use std::{
     collections::{HashMap, HashSet},
-    fs,
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
     sync::LazyLock,
     thread,
@@ -23,6 +24,8 @@ use ts_rs::TS;
 const DEFAULT_PATTERNS: [&str; 2] = ["src/**/*.ts", "runners/**/*.ts"];
 const RECORDING_PATTERNS: [&str; 2] = ["tests/**/*.md", "runners/**/*.md"];
 const MAX_FILE_BYTES: usize = 1 << 20;
+/// Of a larger file, this much is searched for a directive that would be missed in silence.
+const MAX_SEARCHED_BYTES: u64 = 64 << 20;
 /// The parser recurses, at worst once for each byte. Stack that is not touched costs nothing.
 const STACK_PER_BYTE: usize = 2048;
 
@@ -133,7 +136,9 @@ fn read_recording(path: &Path) -> Result<Option<RunnerFile>, String> {
 fn read_candidate(path: &Path, search: &Search) -> Result<Option<(PathBuf, String)>, String> {
     static HINT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?i-u)["'`] *use?[ _-]*r[a-z]{3,7} *["'`]"#).expect("a fixed pattern"));
-    let bytes = fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_SEARCHED_BYTES).read_to_end(&mut bytes));
+    read.map_err(|error| format!("cannot be read: {error}"))?;
     let is_hint =
         |hint: regex::bytes::Match| directives::resembles(text::decode(hint.as_bytes()).trim_matches(['"', '\'', '`']));
     let is_candidate = match &search.names {

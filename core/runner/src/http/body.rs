@@ -11,8 +11,13 @@ use url::Url;
 pub async fn read_body<T: DeserializeOwned>(body: Body, max_bytes: usize) -> Result<T, ApiError> {
     let too_large = |_| Code::PayloadTooLarge.because(format!("The body is over the limit of {} MiB", max_bytes >> 20));
     let bytes = to_bytes(body, max_bytes).await.map_err(too_large)?;
-    let value: Value = json::from_javascript(&text::decode(&bytes))
-        .map_err(|error| Issue::new([], format!("the body is not valid JSON: {error}")))?;
+    let text = text::decode(&bytes);
+    // A tree of values takes many times the memory, and is needed only to explain a fault.
+    if let Some(Ok(request)) = text.starts_with('{').then(|| serde_json::from_str(&text)) {
+        return Ok(request);
+    }
+    let value: Value =
+        json::from_javascript(&text).map_err(|error| Issue::new([], format!("the body is not valid JSON: {error}")))?;
     if !value.is_object() {
         return Err(Issue::new([], "the body must be a JSON object").into());
     }

@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join, posix, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { locateAddon } from "@runner-kit/native/locate";
 import { RunnerConfigError } from "../errors.js";
 import { addPlugin, claim, type Nitro } from "./host.js";
 
@@ -28,7 +29,7 @@ export function bundleEngine(nitro: Nitro): void {
   if (!claim(nitro, "engine")) return;
 
   const require = createRequire(import.meta.url);
-  const addon = join(dirname(require.resolve("@runner-kit/native")), ADDON);
+  const addon = locateAddon();
   const ownFolders = ["runners", "@runner-kit/bridge/modules"].map((id) => join(dirname(require.resolve(id)), "/"));
   const isOwn = (path: string): boolean => ownFolders.some((folder) => path.startsWith(folder));
   const hasPlaywright = require.resolve

@@ -21,6 +21,8 @@ export type PlaywrightOptions = {
 };
 
 const QUIET_PATIENCE_MS = 5000;
+const EVIDENCE_RESERVE_MS = 4000;
+const PLAYWRIGHT_TIMEOUT_MS = 30_000;
 
 /** Opens `url` in a fresh context, which closes when the runner ends. */
 export async function withPlaywright<TContext extends RunnerContext>(
@@ -41,6 +43,10 @@ export async function withPlaywright<TContext extends RunnerContext>(
         if (error.name !== "TimeoutError") throw error;
       });
     }
+    // Playwright's own limit would come after the runner's, which leaves no time for evidence.
+    const left = (scope.deadline ?? 0) - performance.now();
+    if (left > 3 * EVIDENCE_RESERVE_MS)
+      context.setDefaultTimeout(Math.min(PLAYWRIGHT_TIMEOUT_MS, Math.round(left) - EVIDENCE_RESERVE_MS));
     return { ...ctx, page, url, browser, context };
   } catch (cause) {
     await context.close().catch(() => {});
