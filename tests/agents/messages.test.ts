@@ -19,7 +19,7 @@ test("with nothing to add, the model gets the prompt and the input alone", async
     { role: "system", content: "You are a." },
     { role: "user", content: "hi" },
   ];
-  expect(requests).toEqual([{ model: MODEL, messages }]);
+  expect(requests).toEqual([{ model: MODEL, messages, signal: expect.any(AbortSignal) }]);
 });
 
 test("examples, buckets and extra context follow the prompt in order", async () => {

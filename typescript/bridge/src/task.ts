@@ -30,8 +30,13 @@ export function holdProcess(): () => void {
   };
 }
 
+/** Hears what a task has to tell now. The engine's own call to do so would not keep Node alive. */
+export function wake(task: number): void {
+  wakers.get(task)?.();
+}
+
 export function sharedTasks(): native.Tasks {
-  tasks ??= new native.Tasks((task) => wakers.get(task)?.());
+  tasks ??= new native.Tasks(wake);
   return tasks;
 }
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { callEngine, holdProcess, runTask, sharedTasks } from "@runner-kit/bridge/task";
+import { callEngine, holdProcess, runTask, sharedTasks, wake } from "@runner-kit/bridge/task";
 import { optionsJson } from "@runner-kit/bridge/values";
 import native from "@runner-kit/native";
 import type { OrchestratorNotice } from "@runner-kit/native/types/orchestrator";
@@ -63,7 +63,10 @@ export function serveOrchestrator(catalog: Catalog, options: OrchestratorOptions
     handle: (tasks: native.Tasks, request: string, body: Uint8Array): number =>
       api.handle(tasks, request, body, process.env.PLAYWRIGHT_RUNNERS),
   };
-  return Object.assign(fetchHandler(router, catalog), {
+  const answer = fetchHandler(router, catalog);
+  // A script must learn that it has become busy before its request stops holding it.
+  const handler: FetchHandler = (request, connection) => answer(request, connection).finally(() => wake(api.task));
+  return Object.assign(handler, {
     ready: (): Promise<void> => runTask<void, never, never, Failure>((tasks) => api.ready(tasks), { rebuild }),
     close(): Promise<void> {
       api.close();
