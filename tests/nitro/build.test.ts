@@ -107,7 +107,8 @@ describe.each(FRAMEWORKS)("building on %s", (framework) => {
     const app = project(files, { api: "orchestrator" });
     await app.deploy();
     const variable = JSON.stringify({ eu: await closedAddress() });
-    const env = { RUNNERS_TOKEN: "secret", PLAYWRIGHT_RUNNERS: variable };
+    // Nitro 3 does not shut down gracefully where CI is set.
+    const env = { RUNNERS_TOKEN: "secret", PLAYWRIGHT_RUNNERS: variable, CI: undefined };
     const server = await app.serveDeployed(env);
     const api = client(server.url, "secret");
 
