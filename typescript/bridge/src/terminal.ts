@@ -22,3 +22,6 @@ export function statusLine(text: string): string {
 export function write(stream: NodeJS.WriteStream, text: string): Promise<unknown> {
   return new Promise((flushed) => stream.write(text, flushed));
 }
+
+/** The signals that stop a command, and the status that it then exits with. */
+export const SIGNAL_STATUSES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };

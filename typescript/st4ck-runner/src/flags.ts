@@ -3,8 +3,6 @@ import { wholeNumber } from "@runner-kit/bridge/flags";
 import type { RecordOptions } from "@runner-kit/native/types/replay";
 import type { Command } from "commander";
 
-export const SIGNAL_STATUSES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
-
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export type BrowserFlags = Pick<RecordOptions, "storageState"> & { browserMode?: string[] };

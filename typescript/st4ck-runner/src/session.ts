@@ -1,10 +1,9 @@
 // Connects the engine to this process's streams and signals.
 import { type AgentOptions, outputOf, startSession } from "@runner-kit/bridge/replay";
 import { type Reporter, writeReports } from "@runner-kit/bridge/reporters";
-import { write } from "@runner-kit/bridge/terminal";
+import { SIGNAL_STATUSES, write } from "@runner-kit/bridge/terminal";
 import type native from "@runner-kit/native";
 import type { Case, Envelope, Invocation } from "@runner-kit/native/types/replay";
-import { SIGNAL_STATUSES } from "./flags.js";
 import { showProgress } from "./progress.js";
 
 async function feed(session: native.ReplaySession): Promise<void> {

@@ -2,10 +2,10 @@
 import { StdioTransport, TransportLink } from "@runner-kit/bridge/mcp";
 import type { StandardSchemaV1 } from "@runner-kit/bridge/schema";
 import { runTask } from "@runner-kit/bridge/task";
+import { SIGNAL_STATUSES } from "@runner-kit/bridge/terminal";
 import native from "@runner-kit/native";
 import type { ToolSpec } from "@runner-kit/native/types/agent";
 import type { RecordOptions } from "@runner-kit/native/types/replay";
-import { SIGNAL_STATUSES } from "./flags.js";
 
 export type BrowserToolOptions = Omit<
   RecordOptions,

@@ -1,6 +1,5 @@
 // Every way out of the command line stops the workers, and so their browsers, first.
-import { constants } from "node:os";
-import { CLEAR_LINE, plain, write } from "@runner-kit/bridge/terminal";
+import { CLEAR_LINE, plain, SIGNAL_STATUSES, write } from "@runner-kit/bridge/terminal";
 import { messageOf } from "@runner-kit/bridge/values";
 import { ExecutionError, InputValidationError, RunnerNotFoundError } from "../errors.js";
 import { Worker } from "./worker.js";
@@ -18,13 +17,13 @@ export function exit(status: number): Promise<never> {
 export function exitOnSignals(drain?: () => Promise<unknown>): AbortSignal {
   const interruption = new AbortController();
   let isDraining = false;
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  for (const [signal, status] of Object.entries(SIGNAL_STATUSES)) {
     process.on(signal, async () => {
       if (drain && signal === "SIGTERM" && !isDraining) {
         isDraining = true;
         await drain();
       }
-      void exit(128 + constants.signals[signal]);
+      void exit(status);
       interruption.abort();
     });
   }
