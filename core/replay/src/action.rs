@@ -1,12 +1,11 @@
 //! An action as it is written, and as it is run.
 
 use crate::{
-    mask::Mask,
     placeholders::{Placeholders, Profile},
     primitive::{Op, Primitive},
 };
 use kit_browser::{Class, Failure, Identity, Ladder, Locator, Trace};
-use kit_common::json;
+use kit_common::{json, mask::Mask};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;

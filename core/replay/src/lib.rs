@@ -10,7 +10,6 @@ mod evidence;
 mod file;
 mod guard;
 mod hosted;
-mod mask;
 mod options;
 mod passwords;
 mod pause;

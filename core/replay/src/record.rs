@@ -2,7 +2,6 @@ use crate::{
     action::SavedAction,
     console::{Console, Tone},
     file::{self, Destination},
-    mask::Mask,
     options::{RecordOptions, Settings, page_address},
     passwords,
     pause::Turn,
@@ -13,6 +12,7 @@ use crate::{
     start_browser,
 };
 use kit_browser::{Browser, Class, Trace, Window};
+use kit_common::mask::Mask;
 use std::{env, io, path::Path, path::PathBuf};
 use url::Url;
 

@@ -1,7 +1,7 @@
 //! Secret values: where they are read from and saved to.
 
-use crate::{mask::Mask, options::variable};
-use kit_common::{files, json, text};
+use crate::options::variable;
+use kit_common::{files, json, mask::Mask, text};
 use std::{
     collections::{BTreeMap, BTreeSet},
     env, fs, io, mem,

@@ -1,6 +1,6 @@
 //! Keeps secrets out of what is printed, however a page echoes them.
 
-use kit_common::json;
+use crate::json;
 use regex::Regex;
 use serde_json::Value;
 use std::{mem, sync::LazyLock};
