@@ -38,7 +38,11 @@ export type RunnerResult = {
 /**
  * The label that the runner chose, else its name.
  */
-name: string, status: Verdict, details?: unknown, errorMessage?: string, durationMs: number, 
+name: string, status: Verdict, details?: unknown, errorMessage?: string, 
+/**
+ * The `file:line` at which the runner threw.
+ */
+location?: string, durationMs: number, 
 /**
  * How many times it ran, where retries were allowed.
  */

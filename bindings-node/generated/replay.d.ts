@@ -20,7 +20,15 @@ export type Case = { name: string,
 /**
  * A region, or an agent.
  */
-region?: string, status: Verdict, durationMs: number, errorMessage?: string, details?: unknown, evidence?: FailureEvidence, };
+region?: string, 
+/**
+ * The test file, in a suite of them.
+ */
+file?: string, status: Verdict, durationMs: number, errorMessage?: string, 
+/**
+ * The `file:line` at which it threw.
+ */
+location?: string, details?: unknown, evidence?: FailureEvidence, };
 
 export type CheckOptions = { path: string, 
 /**

@@ -3,7 +3,11 @@
 /**
  * One run of one runner.
  */
-export type Call = { name: string, 
+export type Call = { 
+/**
+ * Tells it from the other calls of this process.
+ */
+id: number, name: string, 
 /**
  * The position in its batch.
  */
@@ -87,7 +91,7 @@ export type Recording = { name: string, instruction: string | null, source: stri
  */
 export type Report = { region?: string, runId?: string, results: Array<RunnerResult>, };
 
-export type Request = { "ask": "listing" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, index: number, input: { [key in string]: JsonValue }, } | { "ask": "prepare" } | { "ask": "run", call: Call, };
+export type Request = { "ask": "listing" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, index: number, input: { [key in string]: JsonValue }, } | { "ask": "prepare" } | { "ask": "run", call: Call, } | { "ask": "parting", id: number, };
 
 export type Returned = { name?: string, status: JsonValue, errorMessage?: string, 
 /**
@@ -101,7 +105,15 @@ unserialisable?: string,
 /**
  * Left out of the result unless it is `FailureEvidence`.
  */
-evidence?: unknown, };
+evidence?: unknown, 
+/**
+ * The text of the page in the evidence's picture.
+ */
+shownText?: string, 
+/**
+ * The `file:line` at which it threw.
+ */
+location?: string, secrets?: SeenSecrets, };
 
 /**
  * Why nothing ran.
@@ -118,7 +130,11 @@ export type RunnerResult = {
 /**
  * The label that the runner chose, else its name.
  */
-name: string, status: Verdict, details?: unknown, errorMessage?: string, durationMs: number, 
+name: string, status: Verdict, details?: unknown, errorMessage?: string, 
+/**
+ * The `file:line` at which the runner threw.
+ */
+location?: string, durationMs: number, 
 /**
  * How many times it ran, where retries were allowed.
  */
@@ -129,6 +145,23 @@ export type Search = { root: string, patterns?: Array<string>, requireDirective:
  * Finds only these functions, directive or not, and only where their file may give them a schema.
  */
 names?: Array<string>, };
+
+/**
+ * What only the runner's own process knows.
+ */
+export type SeenSecrets = { 
+/**
+ * The values of its secret variables, which a runner's file may have set.
+ */
+variables: Array<string>, 
+/**
+ * Typed into password fields, or given to a browser context.
+ */
+passwords: Array<string>, 
+/**
+ * These may hold credentials.
+ */
+addresses: Array<string>, };
 
 /**
  * Milliseconds.

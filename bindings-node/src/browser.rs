@@ -1,3 +1,4 @@
+use kit_browser::sandbox;
 use napi_derive::napi;
 
 /// The path of the Chrome that the engine would run. Throws, saying where it looked, if there is none.
@@ -9,3 +10,21 @@ pub fn find_browser(headless: bool) -> napi::Result<String> {
 /// The script that a page behind a proxy runs first.
 #[napi]
 pub const WITHOUT_WEBRTC: &str = kit_browser::WITHOUT_WEBRTC;
+
+/// Whether to start Chrome with its sandbox.
+#[napi(catch_unwind)]
+pub fn is_sandbox_worth_trying() -> bool {
+    sandbox::is_worth_trying()
+}
+
+/// Tells whether the sandbox is why Chrome did not start.
+#[napi(catch_unwind)]
+pub fn note_sandbox_failure(output: String) -> bool {
+    sandbox::note_failure(&output)
+}
+
+/// Throws if this page may not open in a Chrome that has no sandbox.
+#[napi(catch_unwind)]
+pub fn admit_without_sandbox(is_for_stranger: bool) -> napi::Result<()> {
+    sandbox::admit_without(is_for_stranger).map_err(crate::node_error)
+}

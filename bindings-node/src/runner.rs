@@ -1,10 +1,12 @@
-use crate::{argument, data_error, tasks::Tasks};
+use crate::{argument, data_error, node_error, tasks::Tasks};
 use kit_common::json;
 use kit_runner::{
-    Catalog, RunnerError,
+    Catalog, Input, RunnerError,
     command::{self, Config},
     discovery, functions,
     http::{Api, Info, MAX_BODY_BYTES},
+    orphan,
+    secrets::{self, Secrets},
 };
 use napi_derive::napi;
 use std::sync::Arc;
@@ -47,6 +49,24 @@ pub fn discover(tasks: &mut Tasks, search: String) -> u32 {
 #[napi(catch_unwind)]
 pub fn runner_info(names: Vec<String>, options: String) -> napi::Result<String> {
     Ok(json::to_string(&Info::new(names, argument(&options)?)))
+}
+
+/// Masks a line of a runner's log. Takes `SeenSecrets`.
+#[napi(catch_unwind)]
+pub fn hide_secrets(line: String, is_json: bool, seen: String) -> napi::Result<String> {
+    let secrets = Secrets::of_run(&Input::new(), argument(&seen)?);
+    Ok(if is_json { secrets.hidden_in_json(line) } else { secrets.hidden(line) })
+}
+
+#[napi(catch_unwind)]
+pub fn secret_variables() -> Vec<String> {
+    secrets::variables()
+}
+
+/// Kills this process once `parent` has gone, whatever its main thread is doing.
+#[napi(catch_unwind)]
+pub fn end_with_parent(parent: u32) -> napi::Result<()> {
+    orphan::end_with_parent(parent).map_err(node_error)
 }
 
 #[napi]

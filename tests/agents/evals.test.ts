@@ -159,4 +159,5 @@ test("JUnit has a suite for each agent, and text stays text", async () => {
   expect(xml).toMatch(/<testcase name="&lt;b&gt;&amp;"[^>]*>\s*<failure message="contains: [^"]*tea/);
   for (const raw of ["<b>", "\u0000"]) expect(xml).not.toContain(raw);
   expect(evalsAsJUnit([result, { ...result, agentId: "b" }]).match(/(?<=<testsuite name=")\w+/g)).toEqual(["a", "b"]);
+  expect(evalsAsJUnit([result, result])).toContain(`<testcase name="&lt;b&gt;&amp; (2)"`);
 });

@@ -96,8 +96,34 @@ test("whatever a function returns stays text", async () => {
   const { code, stdout } = await runners(cwd, [...BOTH, "--json"]);
   expect([code, JSON.parse(stdout).results.length]).toEqual([1, 2]);
   const { page, cases } = await openReports(cwd);
-  expect(cases).toEqual({ [HOSTILE]: expect.stringContaining(`failure: ${HOSTILE}`), throws: "error: no fuel" });
+  expect(cases).toEqual({ [HOSTILE]: expect.stringContaining(`failure: ${HOSTILE}`), throws: "error: no fuel\n    at runners/all.ts:2" });
   expect(await page.locator("summary strong").allInnerTexts()).toEqual([HOSTILE, "throws"]);
+});
+
+const junitCases = (cwd) =>
+  [...readFileSync(join(cwd, "junit.xml"), "utf8").matchAll(/<testcase name="(.*?)" classname="(.*?)"/g)]
+    .map(([, name, className]) => `${className} ${name}`)
+    .sort();
+
+test("tests of one name in different folders are different JUnit cases", async () => {
+  const { url } = await serveSite({ "/": go() });
+  const login = recording("login", url, [click(button("Go"))]);
+  const cwd = project({ "tests/admin/login.md": login, "tests/shop/login.md": login });
+  expect((await st4ck(cwd, ["--reporter", "junit"])).code).toBe(0);
+  expect(junitCases(cwd)).toEqual(["tests/admin/login.md login", "tests/shop/login.md login"]);
+});
+
+test("results of one name are different JUnit cases, and a failure with no message shows its details", async () => {
+  const cwd = project({
+    "runners/admin/a.ts": runnerSource("admin", `return { name: "login", status: "pass" }`),
+    "runners/shop/a.ts": runnerSource("shop", `return { name: "login", status: "fail", details: { code: 503 } }`),
+    "runners/z.ts": runnerSource("mute", `return { name: "login (2)", status: "fail" }`),
+  });
+  const { stdout } = await runners(cwd, ["--reporter", "junit"]);
+  expect(stdout).toContain(`Details: {"code":503}`);
+  expect(junitCases(cwd)).toEqual(["Runners login", "Runners login (2)", "Runners login (2) (2)"]);
+  const messages = readFileSync(join(cwd, "junit.xml"), "utf8").match(/(?<=<failure message=").*?(?=")/g);
+  expect(messages).toEqual(["{&quot;code&quot;:503}", "No message or details were given"]);
 });
 
 test("a suite that cannot start is reported as an error", async () => {

@@ -22,7 +22,7 @@ describe("the report", () => {
     const lines = stdout.split("\n").filter(Boolean);
     const passed = ["✓ its_label", " Status: pass", " Duration: Nms"];
     expect(lines.map((line) => line.replace(/^ +/, " ").replace(/\d+ms/, "Nms"))).toEqual([
-      ...["✗ throws", " Status: error", " Duration: Nms", " Error: broken"],
+      ...["✗ throws", " Status: error", " Duration: Nms", " Error: broken", " At: runners/checks.ts:6"],
       ...passed,
       ...["✗ fails", " Status: fail", " Duration: Nms", " Error: no banner"],
       ...passed,
@@ -34,6 +34,8 @@ describe("the report", () => {
   test.each([
     [["passes"], 0, "✓ All runners passed (1/1)"],
     [["passes", "throws"], 1, "✗ Some runners errored (1/2)"],
+    [["fails", "throws"], 1, "✗ No runners passed (0/2)"],
+    [["--no-exit", "passes", "fails"], 0, "✗ Some runners failed (1/2)"],
   ])("for %j ends with its verdict", async (selected, status, verdict) => {
     const { code, stdout } = await cli(project(CHECKS), ["run", ...selected]);
     expect([code, stdout.trimEnd().split("\n").at(-1)]).toEqual([status, verdict]);
@@ -70,6 +72,8 @@ test.each([
   ["an unknown command", ["walk"], {}, /walk/],
   ["an unknown flag", ["run", "--fast"], {}, /--fast/],
   ["a flag with no value", ["run", "--region"], {}, /--region/],
+  ["an unknown name under --no-exit", ["run", "--no-exit", "absent"], {}, /absent/],
+  ["a file that throws", ["run"], { "src/a.ts": `${runnerSource("a")}\nthrow new Error("no")` }, /at src\/a\.ts:3/],
   ["a bad timeout", ["run", "--timeout", "5s"], {}, /timeout/],
   ["no workers", ["run", "--workers=0"], {}, /workers/],
   ["negative retries", ["run", "--retries=-1"], {}, /retries/],

@@ -32,7 +32,7 @@ describe("execute", () => {
       ...ids,
       results: [
         { name: "alias", status: "pass", details: ids, durationMs },
-        { name: "throws", status: "error", errorMessage: "broken", durationMs },
+        { name: "throws", status: "error", errorMessage: "broken", location: expect.any(String), durationMs },
         { name: "hang", status: "error", errorMessage: 'Runner "hang" exceeded timeout of 200ms', durationMs },
         { name: "fails", status: "fail", durationMs },
         { name: "alias", status: "pass", details: { input: { n: 1 }, ...ids }, durationMs },

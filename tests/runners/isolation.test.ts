@@ -1,5 +1,7 @@
 // What the command line does about runners that misbehave, and about signals.
+import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { tempFolder } from "../support/folders.ts";
 import { isRunning } from "../support/processes.ts";
 import { cli, printedUrl, project, runJson, startCli } from "../support/projects.ts";
 import { call, ECHO, execute, runnerSource } from "../support/runners-api.ts";
@@ -112,7 +114,6 @@ function browserProject(next) {
   const body = `const { browser, log } = await withPlaywright(ctx, input.url, { waitUntil: "load" });
     const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
     log("open", { pids: [process.pid, ...processInfo.map(({ id }) => id)] });
-    await new Promise((done) => setTimeout(done, 20));
     ${next}`;
   return project({
     "src/a.ts": `import { withPlaywright } from "runners/playwright"; ${runnerSource("browses", body)}`,
@@ -127,20 +128,25 @@ async function loggedPids(output) {
   return pids;
 }
 
-describe("no browser outlives", () => {
+describe("no browser or temporary folder outlives", () => {
   test.each([
     ["a run that passes", "", undefined, 0],
     ["a runner that crashes", `process.kill(process.pid, "SIGKILL")`, undefined, 1],
     ["SIGINT", FOREVER, "SIGINT", 130],
     ["SIGTERM while the runner spins", "for (;;) {}", "SIGTERM", 143],
     ["SIGKILL", FOREVER, "SIGKILL", null],
-  ])("%s", async (_, next, signal, code) => {
+    ["SIGKILL while the runner spins", "for (;;) {}", "SIGKILL", null],
+    ["a timeout", FOREVER, undefined, 1, ["--timeout", "8000"]],
+    ["a timeout while the runner spins", "for (;;) {}", undefined, 1, ["--timeout", "8000"]],
+  ])("%s", async (_, next, signal, code, flags = []) => {
     const site = await serveSite({ "/": "" });
-    const { child, output, exited } = startCli(browserProject(next), ["run", "--url", site.url]);
+    const TMPDIR = tempFolder();
+    const { child, output, exited } = startCli(browserProject(next), ["run", "--url", site.url, ...flags], { TMPDIR });
     const pids = await loggedPids(output);
     if (signal) child.kill(signal);
     expect((await exited).code).toBe(code);
     await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+    await expect.poll(() => readdirSync(TMPDIR)).toEqual([]);
   });
 
   test("a server that is interrupted", async () => {

@@ -96,6 +96,9 @@ describe("results", () => {
 
   test.each([
     [new TypeError("broken"), "broken"],
+    [new Error("a", { cause: new Error("b", { cause: "c" }) }), "a: b: c"],
+    [new Error("a: b", { cause: new Error("b") }), "a: b"],
+    [new Error("a", { cause: new AggregateError([new Error("v6"), new Error("v4")]) }), "a: v6: v4"],
     ["plain text", "plain text"],
     [42, "42"],
     [undefined, "undefined"],
@@ -108,8 +111,9 @@ describe("results", () => {
       throw thrown;
     };
     const { results } = await runRunners({ runners: [rejects, throws] });
+    const place = thrown instanceof Error && { location: expect.stringMatching(/run-runners\.test\.ts:\d+$/) };
     expect(results).toStrictEqual(
-      ["rejects", "throws"].map((name) => ({ name, status: "error", errorMessage, durationMs })),
+      ["rejects", "throws"].map((name) => ({ name, status: "error", errorMessage, durationMs, ...place })),
     );
   });
 

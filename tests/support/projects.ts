@@ -20,9 +20,13 @@ export function project(files = {}) {
   return linkPackages(tempFolder({ "package.json": `{ "type": "module" }`, ...files }));
 }
 
-/** Starts Node.js. `output` grows as it prints. It is stopped, if need be, when the current test ends. */
-export function startNode(cwd, args, env = {}) {
-  const child = spawn(process.execPath, args, {
+/**
+ * Starts Node.js, through the `wrapper` command if there is one. `output` grows as it prints. It is stopped, if need
+ * be, when the current test ends.
+ */
+export function startNode(cwd, args, env = {}, wrapper = []) {
+  const [program, ...rest] = [...wrapper, process.execPath, ...args];
+  const child = spawn(program, rest, {
     cwd,
     env: { ...process.env, NO_COLOR: undefined, ...env },
     stdio: ["ignore", "pipe", "pipe"],

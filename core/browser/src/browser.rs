@@ -1,7 +1,7 @@
 use crate::{
     Class, Emulation, Failure, LaunchError, StorageState, Window,
     cdp::Session,
-    chrome::Process,
+    chrome::{Process, sandbox},
     state::{Router, WindowState, Windows, auto_attach},
 };
 use chromiumoxide::cdp::browser_protocol::{
@@ -40,13 +40,17 @@ impl Browser {
         }
     }
 
-    /// A blank window with cookies and storage of its own. With `proxy`, all its traffic goes through that.
+    /// A blank window with cookies and storage of its own. With `proxy`, it is a stranger's, and all its
+    /// traffic goes through that.
     pub async fn open_window(
         &self,
         storage: Option<&StorageState>,
         emulation: &Emulation,
         proxy: Option<&str>,
     ) -> Result<Window, Failure> {
+        if !self.process.is_sandboxed {
+            sandbox::admit_without(proxy.is_some()).map_err(|why| Class::BrowserError.because(why.to_string()))?;
+        }
         let (proxy_server, proxy_bypass_list) = (proxy.map(String::from), proxy.map(|_| "<-loopback>".into()));
         let context = CreateBrowserContextParams { proxy_server, proxy_bypass_list, ..Default::default() };
         let context = self.root.send(context).await?.browser_context_id;

@@ -23,7 +23,7 @@ mod yaml;
 
 pub use act::{Button, Choice, Click, Findings, ImageType, Presence, Shot, is_page};
 pub use browser::Browser;
-pub use chrome::{LaunchError, find_browser};
+pub use chrome::{LaunchError, find_browser, sandbox};
 pub use emulation::Emulation;
 pub use failure::{Class, Failure};
 pub use healing::{Identity, Ladder, Purpose, Trace};

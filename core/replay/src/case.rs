@@ -24,12 +24,12 @@ impl Replayed {
         let failed = blocks.iter().find_map(|block| Some((*block, block.error.as_ref()?)));
         Case {
             name: self.name.clone(),
-            group: None,
             status: failed.map_or(kit_report::Status::Pass, |(_, failure)| verdict(failure.class)),
             duration_ms: self.duration_ms.into(),
             message: failed.map(|(_, failure)| failure.to_string()),
             details: Some(json!(Timeline { steps, healed: self.healed })),
             evidence: failed.filter(|_| has_evidence).map(|(block, _)| evidence(block)),
+            ..Case::default()
         }
     }
 }
@@ -38,12 +38,9 @@ impl RunnerError {
     pub(crate) fn case(&self) -> Case {
         Case {
             name: json!(self)["class"].as_str().unwrap_or_default().into(),
-            group: None,
             status: kit_report::Status::Error,
-            duration_ms: 0,
             message: Some(self.to_string()),
-            details: None,
-            evidence: None,
+            ..Case::default()
         }
     }
 }

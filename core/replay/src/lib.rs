@@ -25,7 +25,7 @@ mod run;
 mod secrets;
 mod uploads;
 
-use kit_browser::Browser;
+use kit_browser::{Browser, LaunchError};
 
 pub use console::{Console, Output, Tone};
 pub use file::Recording;
@@ -57,12 +57,15 @@ pub async fn execute(mut invocation: Invocation, console: Console) -> bool {
 
 /// A Chrome that has answered, unless a signal came first.
 async fn start_browser(headless: bool, console: &Console) -> Result<Browser, RunnerError> {
-    let browser = Browser::start(headless)?;
-    if let Some(Err(error)) = console.interrupt.run_until_cancelled(browser.ready()).await {
+    loop {
+        let browser = Browser::start(headless)?;
+        let Some(Err(error)) = console.interrupt.run_until_cancelled(browser.ready()).await else { return Ok(browser) };
         browser.close().await;
-        return Err(error.into());
+        // After this error the next start goes without the sandbox, so it comes only once.
+        if !matches!(error, LaunchError::NoSandbox) {
+            return Err(error.into());
+        }
     }
-    Ok(browser)
 }
 
 #[test]

@@ -93,9 +93,10 @@ fn case(index: usize, case: &Case, timeline: Option<&Timeline>) -> Markup {
                 span.badge.(case.status.word()) { (case.status.word()) }
                 @if has_healed { " " span.badge.healed { "healed" } }
                 " " strong { (case.name) }
-                span.muted { @if let Some(group) = &case.group { " in " (group) } " · " (case.duration_ms) " ms" }
+                span.muted { @if let Some(group) = &case.group { " in " (group) } @if let Some(file) = &case.file { " · " (file) } " · " (case.duration_ms) " ms" }
             }
             @if let Some(message) = &case.message { pre.message { (message) } }
+            @if let Some(location) = &case.location { p.muted { "at " (location) } }
             @if let Some(timeline) = timeline { (steps(timeline, case.message.as_ref())) }
             @else if let Some(details) = &case.details { pre { (format!("{details:#}")) } }
             @if let Some(it) = &case.evidence { (evidence(it)) }

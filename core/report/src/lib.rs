@@ -38,10 +38,14 @@ pub struct Case {
     /// A region, or an agent.
     #[serde(rename = "region")]
     pub group: Option<String>,
+    /// The test file, in a suite of them.
+    pub file: Option<String>,
     pub status: Status,
     pub duration_ms: u64,
     #[serde(rename = "errorMessage")]
     pub message: Option<String>,
+    /// The `file:line` at which it threw.
+    pub location: Option<String>,
     #[ts(optional, type = "unknown")]
     pub details: Option<Value>,
     pub evidence: Option<Evidence>,

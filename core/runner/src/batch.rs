@@ -1,14 +1,25 @@
 //! A list of runners with their input: checked as a whole, then run one by one.
 
-use crate::{Call, Input, Outcome, PageUrl, Report, RunnerError, RunnerResult, Runners, Timeout};
+use crate::{Call, Input, Outcome, PageUrl, Report, Returned, RunnerError, RunnerResult, Runners, Timeout};
 use kit_common::json;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
     Deserialize, Deserializer,
     de::{MapAccess, Visitor, value::MapAccessDeserializer},
 };
-use std::{borrow::Cow, collections::HashSet, fmt, time::Instant};
+use std::{
+    borrow::Cow,
+    collections::HashSet,
+    fmt,
+    sync::atomic::{AtomicU32, Ordering},
+    time::{Duration, Instant},
+};
 use tokio::time::timeout;
+
+/// How long a runner's process has, after a timeout, to hand over its evidence.
+const PARTING_PATIENCE: Duration = Duration::from_secs(5);
+
+static NEXT_CALL: AtomicU32 = AtomicU32::new(0);
 
 /// Written as a name, or as `{ name, input? }`.
 #[derive(Clone, Debug, Default)]
@@ -119,6 +130,7 @@ impl Batch {
             return RunnerResult::error(name, thrown);
         }
         let call = Call {
+            id: NEXT_CALL.fetch_add(1, Ordering::Relaxed),
             name,
             index,
             input: &self.input_of(entry),
@@ -128,10 +140,29 @@ impl Batch {
             proxy: self.proxy.as_deref(),
         };
         let (limit, start) = (self.timeout.duration(), Instant::now());
-        // A runner that blocks its thread can return late, yet before the timer is heard.
-        let outcome = timeout(limit, runners.run(&call)).await.ok().filter(|_| start.elapsed() <= limit);
-        let expired = || Outcome::Threw(format!("Runner \"{name}\" exceeded timeout of {}", self.timeout));
-        RunnerResult::new(name, outcome.unwrap_or_else(expired), start.elapsed())
+        let outcome = timeout(limit, runners.run(&call)).await;
+        let took = start.elapsed();
+        let outcome = match outcome {
+            Ok(outcome) if took <= limit => outcome,
+            // A runner that blocks its thread can return late, yet before the timer is heard.
+            Ok(Outcome::Returned(late)) => self.expired(name, Some(late)),
+            Ok(_) => self.expired(name, None),
+            Err(_) => self.expired(name, timeout(PARTING_PATIENCE, runners.parting(&call)).await.ok().flatten()),
+        };
+        RunnerResult::new(&call, outcome, took)
+    }
+
+    /// Of what the runner left, only the evidence counts.
+    fn expired(&self, name: &str, left: Option<Box<Returned>>) -> Outcome {
+        let Returned { evidence, shown_text, secrets, .. } = *left.unwrap_or_default();
+        Outcome::Returned(Box::new(Returned {
+            status: "error".into(),
+            error_message: Some(format!("Runner \"{name}\" exceeded timeout of {}", self.timeout)),
+            evidence,
+            shown_text,
+            secrets,
+            ..Returned::default()
+        }))
     }
 
     pub async fn run(self, runners: &dyn Runners) -> Report {

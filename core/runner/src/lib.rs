@@ -7,8 +7,10 @@ mod error;
 pub mod functions;
 pub mod http;
 pub mod network;
+pub mod orphan;
 mod result;
 mod runners;
+pub mod secrets;
 mod values;
 
 pub use batch::{Batch, Entry};

@@ -1,4 +1,4 @@
-use crate::{Outcome, Returned};
+use crate::{Call, Outcome, Returned, secrets::Secrets};
 use kit_common::json;
 use kit_report::{Case, Evidence, Status};
 use schemars::JsonSchema;
@@ -20,6 +20,8 @@ pub struct RunnerResult {
     #[ts(optional, type = "unknown")]
     pub details: Option<Box<RawValue>>,
     pub error_message: Option<String>,
+    /// The `file:line` at which the runner threw.
+    pub location: Option<String>,
     #[serde(default)]
     pub duration_ms: u64,
     /// How many times it ran, where retries were allowed.
@@ -47,20 +49,29 @@ impl RunnerResult {
             status: Status::Error,
             details: None,
             error_message,
+            location: None,
             duration_ms: 0,
             attempts: None,
             evidence: None,
         }
     }
 
-    pub(crate) fn new(runner: &str, outcome: Outcome, took: Duration) -> Self {
-        let result = match outcome {
-            Outcome::Returned(returned) => Self::of_returned(runner, returned),
+    /// Every result of a run is made here, and so masked here.
+    pub(crate) fn new(call: &Call, outcome: Outcome, took: Duration) -> Self {
+        let (runner, mut seen, mut shown_text) = (call.name, None, None);
+        let mut result = match outcome {
+            Outcome::Returned(mut returned) => {
+                (seen, shown_text) = (returned.secrets.take(), returned.shown_text.take());
+                Self::of_returned(runner, *returned)
+            }
             Outcome::Threw(message) => Self::error(runner, message),
             Outcome::NotAnObject(kind) => {
                 Self::error(runner, format!("Runner \"{runner}\" returned {kind}, not a result object with a status"))
             }
         };
+        Secrets::of_run(call.input, seen.unwrap_or_default()).hide_in(&mut result, runner, shown_text);
+        // A stranger is not shown the server's files.
+        result.location.take_if(|_| call.proxy.is_some());
         Self { duration_ms: (took.as_secs_f64() * 1000.0).round() as u64, ..result }
     }
 
@@ -81,6 +92,7 @@ impl RunnerResult {
                 status,
                 details,
                 error_message: returned.error_message,
+                location: returned.location,
                 duration_ms: 0,
                 attempts: None,
                 evidence: returned.evidence.and_then(|it| json::decode(*it).ok()),
@@ -93,11 +105,14 @@ impl RunnerResult {
 }
 
 impl From<RunnerResult> for Case {
-    fn from(RunnerResult { name, status, details, error_message, duration_ms, evidence, .. }: RunnerResult) -> Self {
+    fn from(result: RunnerResult) -> Self {
+        let RunnerResult { name, status, details, error_message, location, duration_ms, evidence, .. } = result;
         let details = details.and_then(|raw| serde_json::from_str(raw.get()).ok());
         Self {
             name,
             group: None,
+            file: None,
+            location,
             status,
             duration_ms,
             message: error_message,

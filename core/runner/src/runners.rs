@@ -1,6 +1,6 @@
 //! The boundary to users' runners.
 
-use crate::{Input, Issue, Timeout};
+use crate::{Input, Issue, Timeout, secrets::SeenSecrets};
 use async_trait::async_trait;
 use kit_common::host::{Host, Thrown};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,8 @@ use ts_rs::TS;
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
 pub struct Call<'a> {
+    /// Tells it from the other calls of this process.
+    pub id: u32,
     pub name: &'a str,
     /// The position in its batch.
     pub index: usize,
@@ -31,7 +33,7 @@ pub struct Call<'a> {
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
-    Returned(Returned),
+    Returned(Box<Returned>),
     /// Says what it was instead.
     NotAnObject(String),
     Threw(String),
@@ -51,6 +53,11 @@ pub struct Returned {
     /// Left out of the result unless it is `FailureEvidence`.
     #[ts(optional, type = "unknown")]
     pub evidence: Option<Box<Value>>,
+    /// The text of the page in the evidence's picture.
+    pub shown_text: Option<String>,
+    /// The `file:line` at which it threw.
+    pub location: Option<String>,
+    pub secrets: Option<SeenSecrets>,
 }
 
 #[async_trait]
@@ -68,6 +75,9 @@ pub trait Runners: Send + Sync {
 
     /// Dropping the future aborts the runner.
     async fn run(&self, call: &Call<'_>) -> Outcome;
+
+    /// The evidence and secrets of a run that has just been aborted, if it had a browser.
+    async fn parting(&self, call: &Call<'_>) -> Option<Box<Returned>>;
 }
 
 #[derive(Serialize, TS)]
@@ -78,6 +88,7 @@ pub enum Request<'a> {
     Validate { name: &'a str, index: usize, input: &'a Input },
     Prepare,
     Run { call: &'a Call<'a> },
+    Parting { id: u32 },
 }
 
 #[derive(Deserialize, TS)]
@@ -120,5 +131,9 @@ impl Runners for Hosted {
 
     async fn run(&self, call: &Call<'_>) -> Outcome {
         self.0.call(&Request::Run { call }).await.unwrap_or_else(|thrown| Outcome::Threw(thrown.message))
+    }
+
+    async fn parting(&self, call: &Call<'_>) -> Option<Box<Returned>> {
+        self.0.call(&Request::Parting { id: call.id }).await.ok()?
     }
 }

@@ -5,6 +5,7 @@ import { type Issue, isSchema, parse, type Schema } from "@runner-kit/bridge/sch
 import { messageOf } from "@runner-kit/bridge/values";
 import type { Call, FoundRunner, Listing, Request } from "@runner-kit/native/types/runner";
 import { invoke } from "./invoke.js";
+import { partingOf } from "./parting.js";
 import type { Runner, RunnerContext } from "./types.js";
 
 export interface LoadedRunner {
@@ -59,6 +60,8 @@ function answer(runners: LoadedRunners, request: Request, open: OpenCall, parsed
     }
     case "prepare":
       return null;
+    case "parting":
+      return partingOf(request.id);
     case "run": {
       const { call } = request;
       return invoke(call, open, { run: (ctx) => runWith(runners.get(call.name), call, ctx, parsed) });

@@ -26,6 +26,7 @@ program
   .option("--workers <n>", "runners at a time (default: 1; with --remote, jobs at a time)", wholeNumber(1))
   .option("--remote <url>", "submit to this orchestrator; --region then lists its regions, as in eu,us")
   .option("--retries <n>", "further tries after a failure or error", wholeNumber(0), 0)
+  .option("--no-exit", "exit with 0 even if runners fail")
   .addOption(reporterOption())
   .action(async (names, flags) => exit(await run(names, flags)));
 

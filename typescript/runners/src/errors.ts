@@ -1,5 +1,6 @@
 import type { Issue } from "@runner-kit/bridge/schema";
 import { messageOf } from "@runner-kit/bridge/values";
+import { explainThrown } from "./thrown.js";
 
 export function isError(value: unknown): value is { name: string; message: string } {
   return typeof value === "object" && value !== null && "name" in value && "message" in value;
@@ -91,8 +92,10 @@ export class RunnerConfigError extends RunnerError {
 export class RunnerDiscoveryError extends RunnerError {
   static override readonly kind = "RunnerDiscoveryError";
 
-  constructor(readonly errors: { file: string; error: unknown }[]) {
-    const lines = errors.map(({ file, error }) => `  ${file}: ${messageOf(error)}`);
+  constructor(readonly errors: { file: string; error: unknown; location?: string }[]) {
+    const lines = errors.map(({ file, error, location }) => {
+      return `  ${file}: ${explainThrown(error)}${location ? ` (at ${location})` : ""}`;
+    });
     super(["Runners could not be discovered:", ...lines].join("\n"));
   }
 }

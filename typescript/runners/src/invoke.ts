@@ -3,7 +3,9 @@ import type { OpenCall } from "@runner-kit/bridge/open-call";
 import { messageOf } from "@runner-kit/bridge/values";
 import type { Call, Outcome, Returned } from "@runner-kit/native/types/runner";
 import { createLog } from "./log.js";
+import { keepParting } from "./parting.js";
 import { contextIn, currentScope, Scope, scopeOf, withinIfAsked } from "./scope.js";
+import { explainThrown, locationOf } from "./thrown.js";
 import type { RunnerContext } from "./types.js";
 
 export interface Invocation {
@@ -30,25 +32,29 @@ export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort 
   // A stranger's runner that runs others passes its restriction on.
   const scope = new Scope(open, call.proxy ?? currentScope()?.proxy, performance.now() + call.timeout);
   open.onAbort = () => {
+    if (scope.witness) keepParting(call.id, scope.testify());
     const closed = scope.end();
     onAbort?.(closed);
   };
-  const ctx = Object.defineProperty(contextIn(scope, createLog(call)), "signal", LAZY_SIGNAL);
+  const ctx = Object.defineProperty(contextIn(scope, createLog(call, scope)), "signal", LAZY_SIGNAL);
   if (call.region !== undefined) ctx.region = call.region;
   if (call.runId !== undefined) ctx.runId = call.runId;
   try {
     const outcome = describe(await withinIfAsked(scope, () => run(ctx)), encode ?? JSON.stringify);
-    if (scope.witness && "returned" in outcome && outcome.returned.status !== "pass")
-      outcome.returned.evidence ??= await scope.witness();
-    return outcome;
+    if (!scope.secrets || !("returned" in outcome)) return outcome;
+    const { returned } = outcome;
+    const wantsEvidence = returned.status !== "pass" && !returned.evidence;
+    return { returned: { ...returned, ...(wantsEvidence ? await scope.testify() : { secrets: scope.secrets }) } };
   } catch (thrown) {
-    if (scope.witness)
-      return { returned: { status: "error", errorMessage: messageOf(thrown), evidence: await scope.witness() } };
-    return { threw: messageOf(thrown) };
+    return { returned: { ...describeThrown(thrown), ...(await scope.testify()) } };
   } finally {
     if (scope.resources.size) await scope.end();
     scope.hasEnded = true;
   }
+}
+
+export function describeThrown(thrown: unknown): Returned {
+  return { status: "error", errorMessage: explainThrown(thrown), location: locationOf(thrown) };
 }
 
 function describe(value: unknown, encode: (details: unknown) => string | undefined): Outcome {
@@ -58,7 +64,7 @@ function describe(value: unknown, encode: (details: unknown) => string | undefin
   const returned: Returned = {
     name: typeof name === "string" ? name : undefined,
     status: typeof status === "string" ? status : `(${typeof status})`,
-    errorMessage: errorMessage === undefined || errorMessage === null ? undefined : messageOf(errorMessage),
+    errorMessage: errorMessage === undefined || errorMessage === null ? undefined : explainThrown(errorMessage),
   };
   try {
     if (details !== undefined) returned.details = encode(details);

@@ -4,6 +4,7 @@ import { createLoader, type Exports, forget } from "@runner-kit/bridge/modules";
 import type { RunnerFile } from "@runner-kit/native/types/runner";
 import { type LoadedRunners, runnersOf } from "./catalog.js";
 import { RunnerDiscoveryError } from "./errors.js";
+import { locationOf } from "./thrown.js";
 
 const loadedVersions = new Map<string, string>();
 
@@ -26,12 +27,12 @@ export async function loadRunners(
   const errors: RunnerDiscoveryError["errors"] = [];
   for (const { path, runners, recording } of files) {
     try {
-      // On demand, since a worker needs the addon for nothing else.
+      // On demand, since most projects have none.
       if (recording) loaded.set(...(await import("./recorded.js")).recordedRunner(recording, { path }));
       else for (const entry of runnersOf(runners, (await load?.(path)) ?? {})) loaded.set(...entry);
     } catch (error) {
       forget(path);
-      errors.push({ file: path, error });
+      errors.push({ file: path, error, location: locationOf(error) });
     }
   }
   if (errors.length) throw new RunnerDiscoveryError(errors);

@@ -4,6 +4,7 @@ import { optionsJson } from "@runner-kit/bridge/values";
 import native from "@runner-kit/native";
 import type { RunnerError as Failure, Report, Request } from "@runner-kit/native/types/runner";
 import { invoke } from "./invoke.js";
+import { partingOf } from "./parting.js";
 import { rebuild } from "./rebuild-error.js";
 import type { Runner, RunRunnersOptions, RunRunnersResult } from "./types.js";
 
@@ -14,16 +15,20 @@ export async function runRunners<const TRunners extends readonly Runner[]>(
   const { runners: given, region, runId, timeout } = { ...options };
   const runners = Array.isArray(given) ? Array.from<Runner>(given) : undefined;
   const names = runners?.map((runner) => (typeof runner === "function" ? String(runner.name) : null));
-  // Details stay here, by reference, and the engine is given their position.
+  // Details stay here, by reference, and the engine is told only that there are some.
   const details: unknown[] = [];
   const closing: Promise<void>[] = [];
 
   const answer = (request: Request, open: OpenCall): unknown => {
+    if (request.ask === "parting") return partingOf(request.id);
     if (request.ask !== "run") return null;
     const runner = runners?.[request.call.index];
     return invoke(request.call, open, {
       run: (ctx) => runner?.(ctx),
-      encode: (value) => String(details.push(value) - 1),
+      encode: (value) => {
+details[request.call.index] = value;
+return "[]";
+},
       onAbort: (closed) => closing.push(closed),
     });
   };
@@ -32,6 +37,6 @@ export async function runRunners<const TRunners extends readonly Runner[]>(
     { answer, rebuild },
   );
   await Promise.all(closing);
-  for (const result of report.results) if ("details" in result) result.details = details[result.details as number];
+  for (const [index, result] of report.results.entries()) if ("details" in result) result.details = details[index];
   return report as RunRunnersResult<TRunners>;
 }

@@ -1,14 +1,20 @@
 // What belongs to one run of one runner, and ends with it.
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { OpenCall } from "@runner-kit/bridge/open-call";
-import type { FailureEvidence } from "@runner-kit/native/types/runner";
+import type { Returned, SeenSecrets } from "@runner-kit/native/types/runner";
 import type { RunnerContext } from "./types.js";
+
+export type Testimony = Pick<Returned, "evidence" | "shownText">;
 
 export class Scope {
   readonly resources = new Set<{ close(): Promise<void> }>();
   hasEnded = false;
   /** Gives what the latest browser context shows. */
-  witness?: () => Promise<FailureEvidence>;
+  witness?: () => Promise<Testimony>;
+  /** What its browser contexts were given. */
+  secrets?: SeenSecrets;
+  /** Evidence that is being taken, for which the pages must stay open. */
+  testimony?: Promise<Testimony>;
 
   /** With `proxy`, the run is a stranger's and every page must connect through it. */
   constructor(
@@ -18,8 +24,20 @@ export class Scope {
     readonly deadline?: number,
   ) {}
 
+  seenSecrets(): SeenSecrets {
+    this.secrets ??= { variables: [], passwords: [], addresses: [] };
+    return this.secrets;
+  }
+
+  /** Asks the witness once, however the run ends. */
+  async testify(): Promise<Testimony & Pick<Returned, "secrets">> {
+    this.testimony ??= this.witness?.();
+    return { ...(await this.testimony), secrets: this.secrets };
+  }
+
   async end(): Promise<void> {
     this.hasEnded = true;
+    if (this.testimony) await this.testimony;
     await Promise.allSettled([...this.resources].map((resource) => resource.close()));
   }
 }

@@ -9,6 +9,8 @@ export type RunnerResult<TDetails = Record<string, unknown>> = {
   status: RunStatus;
   details?: TDetails;
   errorMessage?: string;
+  /** The `file:line` at which the runner threw. */
+  location?: string;
   /** Always measured: a value that the runner gives is replaced. */
   durationMs?: number;
   /** How many times it ran, under `--retries`. */

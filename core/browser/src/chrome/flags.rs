@@ -47,8 +47,7 @@ const HEADLESS: &[&str] = &[
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
-pub fn flags(headless: bool, is_root: bool) -> impl Iterator<Item = &'static str> {
+pub fn flags(headless: bool, is_sandboxed: bool) -> impl Iterator<Item = &'static str> {
     let headless = if headless { HEADLESS } else { &[] };
-    // Chrome will not run its sandbox as root.
-    ALWAYS.iter().chain(headless).copied().chain(is_root.then_some("--no-sandbox"))
+    ALWAYS.iter().chain(headless).copied().chain((!is_sandboxed).then_some("--no-sandbox"))
 }

@@ -4,6 +4,7 @@ mod flags;
 mod lookup;
 mod process;
 mod profile;
+pub mod sandbox;
 
 pub use lookup::find_browser;
 pub(crate) use process::Process;
@@ -28,4 +29,12 @@ pub enum LaunchError {
     Spawn(PathBuf, io::Error),
     #[error("{path:?} did not start as a browser. {output}")]
     NoAnswer { path: PathBuf, output: String },
+    #[error("Chrome's sandbox cannot run here")]
+    NoSandbox,
+    #[error(
+        "This server's Chrome has no sandbox, so it opens no page for an untrusted caller. Its operator can {remedy}, \
+         or accept the risk with {}=1",
+        sandbox::CONSENT_VARIABLE
+    )]
+    StrangerUnsandboxed { remedy: &'static str },
 }

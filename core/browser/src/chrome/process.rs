@@ -5,9 +5,10 @@ use super::{
     flags::flags,
     lookup::{has_display, is_headless_shell},
     profile::{Profile, sweep_abandoned},
+    sandbox,
 };
 use command_fds::{CommandFdExt, FdMapping};
-use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group};
 use std::{
     env,
     ffi::OsString,
@@ -37,6 +38,7 @@ pub struct Process {
     executable: PathBuf,
     sweep: JoinHandle<()>,
     profile: Profile,
+    pub is_sandboxed: bool,
 }
 
 pub fn owner_only() -> Permissions {
@@ -48,9 +50,11 @@ impl Process {
         let headless = headless || !has_display();
         let executable = find_browser(headless)?;
         let profile = Profile::create().map_err(|error| LaunchError::Profile(env::temp_dir(), error))?;
-        match spawn(&executable, profile.path(), headless) {
+        let is_sandboxed = sandbox::is_worth_trying();
+        match spawn(&executable, profile.path(), headless, is_sandboxed) {
             Ok((child, commands, messages)) => {
-                Ok((Self { child, executable, sweep: spawn_blocking(sweep_abandoned), profile }, commands, messages))
+                let sweep = spawn_blocking(sweep_abandoned);
+                Ok((Self { child, executable, sweep, profile, is_sandboxed }, commands, messages))
             }
             Err(error) => Err(LaunchError::Spawn(executable, error)),
         }
@@ -60,6 +64,9 @@ impl Process {
     pub fn start_failure(&self) -> LaunchError {
         let log = fs::read(self.profile.path().join(LOG_FILE)).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
+        if self.is_sandboxed && sandbox::note_failure(&log) {
+            return LaunchError::NoSandbox;
+        }
         let lines: Vec<_> = log.lines().collect();
         let output = match lines[lines.len().saturating_sub(4)..].join(" ") {
             last if last.is_empty() => "It printed nothing.".into(),
@@ -99,13 +106,18 @@ fn kill(group: Option<Pid>) {
     }
 }
 
-fn spawn(executable: &Path, profile: &Path, headless: bool) -> io::Result<(Child, Sender, Receiver)> {
+fn spawn(
+    executable: &Path,
+    profile: &Path,
+    headless: bool,
+    is_sandboxed: bool,
+) -> io::Result<(Child, Sender, Receiver)> {
     let (commands, their_input) = pipe::pipe()?;
     let (their_output, messages) = pipe::pipe()?;
     let mut data_dir = OsString::from("--user-data-dir=");
     data_dir.push(profile);
     let child = Command::new(executable)
-        .args(flags(headless, geteuid().is_root()))
+        .args(flags(headless, is_sandboxed))
         .arg(data_dir)
         .envs(headless.then(|| (VULKAN_DRIVERS, env::var_os(VULKAN_DRIVERS).unwrap_or_default())))
         .stdin(Stdio::null())

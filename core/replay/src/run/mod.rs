@@ -106,7 +106,9 @@ impl Replay<'_> {
             blocks,
         };
         if self.settings.keeps_evidence || self.settings.proxy.is_some() {
-            self.console.emit(Output::Case { case: replayed.case(self.settings.keeps_evidence).into() }).await;
+            let case =
+                kit_report::Case { file: self.file.map(Into::into), ..replayed.case(self.settings.keeps_evidence) };
+            self.console.emit(Output::Case { case: case.into() }).await;
         }
         replayed
     }

@@ -5,7 +5,7 @@ let spare: childProcess.ChildProcess | undefined;
 
 /** Whatever a runner prints goes to stderr, which leaves stdout to the results. */
 function start(): childProcess.ChildProcess {
-  return childProcess.fork(`${__dirname}/worker-main.cjs`, { stdio: ["ignore", 2, 2, "ipc"] });
+  return childProcess.fork(`${__dirname}/worker-main.cjs`, [String(process.pid)], { stdio: ["ignore", 2, 2, "ipc"] });
 }
 
 export = {

@@ -13,6 +13,11 @@ export function exit(status: number): Promise<never> {
   return exiting;
 }
 
+/** The exit status of a run that gave results. `--no-exit` turns `exit` off. */
+export function statusOf(results: { status: string }[], flags: { exit: boolean }): number {
+  return flags.exit && results.some(({ status }) => status !== "pass") ? 1 : 0;
+}
+
 /** The result aborts as soon as a signal arrives. A first SIGTERM waits for `drain`. */
 export function exitOnSignals(drain?: () => Promise<unknown>): AbortSignal {
   const interruption = new AbortController();

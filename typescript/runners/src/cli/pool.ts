@@ -9,6 +9,7 @@ import type { Listing, Request, RunnerFile } from "@runner-kit/native/types/runn
 import type { Catalog } from "../catalog.js";
 import { findRunnerFiles } from "../discovery.js";
 import { RunnerConfigError } from "../errors.js";
+import { keepParting, partingOf } from "../parting.js";
 import { rebuild } from "../rebuild-error.js";
 import { type Project, Worker } from "./worker.js";
 
@@ -79,6 +80,7 @@ class Pool {
       const names = this.project.files.flatMap(({ runners }) => runners.map(({ name }) => name));
       return { names, needsPreparing: true } satisfies Listing;
     }
+    if (request.ask === "parting") return partingOf(request.id);
     return request.ask === "prepare" ? this.#reserve(call) : this.#forward(request, call);
   }
 
@@ -105,7 +107,10 @@ class Pool {
     try {
       if (call.signal.aborted) return null;
       // What an aborted runner left behind is unknown, so its process is not used again.
-      call.onAbort = () => worker.stop();
+      call.onAbort = () => {
+        if (request.ask === "run") keepParting(request.call.id, worker.parting);
+        void worker.stop(request.ask === "run");
+      };
       return await worker.ask(request);
     } finally {
       this.#giveBack(worker);

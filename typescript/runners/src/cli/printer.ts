@@ -2,6 +2,8 @@
 import { CLEAR_LINE, mark, plain, statusLine } from "@runner-kit/bridge/terminal";
 import type { Progress, Report, RunnerResult } from "@runner-kit/native/types/runner";
 
+const LONGEST_DETAILS = 500;
+
 /** A recorded check never heals in silence. */
 export function healNote({ details }: RunnerResult): string {
   const { steps, healed } = Object(details);
@@ -11,8 +13,16 @@ export function healNote({ details }: RunnerResult): string {
 export function summaryLine(results: RunnerResult[]): string {
   const passes = results.filter(({ status }) => status === "pass").length;
   const hasPassed = passes === results.length;
-  const setback = results.some(({ status }) => status === "fail") ? "Some runners failed" : "Some runners errored";
+  const some = results.some(({ status }) => status === "fail") ? "Some runners failed" : "Some runners errored";
+  const setback = passes ? some : "No runners passed";
   return `${mark(hasPassed)} ${hasPassed ? "All runners passed" : setback} (${passes}/${results.length})\n`;
+}
+
+/** For a result that did not pass and has no message, its details are all there is to say why. */
+export function bareDetails({ status, errorMessage, details }: RunnerResult): string | undefined {
+  if (status === "pass" || errorMessage || details === undefined) return undefined;
+  const text = JSON.stringify(details);
+  return text.length > LONGEST_DETAILS ? `${text.slice(0, LONGEST_DETAILS)}…` : text;
 }
 
 export function showStatus(text: string): void {
@@ -20,10 +30,13 @@ export function showStatus(text: string): void {
 }
 
 function block(result: RunnerResult): string {
-  const { name, status, durationMs, errorMessage, attempts = 1 } = result;
+  const { name, status, durationMs, errorMessage, location, attempts = 1 } = result;
+  const details = bareDetails(result);
   const lines = [`Status: ${status}${healNote(result)}`, `Duration: ${durationMs}ms`];
   if (attempts > 1) lines.push(`Attempts: ${attempts}`);
   if (errorMessage) lines.push(`Error: ${plain(errorMessage).trimEnd().replaceAll("\n", "\n    ")}`);
+  if (location) lines.push(`At: ${plain(location)}`);
+  if (details) lines.push(`Details: ${plain(details)}`);
   return `${mark(status === "pass")} ${[plain(name).replaceAll("\n", " "), ...lines].join("\n  ")}\n\n`;
 }
 

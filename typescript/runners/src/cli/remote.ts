@@ -7,9 +7,9 @@ import type { Grid, RemoteProgress } from "@runner-kit/native/types/orchestrator
 import type { RunnerError as Failure, Request, RunnerResult } from "@runner-kit/native/types/runner";
 import { RunnerConfigError } from "../errors.js";
 import { rebuild } from "../rebuild-error.js";
-import { explain } from "./exit.js";
+import { explain, statusOf } from "./exit.js";
 import type { OpenProject } from "./pool.js";
-import { healNote, showStatus, summaryLine } from "./printer.js";
+import { bareDetails, healNote, showStatus, summaryLine } from "./printer.js";
 import type { RunFlags } from "./run.js";
 
 function table({ regions, rows }: Grid): string {
@@ -26,9 +26,12 @@ function table({ regions, rows }: Grid): string {
 
 function errorLines({ regions, rows }: Grid): string[] {
   return rows.flatMap(([name, results]) =>
-    results.flatMap(({ errorMessage }, column) =>
-      errorMessage ? plain(`${name}${regions[column] ? ` in ${regions[column]}` : ""}: ${errorMessage}\n`) : [],
-    ),
+    results.flatMap((result, column) => {
+      const reason = result.errorMessage || bareDetails(result);
+      const region = regions[column] ? ` in ${regions[column]}` : "";
+      const place = result.location ? ` (at ${result.location})` : "";
+      return reason ? plain(`${name}${region}: ${reason}${place}\n`) : [];
+    }),
   );
 }
 
@@ -68,5 +71,5 @@ export async function runRemotely(
     flags.json ? `${JSON.stringify({ runId: grid.runId, results }, null, 2)}\n` : sections.filter(Boolean).join("\n"),
   );
   if (!writeReports(flags.reporter, `Run ${grid.runId}`, results)) return 2;
-  return results.every(({ status }) => status === "pass") ? 0 : 1;
+  return statusOf(results, flags);
 }

@@ -4,7 +4,7 @@ import native from "@runner-kit/native";
 import type { RunnerError as Failure, Flags, Progress, Report, Request } from "@runner-kit/native/types/runner";
 import { NoRunnersFoundError } from "../errors.js";
 import { rebuild } from "../rebuild-error.js";
-import { exitOnSignals, explain } from "./exit.js";
+import { exitOnSignals, explain, statusOf } from "./exit.js";
 import { openProject } from "./pool.js";
 import { Printer } from "./printer.js";
 import { runRemotely } from "./remote.js";
@@ -13,6 +13,7 @@ export type RunFlags = Omit<Flags, "names" | "workers"> & {
   workers?: number;
   config?: string;
   json?: boolean;
+  exit: boolean;
   remote?: string;
   reporter?: Reporter[];
 };
@@ -43,5 +44,5 @@ async function runAndReport(names: string[], flags: RunFlags, signal: AbortSigna
   );
   printer.finish(report);
   if (!writeReports(flags.reporter, "Runners", report.results)) return 2;
-  return report.results.every(({ status }) => status === "pass") ? 0 : 1;
+  return statusOf(report.results, flags);
 }

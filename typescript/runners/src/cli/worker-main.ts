@@ -1,19 +1,37 @@
 // The inside of a worker process.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { inspect } from "node:util";
 import { OpenCall } from "@runner-kit/bridge/open-call";
-import { messageOf, optionsJson } from "@runner-kit/bridge/values";
+import { optionsJson } from "@runner-kit/bridge/values";
+import native from "@runner-kit/native";
+import type { Call, Returned } from "@runner-kit/native/types/runner";
 import { type Catalog, localCatalog } from "../catalog.js";
+import { describeThrown } from "../invoke.js";
 import { loaderFor, loadRunners } from "../load.js";
+import { secretsOf } from "../log.js";
+import { partingOf } from "../parting.js";
 import { currentScope, followScopes } from "../scope.js";
-import type { Order, Project, Reply } from "./worker.js";
+import { explainThrown } from "../thrown.js";
+import type { Farewell, Order, Project, Reply } from "./worker.js";
 
 /** How long an aborted runner gets to act on its signal. */
 const ABORT_PATIENCE_MS = 200;
 
 let catalog: Catalog | undefined;
-let active: { call: OpenCall; done: Promise<unknown> } | undefined;
+let active: { call: OpenCall; run?: Call; done: Promise<unknown> } | undefined;
+
+/** A runner's file may have set variables that the engine's process lacks. */
+function addVariables(returned: Partial<Returned> | undefined): void {
+  if (!returned) return;
+  returned.secrets = { passwords: [], addresses: [], ...returned.secrets, variables: native.secretVariables() };
+}
+
+function sayFarewell(farewell: Farewell): Promise<unknown> {
+  return new Promise((sent) => process.send?.({ runnersFarewell: farewell }, undefined, undefined, sent));
+}
 
 function send(reply: Reply): void {
+  if (active?.run) addVariables(Object(reply.value).returned);
   active = undefined;
   process.send?.({ runners: reply }, undefined, undefined, () => {});
 }
@@ -28,14 +46,20 @@ async function load({ files, configPath }: Project): Promise<string> {
     if (config === undefined) throw new Error("it has no default export");
     return optionsJson(config);
   } catch (error) {
-    throw new Error(`${configPath}: ${messageOf(error)}`);
+    throw new Error(`${configPath}: ${explainThrown(error)}`);
   }
 }
 
 /** Playwright closes its browser as the process exits. */
-async function stop(): Promise<void> {
-  active?.call.abort();
-  if (active) await Promise.race([active.done, sleep(ABORT_PATIENCE_MS)]);
+async function stop(wantsEvidence: boolean): Promise<void> {
+  const { call, run, done } = { ...active };
+  call?.abort();
+  const pending = wantsEvidence && run ? partingOf(run.id) : undefined;
+  if (pending) void sayFarewell({ isTakingEvidence: true });
+  const parting = await pending;
+  addVariables(parting);
+  await sayFarewell({ parting });
+  await Promise.race([done, sleep(ABORT_PATIENCE_MS)]);
   process.exit(0);
 }
 
@@ -43,26 +67,31 @@ async function obey(order: Exclude<Order, { ask: "stop" }>, call: OpenCall): Pro
   const work = async (): Promise<unknown> => (order.ask === "load" ? load(order) : catalog?.(order, call));
   const reply = await work().then(
     (value): Reply => ({ value }),
-    (error): Reply => ({ thrown: messageOf(error) }),
+    (error): Reply => ({ thrown: native.hideSecrets(explainThrown(error), false, "{}") }),
   );
   // A rejection that the runner left unhandled is reported by now.
   await nextTurn();
   if (active?.call === call) send(reply);
 }
 
+// The argument is not for runners to see.
+native.endWithParent(Number(process.argv.pop()));
 followScopes();
 process.on("message", (order: Order) => {
   const call = new OpenCall();
-  if (order.ask === "stop") void stop();
-  else active = { call, done: obey(order, call) };
+  if (order.ask === "stop") void stop(order.wantsEvidence);
+  else active = { call, run: order.ask === "run" ? order.call : undefined, done: obey(order, call) };
 });
-process.on("disconnect", stop);
+process.on("disconnect", () => stop(false));
 // A terminal signals the whole group, and it is for the parent to decide what that means.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 process.on("uncaughtException", (error) => {
-  console.error(error);
-  // The leftover of an earlier runner is no fault of the current one.
   const scope = currentScope();
-  if (!scope?.hasEnded || scope.call === active?.call) send({ thrown: messageOf(error), hasCrashed: true });
+  const hidden = (text: string): string => native.hideSecrets(text, false, secretsOf(scope, active?.run?.input));
+  console.error(hidden(inspect(error)));
+  // The leftover of an earlier runner is no fault of the current one.
+  if (scope?.hasEnded && scope.call !== active?.call) return;
+  const returned = { ...describeThrown(error), secrets: scope?.secrets };
+  send({ ...(active?.run ? { value: { returned } } : { thrown: hidden(explainThrown(error)) }), hasCrashed: true });
 });

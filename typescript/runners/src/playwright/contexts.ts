@@ -3,6 +3,7 @@ import { holdProcess } from "@runner-kit/bridge/task";
 import native from "@runner-kit/native";
 import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
 import { currentScope } from "../scope.js";
+import { notePasswords } from "./passwords.js";
 import { witness } from "./witness.js";
 
 /** The same function, keeping Node alive until it settles. */
@@ -11,7 +12,7 @@ export function holding<Args extends unknown[], T>(work: (...args: Args) => Prom
 }
 
 /** `browser.newPage` opens its context through `newContext` too. */
-export function scopeContexts(browser: Browser): void {
+export function scopeContexts(browser: Browser, isSandboxed: boolean): void {
   const open = browser.newContext.bind(browser);
   browser.newContext = holding(async (options?: BrowserContextOptions): Promise<BrowserContext> => {
     const scope = currentScope();
@@ -19,6 +20,7 @@ export function scopeContexts(browser: Browser): void {
     if (server && options?.proxy) {
       throw new Error("A run for an untrusted caller cannot use its own proxy, which might reach private addresses");
     }
+    if (!isSandboxed) native.admitWithoutSandbox(Boolean(server));
     const context = await open(server ? { ...options, proxy: { server, bypass: "<-loopback>" } } : options);
     const release = holdProcess();
     context.close = holding(context.close.bind(context));
@@ -30,6 +32,12 @@ export function scopeContexts(browser: Browser): void {
     if (scope?.hasEnded) {
       await context.close();
       throw new Error("The runner has ended, so it can open no more pages");
+    }
+    if (scope) {
+      const { passwords } = scope.seenSecrets();
+      const logins = [options?.httpCredentials, options?.proxy].flat();
+      passwords.push(...logins.flatMap((login) => login?.password ?? []));
+      await notePasswords(context, passwords);
     }
     // A stranger is not shown the pages.
     if (scope && !server) scope.witness = witness(context);

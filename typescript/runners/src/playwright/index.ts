@@ -21,7 +21,7 @@ export type PlaywrightOptions = {
 };
 
 const QUIET_PATIENCE_MS = 5000;
-const EVIDENCE_RESERVE_MS = 4000;
+const ERROR_RESERVE_MS = 4000;
 const PLAYWRIGHT_TIMEOUT_MS = 30_000;
 
 followScopes();
@@ -45,6 +45,7 @@ export async function withPlaywright<TContext extends RunnerContext>(
   if (typeof url !== "string" || !url)
     throw new Error(`withPlaywright needs a URL, but was given ${JSON.stringify(url)}`);
   const scope = scopeOf(ctx) ?? new Scope();
+  scope.seenSecrets().addresses.push(url);
   const browser =
     scope.call && currentScope() !== scope ? boundTo(scope, await sharedBrowser()) : await sharedBrowser();
   const context = await within(scope, () => browser.newContext(options.context));
@@ -56,10 +57,10 @@ export async function withPlaywright<TContext extends RunnerContext>(
         if (error.name !== "TimeoutError") throw error;
       });
     }
-    // Playwright's own limit would come after the runner's, which leaves no time for evidence.
+    // Playwright's own limit would come after the runner's, and only its error says what was waited for.
     const left = (scope.deadline ?? 0) - performance.now();
-    if (left > 3 * EVIDENCE_RESERVE_MS)
-      context.setDefaultTimeout(Math.min(PLAYWRIGHT_TIMEOUT_MS, Math.round(left) - EVIDENCE_RESERVE_MS));
+    if (left > 3 * ERROR_RESERVE_MS)
+      context.setDefaultTimeout(Math.min(PLAYWRIGHT_TIMEOUT_MS, Math.round(left) - ERROR_RESERVE_MS));
     return { ...ctx, page, url, browser, context };
   } catch (cause) {
     await context.close().catch(() => {});
