@@ -108,6 +108,9 @@ export declare class Tasks {
   cancel(task: number): void
 }
 
+/** Throws if this page may not open in a Chrome that has no sandbox. */
+export declare function admitWithoutSandbox(isForStranger: boolean): void
+
 export declare function checkConfig(config: string): void
 
 /** Checks a definition, and gives it with its times filled in. */
@@ -116,11 +119,23 @@ export declare function defineAgent(definition: string): string
 /** Starts a task that takes a `Search` and gives a `Discovery`. */
 export declare function discover(tasks: Tasks, search: string): number
 
+/** Kills this process once `parent` has gone, whatever its main thread is doing. */
+export declare function endWithParent(parent: number): void
+
 /** Takes `EvalResult[]`. */
 export declare function evalsAsJunit(results: string): string
 
 /** The path of the Chrome that the engine would run. Throws, saying where it looked, if there is none. */
 export declare function findBrowser(headless: boolean): string
+
+/** Masks a line of a runner's log. Takes `SeenSecrets`. */
+export declare function hideSecrets(line: string, isJson: boolean, seen: string): string
+
+/** Whether to start Chrome with its sandbox. */
+export declare function isSandboxWorthTrying(): boolean
+
+/** Tells whether the sandbox is why Chrome did not start. */
+export declare function noteSandboxFailure(output: string): boolean
 
 /** Takes a `title` and `cases`. */
 export declare function renderReport(report: string, isHtml: boolean): string
@@ -139,6 +154,8 @@ export declare function runnerInfo(names: Array<string>, options: string): strin
 
 /** Starts a task that tells its `RemoteProgress` and gives a `Grid`. */
 export declare function runRemotely(tasks: Tasks, config: string, flags: string): number
+
+export declare function secretVariables(): Array<string>
 
 export declare function summarizeMessages(tasks: Tasks, messages: string, model: string): number
 

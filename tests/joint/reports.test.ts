@@ -96,7 +96,10 @@ test("whatever a function returns stays text", async () => {
   const { code, stdout } = await runners(cwd, [...BOTH, "--json"]);
   expect([code, JSON.parse(stdout).results.length]).toEqual([1, 2]);
   const { page, cases } = await openReports(cwd);
-  expect(cases).toEqual({ [HOSTILE]: expect.stringContaining(`failure: ${HOSTILE}`), throws: "error: no fuel\n    at runners/all.ts:2" });
+  expect(cases).toEqual({
+    [HOSTILE]: expect.stringContaining(`failure: ${HOSTILE}`),
+    throws: "error: no fuel\n    at runners/all.ts:2",
+  });
   expect(await page.locator("summary strong").allInnerTexts()).toEqual([HOSTILE, "throws"]);
 });
 

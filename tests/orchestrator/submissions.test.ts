@@ -55,7 +55,13 @@ await onEachStore((open) => {
           results: [
             { name: "echo", status: "pass", details: { region: "eu", runId }, durationMs },
             { name: "fails", status: "fail", durationMs },
-            { name: "throws", status: "error", errorMessage: expect.stringContaining("out of order"), location: expect.any(String), durationMs },
+            {
+              name: "throws",
+              status: "error",
+              errorMessage: expect.stringContaining("out of order"),
+              location: expect.any(String),
+              durationMs,
+            },
             { name: "counts", status: "pass", details: { count: 3 }, durationMs },
           ],
           startedAt: DATE,

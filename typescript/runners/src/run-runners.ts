@@ -26,9 +26,9 @@ export async function runRunners<const TRunners extends readonly Runner[]>(
     return invoke(request.call, open, {
       run: (ctx) => runner?.(ctx),
       encode: (value) => {
-details[request.call.index] = value;
-return "[]";
-},
+        details[request.call.index] = value;
+        return "[]";
+      },
       onAbort: (closed) => closing.push(closed),
     });
   };
