@@ -22,7 +22,7 @@ describe("the report", () => {
     const lines = stdout.split("\n").filter(Boolean);
     const passed = ["✓ its_label", " Status: pass", " Duration: Nms"];
     expect(lines.map((line) => line.replace(/^ +/, " ").replace(/\d+ms/, "Nms"))).toEqual([
-      ...["✗ throws", " Status: error", " Duration: Nms", " Error: broken", " At: runners/checks.ts:6"],
+      ...["✗ throws", " Status: error", " Duration: Nms", " Error: broken", " At: runners/checks.ts:7"],
       ...passed,
       ...["✗ fails", " Status: fail", " Duration: Nms", " Error: no banner"],
       ...passed,
