@@ -32,9 +32,17 @@ export type FoundRunner = { name: string, exportName: string, line: number, desc
 /**
  * The first of these exports that is a schema is the runner's.
  */
-schemaExports: Array<string>, };
+schemaExports: Array<string>, 
+/**
+ * Of a recorded test: whether it gives a page a secret or a file.
+ */
+isPrivate?: boolean, };
 
-export type HttpOptions = { region?: string, timeout?: Timeout, maxTimeout?: Timeout, maxConcurrency?: number, token?: string, allowTargets: Array<string>, isProduction: boolean, };
+export type HttpOptions = { region?: string, timeout?: Timeout, maxTimeout?: Timeout, maxConcurrency?: number, token?: string, 
+/**
+ * Makes its holder trusted, and unlike `token` keeps nobody out.
+ */
+localToken?: string, trustLocal?: boolean, allowTargets: Array<string>, };
 
 export type Incoming = { method: string, url: string, 
 /**
@@ -60,7 +68,7 @@ export type Issue = { path: Array<PathStep>, message: string, code: string, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type Listing = { names: Array<string>, needsPreparing: boolean, };
+export type Listing = { names: Array<string>, privateNames: Array<string>, needsPreparing: boolean, };
 
 /**
  * How a runner ended, before any judgement of it.

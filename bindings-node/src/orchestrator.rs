@@ -7,7 +7,7 @@ use kit_runner::{
     command::{Config, Flags},
 };
 use napi_derive::napi;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 #[napi]
 pub struct OrchestratorApi {
@@ -77,6 +77,6 @@ pub fn run_remotely(tasks: &mut Tasks, config: String, flags: String) -> u32 {
         let config = Config::parse(&config)?;
         let timeout = flags.chosen_timeout(&config).map(|timeout| timeout.duration());
         let batch = flags.batch(config, &Catalog::default().through(host.clone())).await?;
-        remote.run(batch, timeout, |progress| host.tell(&progress)).await
+        remote.with_local_token(Path::new(".")).run(batch, timeout, |progress| host.tell(&progress)).await
     })
 }

@@ -4,10 +4,10 @@ use kit_runner::{
     Catalog, RunnerError,
     command::{self, Config},
     discovery, functions,
-    http::{Api, Info, MAX_BODY_BYTES},
+    http::{Api, Info, MAX_BODY_BYTES, local_token},
 };
 use napi_derive::napi;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 use tokio::task::spawn_blocking;
 
 /// Starts a task that gives a `Report`.
@@ -47,6 +47,26 @@ pub fn discover(tasks: &mut Tasks, search: String) -> u32 {
 #[napi(catch_unwind)]
 pub fn runner_info(names: Vec<String>, options: String) -> napi::Result<String> {
     Ok(json::to_string(&Info::new(names, argument(&options)?)))
+}
+
+#[napi(object)]
+pub struct LocalToken {
+    pub token: String,
+    pub warning: Option<String>,
+}
+
+/// The project's token. Where no file can be written, as in a read-only container, it is this process's alone.
+#[napi(catch_unwind)]
+pub fn local_token(project: String) -> LocalToken {
+    match local_token::keep(Path::new(&project)) {
+        Ok(token) => LocalToken { token, warning: None },
+        Err(error) => LocalToken {
+            token: local_token::generate(),
+            warning: Some(format!(
+                "the token cannot be kept in .runners/token, so other commands will not find it: {error}"
+            )),
+        },
+    }
 }
 
 #[napi]

@@ -5,7 +5,7 @@ import { createOrchestratorHandler } from "runners/orchestrator";
 import { median } from "./support/median.mjs";
 
 const [measure, store, jobCount] = process.argv.slice(2);
-const handler = createOrchestratorHandler({ store });
+const handler = createOrchestratorHandler({ store, trustLocal: true });
 
 async function call(path, body) {
   const init = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };

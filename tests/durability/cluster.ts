@@ -9,6 +9,7 @@ import { linkPackages } from "../support/projects.ts";
 import { Witness } from "./witness.ts";
 
 const BIN = join(import.meta.dirname, "../../typescript/runners/bin/runners.cjs");
+const TOKEN = "cluster-token";
 const RUNNERS = `import { appendFileSync } from "node:fs";
 export async function visit(ctx, input) {
   "use runner";
@@ -72,7 +73,7 @@ class Cluster {
 
   #spawn(args) {
     const regions = JSON.stringify({ eu: `${this.witness.url}/api/runner` });
-    const env = { ...process.env, RUNNERS_STORE: this.store, PLAYWRIGHT_RUNNERS: regions };
+    const env = { ...process.env, RUNNERS_TOKEN: TOKEN, RUNNERS_STORE: this.store, PLAYWRIGHT_RUNNERS: regions };
     const child = spawn(process.execPath, args, { cwd: this.folder, env, stdio: ["ignore", "pipe", "pipe"] });
     const started = { child, output: "", exited: once(child, "exit").then(([code, signal]) => code ?? signal) };
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (started.output += chunk));
@@ -86,13 +87,13 @@ async function listening(started) {
   await until(() => expect(started.output).toMatch(URL_PATTERN));
   const base = `${started.output.match(URL_PATTERN)[0]}/api/orchestrator`;
   async function call(path, init) {
-    const response = await fetch(base + path, init);
+    const response = await fetch(base + path, { ...init, headers: { authorization: `Bearer ${TOKEN}` } });
     const body = await response.json();
     expect(response.status, JSON.stringify(body)).toBe(200);
     return body;
   }
   const post = (path, body) =>
-    call(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+    call(path, { method: "POST", body: JSON.stringify(body) });
   return Object.assign(started, {
     submit: async (request) => (await post("", request)).runId,
     cancel: (runId) => post(`/${runId}/cancel`, {}),

@@ -88,7 +88,7 @@ describe.concurrent.each(postgres ? ["SQLite", "Postgres"] : ["SQLite"])("on one
     witness.answer(() => 300);
     const body = JSON.stringify(cluster.jobs("remote", 3, { concurrency: 1, runId: "unwatched" }));
     const script = cluster.script(`import { createOrchestratorHandler } from "runners/orchestrator";
-      const init = { method: "POST", headers: { "content-type": "application/json" }, body: ${JSON.stringify(body)} };
+      const init = { method: "POST", headers: { authorization: "Bearer " + process.env.RUNNERS_TOKEN }, body: ${JSON.stringify(body)} };
       await createOrchestratorHandler()(new Request("http://localhost/api/orchestrator", init));`);
     expect(await script.exited, script.output).toBe(0);
     expect(witness.in("answered")).toHaveLength(3);

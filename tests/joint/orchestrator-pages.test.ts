@@ -4,6 +4,7 @@ import { toNodeListener } from "runners/http";
 import { createOrchestratorHandler } from "runners/orchestrator";
 import { expect, onTestFinished, test } from "vitest";
 import { client, scriptedRegion } from "../orchestrator/harness.ts";
+import { printedUrl, project, startCli } from "../support/projects.ts";
 import { listen } from "../support/runners-api.ts";
 
 const TOKEN = "token-7c1e52";
@@ -23,7 +24,7 @@ async function afterOneRun(runId, token) {
       response.end(JSON.stringify({ results: body.runners.map(resultOf) }));
     });
   const runners = { eu: (await region()).url, us: (await region(FAILURE)).url };
-  const handler = createOrchestratorHandler({ runners, token, store: ":memory:" });
+  const handler = createOrchestratorHandler({ runners, token, trustLocal: true, store: ":memory:" });
   onTestFinished(() => handler.close());
   const origin = await listen(toNodeListener(handler));
   const api = client(origin, token);
@@ -88,6 +89,19 @@ test.each([
     expect(JSON.stringify((await api.send(path)).body)).toContain("Uncaught");
     expect(JSON.stringify((await api.send(path, { headers })).body)).not.toContain("Uncaught");
   }
+});
+
+test("the address that `runners serve` prints signs in", async () => {
+  const server = startCli(project(), ["serve", "--port", "0", "--store", ":memory:"]);
+  const url = await printedUrl(server);
+  const browser = await chromium.launch({ executablePath: findBrowser(true) });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(`${url}/api/orchestrator/ui`);
+  await page.getByLabel("Token").waitFor();
+  await page.goto(server.output.stdout.match(/Dashboard: (.+)/)[1]);
+  await page.getByText("No runs yet.").waitFor();
+  expect(page.url()).toBe(`${url}/api/orchestrator/ui`);
 });
 
 test("no run can take the page's name", async () => {

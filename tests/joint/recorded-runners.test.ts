@@ -78,7 +78,7 @@ test("the command line runs tests beside functions, at --url, with the secrets f
 });
 
 /** Executes one recorded test over HTTP. Strangers may reach the `allowed` sites. */
-async function check(site, steps, { header, allowed = [site], ...request } = {}) {
+async function check(site, steps, { header, allowed = [site], isRefused, ...request } = {}) {
   const root = tempFolder({
     "check.md": recording("check", site.url, steps, header),
     ".st4ck/secrets/check.json": JSON.stringify({ PIN: SECRET }),
@@ -86,11 +86,12 @@ async function check(site, steps, { header, allowed = [site], ...request } = {})
   const handler = createHttpRunner({
     runners: await discoverRunners(join(root, "*.md")),
     allowTargets: allowed.map(({ url }) => new URL(url).host),
+    trustLocal: true,
   });
   const { status, body } = await execute(handler, { runners: ["check"], ...request });
-  expect(status, JSON.stringify(body)).toBe(200);
+  expect(status, JSON.stringify(body)).toBe(isRefused ? 403 : 200);
   expect(JSON.stringify(body)).not.toContain(SECRET);
-  return body.results[0];
+  return isRefused ? body : body.results[0];
 }
 
 describe("a recorded check", () => {
@@ -144,17 +145,13 @@ describe("a stranger", () => {
     ["a secret", [fillSecret]],
     ["an upload", [upload(label("File"), ["check.md"])]],
     ["an inline password", [fill(label("Pin"), "1234")], "inline_secrets: true"],
-  ])("cannot move a test with %s", async (_, steps, header) => {
+  ])("cannot start a test with %s, at its own address or another", async (_, steps, header) => {
     const [home, theirs] = [await serveSite({}), await serveSite({})];
-    const result = await check(home, steps, { header, publicOnly, url: theirs.url, allowed: [home, theirs] });
-    expect(result).toMatchObject({ status: "error", errorMessage: expect.stringMatching(/only a trusted caller/) });
+    for (const url of [undefined, home.url, theirs.url]) {
+      const error = await check(home, steps, { header, publicOnly, url, allowed: [home, theirs], isRefused: true });
+      expect(error).toEqual({ code: "FORBIDDEN", message: expect.stringMatching(/only a trusted caller/) });
+    }
     expect([home.requests, theirs.requests]).toEqual([[], []]);
-  });
-
-  test("may run a test with a secret where it was recorded", async () => {
-    const site = await serveSite({ "/": PIN });
-    expect(await check(site, [fillSecret], { publicOnly, url: site.url })).toMatchObject({ status: "pass" });
-    expect(site.seen).toEqual([`Pin=${SECRET}`]);
   });
 
   test("may move any other test, and gets its steps but no evidence", async () => {
@@ -190,7 +187,7 @@ describe("a Playwright runner", () => {
   async function run(finish, publicOnly, timeout) {
     const { url } = await serveSite({ "/": TROUBLED });
     const till = async (ctx) => withPlaywright(ctx, url, { waitUntil: "load" }).then(finish);
-    const handler = createHttpRunner({ runners: { till }, allowTargets: [new URL(url).host] });
+    const handler = createHttpRunner({ runners: { till }, trustLocal: true, allowTargets: [new URL(url).host] });
     return (await execute(handler, { runners: ["till"], publicOnly, timeout })).body.results[0];
   }
   const fails = () => ({ status: "fail" });

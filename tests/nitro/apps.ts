@@ -115,6 +115,7 @@ export function createApp(framework, files, { linked = false, packages = [], api
     serveDeployed(env, base) {
       return serve([join(this.deployed, "server/index.mjs")], home, env, base);
     },
+    localToken: () => readFileSync(join(root, ".runners/token"), "utf8").trim(),
     serveDev: () => serve([cli, "dev", "--host", "127.0.0.1"], root),
     async close() {
       for (const { child } of children) child.kill("SIGKILL");

@@ -1,12 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { behindDevServer, CALLER_HEADER, describeCaller } from "../../typescript/runners/dist/nitro/runtime/caller.js";
 import { client, jobsOf } from "../orchestrator/harness.ts";
 import { type App, createApp, FRAMEWORKS, runnerSource, type Server } from "./apps.ts";
 import { expectBrowserRun, GREET, PACKAGES, projectFiles, RUNNERS, servesTheApi } from "./project.ts";
-
-const LOCAL_RECORD = describeCaller("id", { host: "localhost" }, "127.0.0.1");
 
 describe.each(FRAMEWORKS)("the dev server of %s", (framework) => {
   let app: App;
@@ -23,19 +21,19 @@ describe.each(FRAMEWORKS)("the dev server of %s", (framework) => {
 
   servesTheApi(() => server);
 
-  test("lets a developer point a browser at localhost", async () => {
-    await expectBrowserRun(server, { headers: { origin: server.url } });
+  test("lets the holder of the local token point a browser at localhost", async () => {
+    await expectBrowserRun(server, { headers: { origin: server.url, authorization: `Bearer ${app.localToken()}` } });
   });
 
-  test.each([
-    { "x-forwarded-for": "127.0.0.1" },
-    { "x-forwarded-proto": "http" },
-    { forwarded: "for=127.0.0.1" },
-    { host: "tunnel.example" },
-    { "x-forwarded-for": "127.0.0.1", [CALLER_HEADER]: LOCAL_RECORD },
-  ])("does not trust a request with %j", async (headers) => {
-    const answer = await server.execute({ ...GREET, url: server.url }, { headers });
-    expect(answer).toMatchObject({ status: 403, body: { code: "TARGET_NOT_ALLOWED" } });
+  test("prints an address that signs in, and keeps the token out of the bundle", () => {
+    expect(server.output()).toContain(`Dashboard: ${server.url}/api/orchestrator/ui#token=${app.localToken()}`);
+    const holders = spawnSync("grep", ["-rlF", app.localToken(), "."], { cwd: app.root, encoding: "utf8" });
+    expect(holders.stdout).toBe("./.runners/token\n");
+  });
+
+  test("does not trust a caller for being local", async () => {
+    expect(await server.execute({ ...GREET, url: server.url })).toMatchObject({ body: { code: "TARGET_NOT_ALLOWED" } });
+    expect(await server.execute({ runners: ["sign-in"] })).toMatchObject({ body: { code: "FORBIDDEN" } });
   });
 
   test("follows a runner file that is added, edited and deleted", async () => {
@@ -53,7 +51,7 @@ describe.each(FRAMEWORKS)("the dev server of %s", (framework) => {
   });
 
   test("after a reload, only the new orchestrator works on jobs, the interrupted one included", async () => {
-    const api = client(server.url);
+    const api = client(server.url, app.localToken());
     const waiting =
       'export async function reloaded(ctx) { "use runner"; ctx.log("interruptible"); await new Promise(() => {}); }';
     app.write({ "src/reloaded.ts": waiting });
@@ -83,15 +81,4 @@ describe.each(FRAMEWORKS)("the dev server of %s", (framework) => {
     app.write({ [file]: source });
     await soon(details(body)).toEqual(expected);
   });
-});
-
-test.each([
-  ["the recorded peer after a hop over a socket file", undefined, "203.0.113.7", "203.0.113.7"],
-  ["the recorded peer after a hop over loopback", "::ffff:127.0.0.1", "203.0.113.7", "203.0.113.7"],
-  ["the real peer when the record did not come from the dev server", "203.0.113.7", "127.0.0.1", "203.0.113.7"],
-])("the dev worker takes %s", async (_name, hop, recorded, expected) => {
-  const request = new Request("http://localhost/", {
-    headers: { [CALLER_HEADER]: describeCaller("id", {}, recorded) },
-  });
-  expect(await behindDevServer((_request, { peer }) => peer)(request, { peer: hop })).toBe(expected);
 });

@@ -29,10 +29,10 @@ test.each(FRAMEWORKS)(
     onTestFinished(shop.close);
     const app = exampleApp(name, { linked: true });
     const passed = { region: "eu-west-1", results: [{ name: "asks_for_consent", status: "pass" }] };
-    const check = async (server) => (await server.execute({ url: shop.url, runners: ["asksForConsent"] })).body;
+    const check = async (server, headers) => (await server.execute({ url: shop.url, runners: ["asksForConsent"] }, { headers })).body;
 
     const dev = await app.serveDev();
-    expect(await check(dev)).toMatchObject(passed);
+    expect(await check(dev, { authorization: `Bearer ${app.localToken()}` })).toMatchObject(passed);
     await dev.stop();
     await app.deploy();
     expect(await check(await app.serveDeployed({ RUNNERS_ALLOW_TARGETS: "127.0.0.1" }))).toMatchObject(passed);

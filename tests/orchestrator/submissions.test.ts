@@ -19,6 +19,14 @@ const REFUSALS = [
   ...["concurrency", "timeout"].flatMap((key) => [0, -1, 1.5, "2"].map((it) => [{ ...ECHO, [key]: it }, 400, at(key)])),
   [{ ...ECHO, tags: [7] }, 400, at("tags", 0)],
   ...["", "docs", "spec.json", 7].map((runId) => [{ ...ECHO, runId }, 400, at("runId")]),
+  [{ ...ECHO, timout: 5 }, 400, { ...at("timout"), message: expect.stringContaining("Did you mean `timeout`?") }],
+  [{ ...ECHO, runID: "a" }, 400, { message: expect.stringContaining("Did you mean `runId`?") }],
+  [{ ...ECHO, url: "http://127.0.0.1" }, 400, { ...at("url"), message: expect.stringContaining("`runners`, `mode`") }],
+  [
+    locally({ name: "echo", inputs: {} }),
+    400,
+    { ...at("runners", 1, "inputs"), message: expect.stringContaining("Did you mean `input`?") },
+  ],
   [locally({ name: "" }), 400, at("runners", 1, "name")],
   [locally({ name: "echo", input: [] }), 400, at("runners", 1, "input")],
   [locally({ name: "echo", input: { url: "file:///notes.txt" } }), 400, at("runners", 1, "input", "url")],
@@ -38,7 +46,7 @@ await onEachStore((open) => {
   test.each(MODES)("a %s run has the documented shape, and completes though runners fail", async (mode) => {
     const api = await open();
     const runners = ["echo", "fails", "throws", "counts"].map((name) => ({ name, region: "eu" }));
-    const { body } = await api.send("", { body: { mode, runners, tags: ["nightly"], unknownKey: 1 } });
+    const { body } = await api.send("", { body: { mode, runners, tags: ["nightly"] } });
     expect(body).toEqual({ runId: expect.stringMatching(`^run_${UUID}$`) });
     const { runId } = body;
     const durationMs = expect.any(Number);

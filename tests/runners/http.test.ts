@@ -6,7 +6,7 @@ import { createHttpRunner, toNodeListener } from "runners/http";
 import { describe, expect, test } from "vitest";
 import { call, echo, execute, hang, listen, pass } from "../support/runners-api.ts";
 
-const handlerFor = (runners, options) => createHttpRunner({ runners, ...options });
+const handlerFor = (runners, options) => createHttpRunner({ runners, trustLocal: true, ...options });
 const durationMs = expect.any(Number);
 const MIB = 1024 * 1024;
 

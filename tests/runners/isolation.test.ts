@@ -28,7 +28,7 @@ const OUTCOMES = Object.entries(UNRULY).flatMap(([name, [, message]]) => [
 ]);
 
 async function serve(cwd, env) {
-  const server = startCli(cwd, ["serve", "--port", "0"], env);
+  const server = startCli(cwd, ["serve", "--port", "0"], { RUNNERS_ALLOW_TARGETS: "127.0.0.1", ...env });
   return { ...server, url: await printedUrl(server) };
 }
 

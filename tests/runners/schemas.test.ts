@@ -124,7 +124,7 @@ test("a handler looks for a schema in its option, discovery, the map and then th
 
 test("input is a shallow merge, and each runner gets its own copy", async () => {
   const spoil = async (_ctx, input) => Object.assign(input, { status: "pass", a: "spoiled" });
-  const handler = createHttpRunner({ runners: { echo, spoil } });
+  const handler = createHttpRunner({ runners: { echo, spoil }, trustLocal: true });
   const [first, shared, own] = ["first", "shared", "own"].map((path) => `http://127.0.0.1/${path}`);
   const { body } = await execute(handler, {
     input: { url: first, a: 1, nested: { x: 1 } },

@@ -1,7 +1,7 @@
 // Every target here is a loopback server that the test itself started.
 import { once } from "node:events";
 import { createServer, get } from "node:http";
-import { createHttpRunner, toNodeListener } from "runners/http";
+import { createHttpRunner, createOrpcRunnerHandler, toNodeListener } from "runners/http";
 import { closeBrowser, withPlaywright } from "runners/playwright";
 import { afterAll, afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { call, execute, listen, pass } from "../support/runners-api.ts";
@@ -57,11 +57,11 @@ test.each([
   ["a developer on localhost", {}, "allowed"],
   ["a developer on 127.0.0.1", { request: { origin: "http://127.0.0.1:3000" } }, "allowed"],
   ["a developer on ::1", { request: { origin: "http://[::1]:3000" } }, "allowed"],
-  ["a token holder", { token: "t", production: true, request: { ...PUBLIC, ...bearer("t") } }, "allowed"],
+  ["a token holder", { token: "t", request: { ...PUBLIC, ...bearer("t") } }, "allowed"],
   ["a caller of a public host", { request: PUBLIC }, REFUSED],
   ["a caller of a host that looks local", { request: { origin: "http://localhost.runners.test" } }, REFUSED],
   ["a bearer of a token that was never set", { request: { ...PUBLIC, ...bearer("undefined") } }, REFUSED],
-  ["anyone in production", { production: true }, REFUSED],
+  ["a local caller with no token, when one is set", { token: "t" }, "401 UNAUTHORIZED"],
   ["a developer who sends publicOnly", { publicOnly: true }, REFUSED],
   ["a token holder who sends publicOnly", { token: "t", request: bearer("t"), publicOnly: true }, REFUSED],
   ...["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"].map((header) => [
@@ -69,11 +69,30 @@ test.each([
     { request: { headers: { [header]: "127.0.0.1" } } },
     REFUSED,
   ]),
-])("a loopback target for %s", async (_, { token, production, request, publicOnly }, expected) => {
-  if (production) vi.stubEnv("NODE_ENV", "production");
+])("with `trustLocal`, a loopback target for %s", async (_, { token, request, publicOnly }, expected) => {
   const { url } = await privateServer();
-  const handler = createHttpRunner({ runners: { pass }, token });
+  const handler = createHttpRunner({ runners: { pass }, token, trustLocal: true });
   expect(verdict(await execute(handler, { runners: ["pass"], url, publicOnly }, request))).toBe(expected);
+});
+
+test.each([createHttpRunner, createOrpcRunnerHandler])("by default a local caller is a stranger (%#)", async (create) => {
+  vi.stubEnv("NODE_ENV", undefined);
+  const { url } = await privateServer();
+  const server = await listen(toNodeListener(create({ runners: { pass } })));
+  expect(verdict(await execute(server, { runners: ["pass"], url }))).toBe(REFUSED);
+  expect(verdict(await execute(server, { runners: ["pass"] }))).toBe("allowed");
+});
+
+test("strangers leave turns for a trusted caller", async () => {
+  const releases = [];
+  const held = () => new Promise((release) => releases.push(() => release({ status: "pass" })));
+  const handler = createHttpRunner({ runners: { pass, held }, maxConcurrency: 2, trustLocal: true });
+  const flood = Array.from({ length: 502 }, () => new AbortController());
+  const answers = flood.map(({ signal }) => execute(handler, { runners: ["held"] }, { ...PUBLIC, signal }));
+  onTestFinished(() => flood.map((request) => request.abort()));
+  expect(verdict(await Promise.race(answers))).toBe("429 BUSY");
+  await expect.poll(() => releases.length).toBe(1);
+  expect(verdict(await execute(handler, { runners: ["pass"] }))).toBe("allowed");
 });
 
 test("a stranger is refused however the target is spelled or placed", async () => {
@@ -105,9 +124,9 @@ test("allowTargets lists hosts, ports and ranges", async () => {
   expect(await verdicts(undefined)).toEqual([REFUSED, "allowed"]);
 });
 
-test("over a socket, a developer is trusted and a malformed Host does no harm", async () => {
+test("over a socket, `trustLocal` trusts a developer and a malformed Host does no harm", async () => {
   const { url } = await privateServer();
-  const server = await listen(toNodeListener(createHttpRunner({ runners: { pass } })));
+  const server = await listen(toNodeListener(createHttpRunner({ runners: { pass }, trustLocal: true })));
   const [response] = await once(get(`${server}/api/runner/info`, { headers: { host: "bad host[" } }), "response");
   expect(response.resume().statusCode).toBeLessThan(500);
   expect(verdict(await execute(server, { runners: ["pass"], url }))).toBe("allowed");
@@ -117,7 +136,7 @@ describe("the pages of a stranger's run", () => {
   /** Runs `work(ctx, url)` with only `site` allowed, and gives its result. */
   async function run(site, work, { publicOnly = true, path = "/" } = {}) {
     const check = async (ctx, { url }) => ({ status: "pass", details: await work(ctx, url) });
-    const handler = createHttpRunner({ runners: { check }, allowTargets: [new URL(site.url).host] });
+    const handler = createHttpRunner({ runners: { check }, trustLocal: true, allowTargets: [new URL(site.url).host] });
     return (await execute(handler, { runners: ["check"], url: site.url + path, publicOnly })).body.results[0];
   }
   const title = async (ctx, url) => (await withPlaywright(ctx, url, { waitUntil: "load" })).page.title();

@@ -2,7 +2,7 @@ import { createRunner } from "@agent-runner/core";
 import { createStudio } from "@agent-runner/studio";
 import { findBrowser } from "@runner-kit/native";
 import { chromium } from "playwright-core";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { calling, StreamingModel, tool } from "../support/scripted-model.ts";
 
 const MARKUP = "<img src=x> Shipped";
@@ -100,4 +100,22 @@ test("a person creates an agent, chats with it, runs its evals and reads the log
   await press("link", "Agents");
   await shows("did not answer");
   expect(surprises).toEqual([]);
+});
+
+test("on an address other than loopback, the API needs the token that the sign-in address holds", async () => {
+  const printed = vi.spyOn(console, "error").mockImplementation(() => {});
+  const studio = await createStudio(createRunner(), { port: 0, hostname: "0.0.0.0" });
+  const browser = await chromium.launch({ executablePath: findBrowser(true) });
+  onTestFinished(() => Promise.all([browser.close(), studio.close(), printed.mockRestore()]));
+  expect(printed).toHaveBeenCalledWith(expect.stringContaining(studio.signInUrl));
+  const [url, signInUrl] = [studio.url, studio.signInUrl].map((it) => it.replace("0.0.0.0", "127.0.0.1"));
+  const status = async (token) => (await fetch(`${url}/api/agents`, { headers: { authorization: `Bearer ${token}` } })).status;
+  expect([await status(""), await status("wrong"), await status(studio.token)]).toEqual([401, 401, 200]);
+
+  const page = await browser.newPage();
+  await page.goto(url);
+  await page.getByText("Studio needs its token").first().waitFor();
+  await page.goto(signInUrl);
+  await page.getByText("No agents yet").waitFor();
+  expect(page.url()).not.toContain(studio.token);
 });

@@ -1,25 +1,37 @@
 use regex::{Captures, Regex};
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
 
 const MAX_NESTING: usize = 128;
+/// A `Value` takes some 80 bytes, even for `0,`. A text may have this many, and one more for each `BYTES_PER_VALUE`.
+const FREE_VALUES: usize = 250_000;
+const BYTES_PER_VALUE: usize = 16;
 
-/// Parses JSON that JavaScript wrote, whose strings may hold half a surrogate pair.
-pub fn from_javascript<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+/// Replaces the escape of half a surrogate pair, which JavaScript allows and Rust does not, with U+FFFD.
+pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
             .expect("a fixed pattern")
     });
-    serde_json::from_str(json).or_else(|_| {
-        let mend = |escape: &Captures| escape.get(1).map_or(&escape[0], |_| "\u{fffd}").to_owned();
-        serde_json::from_str(&ESCAPES.replace_all(json, mend))
-    })
+    if !json.contains(r"\ud") && !json.contains(r"\uD") {
+        return json.into();
+    }
+    ESCAPES.replace_all(json, |escape: &Captures| escape.get(1).map_or(&escape[0], |_| "\u{fffd}").to_owned())
+}
+
+/// Parses JSON that JavaScript wrote, whose strings may hold half a surrogate pair.
+pub fn from_javascript<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(json).or_else(|_| serde_json::from_str(&mend_surrogates(json)))
 }
 
 /// As [`from_javascript`], for users' values: the error names the field at fault.
 pub fn read_javascript<T: DeserializeOwned>(json: &str) -> Result<T, String> {
-    from_javascript(json).or_else(|_| decode(from_javascript::<Value>(json).map_err(|error| error.to_string())?))
+    from_javascript(json).or_else(|error| {
+        // Finding the field takes a tree of the whole text.
+        check_shape(json).map_err(|_| error.to_string())?;
+        decode(from_javascript::<Value>(json).map_err(|error| error.to_string())?)
+    })
 }
 
 /// JSON text of one of the engine's own types, all of which have string keys.
@@ -43,27 +55,53 @@ pub struct SyntaxError {
     pub problem: String,
 }
 
-/// Parses users' JSON. Nesting past the limit is refused before anything is built.
+/// Parses users' JSON. A text that is nested too deep, or would take many times its size, is refused first.
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, SyntaxError> {
-    check_nesting(json)?;
+    check_shape(json)?;
     let mut source = serde_json::Deserializer::from_str(json);
     source.disable_recursion_limit();
-    T::deserialize(&mut source).and_then(|value| source.end().map(|()| value)).map_err(|error| {
-        let problem = error.to_string().rsplit_once(" at line ").map_or(error.to_string(), |(it, _)| it.into());
-        SyntaxError { line: error.line().max(1), problem: format!("the JSON is not valid: {problem}") }
+    T::deserialize(&mut source).and_then(|value| source.end().map(|()| value)).map_err(|error| SyntaxError {
+        line: error.line().max(1),
+        problem: format!("the JSON is not valid: {}", without_position(&error)),
     })
 }
 
-fn check_nesting(json: &str) -> Result<(), SyntaxError> {
+/// The error's message without its line and column.
+pub fn without_position(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(message.as_str(), |(problem, _)| problem).into()
+}
+
+/// What a JSON text holds, counted without building it.
+#[derive(Debug, Default, PartialEq)]
+pub struct Census {
+    /// Items of arrays and fields of objects. An empty array or object counts as holding one.
+    pub values: usize,
+    /// Objects, arrays, strings and keys: each is an allocation of its own, in Rust and in JavaScript.
+    pub allocations: usize,
+}
+
+/// Fails for nesting past the limit. Other faults of syntax are for the parser to find.
+pub fn census(json: &str) -> Result<Census, SyntaxError> {
+    let mut census = Census::default();
     let (mut depth, mut line, mut in_string, mut is_escaped) = (0_usize, 1, false, false);
     for byte in json.bytes() {
         match byte {
             b'\n' => line += 1,
             _ if is_escaped => is_escaped = false,
             b'\\' => is_escaped = in_string,
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            b'"' => {
+                in_string = !in_string;
+                census.allocations += usize::from(in_string);
+            }
+            _ if in_string => {}
+            b',' => census.values += 1,
+            b'[' | b'{' => {
+                depth += 1;
+                census.values += 1;
+                census.allocations += 1;
+            }
+            b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
         if depth > MAX_NESTING {
@@ -72,6 +110,15 @@ fn check_nesting(json: &str) -> Result<(), SyntaxError> {
                 problem: format!("the JSON is nested more than {MAX_NESTING} levels deep"),
             });
         }
+    }
+    Ok(census)
+}
+
+fn check_shape(json: &str) -> Result<(), SyntaxError> {
+    let (values, limit) = (census(json)?.values, FREE_VALUES + json.len() / BYTES_PER_VALUE);
+    if values > limit {
+        let problem = format!("the JSON holds {values} values, over the limit of {limit} for a text of its size");
+        return Err(SyntaxError { line: 1, problem });
     }
     Ok(())
 }
@@ -104,6 +151,18 @@ mod tests {
     fn lone_surrogates_become_replacement_characters() {
         let text: String = from_javascript(r#""\ud83d \ud83d\ude00 \\ud83d \ude00""#).unwrap();
         assert_eq!(text, "\u{fffd} 😀 \\ud83d \u{fffd}");
+    }
+
+    #[test]
+    fn a_census_skips_the_inside_of_strings() {
+        assert_eq!(census(r#"{"a":[0,1,"[,\"{"]}"#), Ok(Census { values: 4, allocations: 4 }));
+    }
+
+    #[test]
+    fn a_long_list_of_tiny_values_is_refused() {
+        let list = |item: &str| format!("[{}]", [item].repeat(300_000).join(","));
+        assert!(parse::<Value>(&list("0")).unwrap_err().problem.contains("300000 values"));
+        assert!(parse::<Value>(&list(r#""of ordinary size""#)).is_ok());
     }
 
     proptest! {

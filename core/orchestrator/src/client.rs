@@ -6,10 +6,10 @@ use crate::{
     types::{Accepted, RunMode, RunRequest, RunStatus, RunSummary, RunnerConfig},
 };
 use kit_common::{http, json, text};
-use kit_runner::{Batch, PageUrl, RunnerError, RunnerResult};
+use kit_runner::{Batch, PageUrl, RunnerError, RunnerResult, http::local_token};
 use reqwest::Method;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use std::{num::NonZeroU32, time::Duration};
+use std::{num::NonZeroU32, path::Path, time::Duration};
 use tokio::time::{Instant, sleep};
 use ts_rs::TS;
 use url::Url;
@@ -50,6 +50,12 @@ struct Setback {
 }
 
 impl Remote {
+    /// With no token of its own, it uses the one that a server of this project has made.
+    pub fn with_local_token(self, project: &Path) -> Self {
+        let local = || local_token::read(project).filter(|_| local_token::may_go_to(self.remote.as_str()));
+        Self { token: http::token(self.token.as_deref()).or_else(local), ..self }
+    }
+
     async fn ask<T: DeserializeOwned>(&self, path: &[&str], body: Option<&RunRequest>) -> Result<T, Setback> {
         let lasting = |message: String| Setback { message, may_pass: false };
         let broken = |error: reqwest::Error| Setback {
@@ -64,8 +70,7 @@ impl Remote {
         let method = if body.is_some() { Method::POST } else { Method::GET };
         let request = http::client_for(&url).map_err(lasting)?.request(method, url).timeout(REQUEST_PATIENCE);
         let request = body.into_iter().fold(request, |request, body| request.json(body));
-        let request =
-            http::token(self.token.as_deref()).into_iter().fold(request, |request, token| request.bearer_auth(token));
+        let request = self.token.iter().fold(request, |request, token| request.bearer_auth(token));
         let response = request.send().await.map_err(broken)?;
         let (status, body) = (response.status(), response.bytes().await.map_err(broken)?);
         if !status.is_success() {

@@ -5,12 +5,11 @@ use crate::{
     queue::{Handler, JobKey},
     remote,
     service::ActiveJob,
-    state::{Claimed, Ending, LOCAL_LANE, MAX_ATTEMPTS, State},
+    state::{Claimed, Ending, LOCAL_LANE, MAX_ATTEMPTS, STRANGER_LANE_PREFIX, State, place_of},
 };
-use futures::FutureExt;
-use kit_common::{json, time::Timestamp};
+use futures::{FutureExt, future::OptionFuture};
+use kit_common::time::Timestamp;
 use kit_runner::{Batch, Timeout, default_concurrency};
-use serde_json::json;
 use std::{future::pending, sync::Arc, time::Duration};
 use tokio::{
     sync::Semaphore,
@@ -33,8 +32,11 @@ impl Orchestrator {
     pub(crate) fn attend(self: &Arc<Self>, lane: &str) {
         let Some(state) = self.opened().filter(|_| !self.closing.is_cancelled()) else { return };
         state.queue.attend(lane, || {
-            let limit =
-                self.max_jobs.min(if lane == LOCAL_LANE { default_concurrency() } else { self.max_jobs_per_region });
+            let limit = self.max_jobs.min(if place_of(lane) == LOCAL_LANE {
+                default_concurrency()
+            } else {
+                self.max_jobs_per_region
+            });
             let (this, lane, slots) = (self.clone(), Arc::<str>::from(lane), Arc::new(Semaphore::new(limit)));
             (limit, Arc::new(move |key| this.clone().receive(key, lane.clone(), slots.clone()).boxed()) as Handler)
         });
@@ -49,7 +51,10 @@ impl Orchestrator {
                 let (this, ended) = (self.clone(), CancellationToken::new());
                 self.jobs.spawn(async move {
                     let work = async {
-                        let slots = async { (lane_slots.acquire().await, this.job_slots.acquire().await) };
+                        let share = OptionFuture::from(
+                            lane.starts_with(STRANGER_LANE_PREFIX).then(|| this.strangers_slots.acquire()),
+                        );
+                        let slots = async { (lane_slots.acquire().await, share.await, this.job_slots.acquire().await) };
                         let _slots = this.closing.run_until_cancelled(slots).await?;
                         this.work_on(key, &lane).await
                     };
@@ -115,7 +120,7 @@ impl Orchestrator {
         }
         match &job.base_url {
             _ if job.entries.is_empty() => Ending::Failed("the stored job is damaged".into()),
-            Some(base_url) => remote::execute(base_url, job, self.runner_token.as_deref()).await,
+            Some(base_url) => remote::execute(base_url, job, self.token_for(base_url)).await,
             None => self.execute_here(state, key, job).await.unwrap_or_else(Ending::Failed),
         }
     }
@@ -129,7 +134,7 @@ impl Orchestrator {
             None
         };
         let batch = Batch {
-            entries: json::decode(json!(job.entries))?,
+            entries: job.entries.clone(),
             region: job.region.clone(),
             run_id: Some(job.run_id.clone()),
             // With a deadline, it is that which stops a runner.

@@ -1,7 +1,7 @@
 //! Prometheus metrics. Counts of jobs are the whole store's, and durations are this process's.
 
 use crate::{
-    state::{REGION_LANE_PREFIX, State},
+    state::{REGION_LANE_PREFIX, State, place_of},
     types::JobState,
 };
 use kit_sql::{Error, Result};
@@ -16,7 +16,8 @@ pub struct Metrics {
 
 /// A local job's own region is any text that a caller likes, and would make labels without end.
 fn region_of(lane: &str) -> &str {
-    lane.strip_prefix(REGION_LANE_PREFIX).unwrap_or(lane)
+    let place = place_of(lane);
+    place.strip_prefix(REGION_LANE_PREFIX).unwrap_or(place)
 }
 
 impl Default for Metrics {

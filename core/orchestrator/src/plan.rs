@@ -6,7 +6,7 @@ use crate::{
 };
 use kit_common::json;
 use kit_runner::{
-    Issue,
+    Input, Issue,
     http::{MAX_BODY_BYTES, MAX_RUNNERS, input_url},
 };
 use std::collections::HashMap;
@@ -22,7 +22,7 @@ fn entry_issue(index: usize, field: &str, message: impl ToString) -> Issue {
 }
 
 fn url_json(entry: &RunnerConfig) -> String {
-    json::to_string(&entry.input.as_ref().and_then(|input| input.get("url")))
+    json::to_string(&entry.input.as_ref().and_then(Input::url))
 }
 
 /// The entries of each job, by position. A job is split where a region would refuse it as too large.
@@ -104,7 +104,7 @@ mod tests {
     use serde_json::json;
 
     fn entry(url: u8, region: u8, padding: usize) -> RunnerConfig {
-        let input = json!({ "url": url, "padding": " ".repeat(padding) }).as_object().cloned();
+        let input = json::decode(json!({ "url": url.to_string(), "padding": " ".repeat(padding) })).ok();
         RunnerConfig { name: "r".into(), region: Some(region.to_string()), input }
     }
 

@@ -2,9 +2,11 @@
 
 use crate::state::{Claimed, Ending};
 use kit_common::{http, json, text};
-use kit_runner::{PageUrl, Report};
+use kit_runner::{Entry, PageUrl, Report};
 use reqwest::{StatusCode, header::RETRY_AFTER};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
+use serde_with::skip_serializing_none;
 use std::time::Duration;
 use tokio::time::{sleep, timeout};
 use url::Url;
@@ -26,7 +28,7 @@ fn refusal(message: String) -> Refusal {
 /// The code and message of one of our errors, else the start of whatever was said.
 pub fn describe_refusal(status: StatusCode, body: &[u8]) -> String {
     let said = text::decode(body);
-    let error: Value = serde_json::from_str(&said).unwrap_or_default();
+    let error: Value = json::parse(&said).unwrap_or_default();
     let mut parts = vec![status.as_u16().to_string()];
     parts.extend(["code", "message"].iter().filter_map(|field| error[field].as_str().map(String::from)));
     match &error["data"] {
@@ -38,18 +40,27 @@ pub fn describe_refusal(status: StatusCode, body: &[u8]) -> String {
     text::clip(&parts.join(": "), 1000).into()
 }
 
-fn body_of(job: &Claimed) -> Value {
-    let mut body = json!({ "runners": job.entries, "runId": job.run_id, "region": job.region });
-    if let Ok(url) = json::decode::<PageUrl>(&job.entries[0]["input"]["url"]) {
-        body["url"] = json!(url);
+#[skip_serializing_none]
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ExecuteRequest<'a> {
+    runners: &'a [Entry],
+    run_id: &'a str,
+    region: Option<&'a str>,
+    url: Option<PageUrl>,
+    timeout: Option<u64>,
+    public_only: Option<bool>,
+}
+
+fn body_of(job: &Claimed) -> ExecuteRequest<'_> {
+    ExecuteRequest {
+        runners: &job.entries,
+        run_id: &job.run_id,
+        region: job.region.as_deref(),
+        url: job.entries[0].input.url().and_then(|url| url.to_owned().try_into().ok()),
+        timeout: job.time_left().map(|left| left.as_millis().max(1) as u64),
+        public_only: job.is_public_only.then_some(true),
     }
-    if let Some(left) = job.time_left() {
-        body["timeout"] = (left.as_millis().max(1) as u64).into();
-    }
-    if job.is_public_only {
-        body["publicOnly"] = true.into();
-    }
-    body
 }
 
 /// Messages leave the region's address out, since whoever has the run's id can read them.

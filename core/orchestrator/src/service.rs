@@ -5,9 +5,12 @@ use crate::{
     metrics::Metrics,
     options::Regions,
     queue::JobKey,
-    state::{NewRun, State},
+    state::{Creation, NewRun, State},
 };
-use kit_runner::{RunnerError, Runners, http::Access};
+use kit_runner::{
+    RunnerError, Runners,
+    http::{Access, local_token},
+};
 use parking_lot::Mutex;
 use serde::Serialize;
 use std::{collections::HashMap, num::NonZeroU32, sync::Arc};
@@ -47,7 +50,7 @@ pub struct Orchestrator {
     owns_folder: bool,
     state: OnceCell<State>,
     pub(crate) regions: Option<Regions>,
-    pub(crate) runner_token: Option<String>,
+    runner_token: Option<String>,
     pub(crate) retention_days: Option<f64>,
     pub(crate) has_probes: bool,
     pub(crate) access: Access,
@@ -57,6 +60,8 @@ pub struct Orchestrator {
     pub(crate) max_jobs: usize,
     pub(crate) max_jobs_per_region: usize,
     pub(crate) job_slots: Semaphore,
+    /// A stranger's job needs one of these as well.
+    pub(crate) strangers_slots: Semaphore,
     pub(crate) active: Mutex<HashMap<JobKey, ActiveJob>>,
     pub(crate) activity: Mutex<Activity>,
     pub(crate) jobs: TaskTracker,
@@ -75,6 +80,7 @@ impl Orchestrator {
         }
         let max_jobs = options.max_concurrent_jobs.map_or(32, NonZeroU32::get) as usize;
         let halted = CancellationToken::new();
+        let access = Access::new(options.access)?;
         Ok(Arc::new(Self {
             store: options.store,
             owns_folder: options.owns_folder,
@@ -83,7 +89,8 @@ impl Orchestrator {
             runner_token: kit_common::http::token(options.runner_token.as_deref()),
             retention_days: options.retention_days,
             has_probes: options.has_probes,
-            access: Access::new(options.access)?,
+            strangers_slots: Semaphore::new(access.strangers_share(max_jobs)),
+            access,
             runners,
             tell: Box::new(tell),
             metrics: Metrics::default(),
@@ -118,10 +125,16 @@ impl Orchestrator {
         self.state().await.map(drop).map_err(|error| RunnerError::InvalidConfig(error.to_string()))
     }
 
-    /// False if the id is taken.
-    pub(crate) async fn submit(self: Arc<Self>, run: NewRun) -> kit_sql::Result<bool> {
+    /// The regions of a project on this machine share its local token.
+    pub(crate) fn token_for(&self, region_url: &str) -> Option<&str> {
+        let local = || self.access.local_token.as_deref().filter(|_| local_token::may_go_to(region_url));
+        self.runner_token.as_deref().or_else(local)
+    }
+
+    pub(crate) async fn submit(self: Arc<Self>, run: NewRun) -> kit_sql::Result<Creation> {
         let state = self.state().await?;
-        let Some(lanes) = state.create(run).await? else { return Ok(false) };
+        let creation = state.create(run).await?;
+        let Creation::Queued(lanes) = &creation else { return Ok(creation) };
         lanes.iter().for_each(|lane| self.attend(lane));
         {
             let mut activity = self.activity.lock();
@@ -132,7 +145,7 @@ impl Orchestrator {
             // The run stands whether or not this works.
             let _ = state.prune_all_but(RUNS_KEPT_IN_MEMORY).await;
         }
-        Ok(true)
+        Ok(creation)
     }
 
     pub(crate) fn set_busy(&self, activity: &mut Activity, is_busy: bool) {

@@ -1,7 +1,7 @@
 //! What the API reads and writes.
 
 use kit_common::time::Timestamp;
-use kit_runner::{Input, RunnerResult};
+use kit_runner::{Entry, Input, RunnerResult};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -19,6 +19,7 @@ pub enum RunMode {
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct RunnerConfig {
     #[schemars(length(min = 1))]
     pub name: String,
@@ -27,9 +28,15 @@ pub struct RunnerConfig {
     pub input: Option<Input>,
 }
 
+impl RunnerConfig {
+    pub fn entry(&self) -> Entry {
+        Entry { name: self.name.clone(), input: self.input.clone().unwrap_or_default() }
+    }
+}
+
 #[skip_serializing_none]
 #[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct RunRequest {
     /// Entries with the same `input.url` and region form one job.
     #[schemars(length(min = 1, max = MAX_ENTRIES))]

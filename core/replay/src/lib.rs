@@ -29,7 +29,7 @@ mod uploads;
 use kit_browser::Browser;
 
 pub use console::{Console, Output, Tone};
-pub use file::Recording;
+pub use file::{Recording, TestFile};
 pub use options::{BrowserOptions, CheckOptions, Invocation, RecordOptions};
 pub use protocol::{Envelope, RunnerError};
 

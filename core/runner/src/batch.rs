@@ -1,17 +1,16 @@
 //! A list of runners with their input: checked as a whole, then run one by one.
 
 use crate::{Call, Input, Outcome, PageUrl, Report, RunnerError, RunnerResult, Runners, Timeout};
-use kit_common::json;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
-    Deserialize, Deserializer,
+    Deserialize, Deserializer, Serialize,
     de::{MapAccess, Visitor, value::MapAccessDeserializer},
 };
 use std::{borrow::Cow, collections::HashSet, fmt, time::Instant};
 use tokio::time::timeout;
 
 /// Written as a name, or as `{ name, input? }`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Entry {
     pub name: String,
     pub input: Input,
@@ -19,7 +18,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn named(name: String) -> Self {
-        Self { name, input: Input::new() }
+        Self { name, input: Input::default() }
     }
 }
 
@@ -78,8 +77,10 @@ pub struct Batch {
 
 impl Batch {
     pub fn input_of(&self, entry: &Entry) -> Input {
-        let url = self.url.as_ref().map(|url| ("url".into(), url.as_str().into()));
-        self.input.clone().into_iter().chain(url).chain(entry.input.clone()).collect()
+        match &self.url {
+            Some(url) => Input::merged(&[&self.input, &Input::of_url(url.as_str()), &entry.input]),
+            None => Input::merged(&[&self.input, &entry.input]),
+        }
     }
 
     /// Refuses unknown names, and then the first input that its runner's schema rejects.
@@ -96,7 +97,7 @@ impl Batch {
         let patience = self.timeout.duration().max(Timeout::default().duration());
         let mut checked = HashSet::new();
         for (index, entry) in self.entries.iter().enumerate() {
-            if !checked.insert((&entry.name, json::to_string(&entry.input))) {
+            if !checked.insert((&entry.name, entry.input.text())) {
                 continue;
             }
             let stuck = |_| RunnerError::ExecutionFailed {

@@ -6,6 +6,7 @@ pub mod discovery;
 mod error;
 pub mod functions;
 pub mod http;
+mod input;
 pub mod network;
 mod result;
 mod runners;
@@ -13,10 +14,11 @@ mod values;
 
 pub use batch::{Batch, Entry};
 pub use error::{Issue, RunnerError};
+pub use input::Input;
 pub use kit_report::Status;
 pub use result::{Report, RunnerResult};
 pub use runners::{Call, Catalog, Outcome, Returned, Runners};
-pub use values::{Input, PageUrl, Timeout};
+pub use values::{PageUrl, Timeout};
 
 /// How many checks a machine takes on at once by default.
 pub fn default_concurrency() -> usize {

@@ -94,7 +94,8 @@ impl RunnerResult {
 
 impl From<RunnerResult> for Case {
     fn from(RunnerResult { name, status, details, error_message, duration_ms, evidence, .. }: RunnerResult) -> Self {
-        let details = details.and_then(|raw| serde_json::from_str(raw.get()).ok());
+        // What is too large or deep for a tree is shown as text.
+        let details = details.map(|raw| json::parse(raw.get()).unwrap_or_else(|_| raw.get().into()));
         Self {
             name,
             group: None,

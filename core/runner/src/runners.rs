@@ -19,6 +19,7 @@ pub struct Call<'a> {
     pub name: &'a str,
     /// The position in its batch.
     pub index: usize,
+    #[ts(as = "Map<String, Value>")]
     pub input: &'a Input,
     pub region: Option<&'a str>,
     pub run_id: Option<&'a str>,
@@ -57,6 +58,9 @@ pub struct Returned {
 pub trait Runners: Send + Sync {
     async fn names(&self) -> Result<Vec<String>, Thrown>;
 
+    /// The names of those that give a page a secret or a file.
+    async fn private_names(&self) -> Result<Vec<String>, Thrown>;
+
     /// The JSON Schema of each runner's input, for those that have one.
     async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown>;
 
@@ -75,15 +79,23 @@ pub trait Runners: Send + Sync {
 pub enum Request<'a> {
     Listing,
     InputSchemas,
-    Validate { name: &'a str, index: usize, input: &'a Input },
+    Validate {
+        name: &'a str,
+        index: usize,
+        #[ts(as = "Map<String, Value>")]
+        input: &'a Input,
+    },
     Prepare,
-    Run { call: &'a Call<'a> },
+    Run {
+        call: &'a Call<'a>,
+    },
 }
 
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Listing {
     names: Vec<String>,
+    private_names: Vec<String>,
     needs_preparing: bool,
 }
 
@@ -100,10 +112,20 @@ impl Catalog {
     }
 }
 
+impl Hosted {
+    async fn listing(&self) -> Result<&Listing, Thrown> {
+        self.1.0.get_or_try_init(|| self.0.call(&Request::Listing)).await
+    }
+}
+
 #[async_trait]
 impl Runners for Hosted {
     async fn names(&self) -> Result<Vec<String>, Thrown> {
-        Ok(self.1.0.get_or_try_init(|| self.0.call(&Request::Listing)).await?.names.clone())
+        Ok(self.listing().await?.names.clone())
+    }
+
+    async fn private_names(&self) -> Result<Vec<String>, Thrown> {
+        Ok(self.listing().await?.private_names.clone())
     }
 
     async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown> {

@@ -2,12 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 use std::{fmt, time::Duration};
 use ts_rs::TS;
 use url::Url;
-
-pub type Input = Map<String, Value>;
 
 /// Milliseconds.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Deserialize, Serialize, JsonSchema, TS)]

@@ -8,7 +8,7 @@ const noopInputSchema = z.object({ label: z.string(), count: z.number().int().de
 export const HANDLERS = {
   async runners() {
     const { createHttpRunner } = await import("runners/http");
-    return createHttpRunner({ runners: { noop, noopInputSchema } });
+    return createHttpRunner({ runners: { noop, noopInputSchema }, trustLocal: true });
   },
 
   async hono() {

@@ -23,7 +23,7 @@ const [handler, body] =
   workload === "requests"
     ? [await HANDLERS.runners(), noopBody("memory")]
     : [
-        createHttpRunner({ runners: { title }, allowTargets: [new URL(url).host] }),
+        createHttpRunner({ runners: { title }, trustLocal: true, allowTargets: [new URL(url).host] }),
         JSON.stringify({ runners: ["title"], url, publicOnly: workload === "guarded" }),
       ];
 

@@ -10,9 +10,11 @@ const HERE = import.meta.dirname;
 test("the programs compile under strict, and run in regions from PLAYWRIGHT_RUNNERS and locally", async () => {
   const built = linkPackages(compileStrict(HERE));
   cpSync(join(HERE, "runners"), join(built, "runners"), { recursive: true });
-  const regions = { oslo: await region({ region: "oslo-1" }), lima: await region({ region: "lima-1" }) };
+  // The programs send no token.
+  const allowTargets = "127.0.0.1";
+  const regions = { oslo: await region({ region: "oslo-1", allowTargets }), lima: await region({ region: "lima-1", allowTargets }) };
   const url = await printedUrl(
-    startNode(built, ["programs/server.js"], { PLAYWRIGHT_RUNNERS: JSON.stringify(regions) }),
+    startNode(built, ["programs/server.js"], { PLAYWRIGHT_RUNNERS: JSON.stringify(regions), RUNNERS_ALLOW_TARGETS: allowTargets }),
   );
 
   const { code, stdout, stderr } = await startNode(built, ["programs/client.js", url, url]).exited;

@@ -11,6 +11,8 @@ export interface LoadedRunner {
   run: Runner;
   schema?: Schema;
   description?: string;
+  /** Whether it gives a page a secret or a file. */
+  isPrivate?: boolean;
 }
 
 type Entry = Pick<Call, "index" | "input">;
@@ -49,8 +51,11 @@ export function localCatalog(load: () => LoadedRunners | Promise<LoadedRunners>)
 
 function answer(runners: LoadedRunners, request: Request, open: OpenCall, parsed?: ParsedInputs): unknown {
   switch (request.ask) {
-    case "listing":
-      return { names: [...runners.keys()], needsPreparing: false } satisfies Listing;
+    case "listing": {
+      const names = [...runners.keys()];
+      const privateNames = names.filter((name) => runners.get(name)?.isPrivate);
+      return { names, privateNames, needsPreparing: false } satisfies Listing;
+    }
     case "inputSchemas":
       return inputSchemas(runners);
     case "validate": {

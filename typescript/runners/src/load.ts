@@ -27,7 +27,7 @@ export async function loadRunners(
   for (const { path, runners, recording } of files) {
     try {
       // On demand, since a worker needs the addon for nothing else.
-      if (recording) loaded.set(...(await import("./recorded.js")).recordedRunner(recording, { path }));
+      if (recording && runners[0]) loaded.set(...(await import("./recorded.js")).recordedRunner(runners[0], { path }));
       else for (const entry of runnersOf(runners, (await load?.(path)) ?? {})) loaded.set(...entry);
     } catch (error) {
       forget(path);

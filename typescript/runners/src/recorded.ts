@@ -1,13 +1,13 @@
 // A recorded test, as a runner.
 import { runUnattended } from "@runner-kit/bridge/replay";
-import type { Recording } from "@runner-kit/native/types/runner";
+import type { FoundRunner } from "@runner-kit/native/types/runner";
 import type { LoadedRunner } from "./catalog.js";
 import { scopeOf } from "./scope.js";
 import type { RunnerContext, RunnerResult } from "./types.js";
 
 /** With `source`, neither the file nor its secrets file is read. */
 export function recordedRunner(
-  { name, instruction }: Pick<Recording, "name" | "instruction">,
+  { name, description, isPrivate }: FoundRunner,
   test: { path: string; source?: string },
 ): [string, LoadedRunner] {
   async function run(ctx: RunnerContext, input?: { url?: unknown }): Promise<RunnerResult> {
@@ -17,5 +17,5 @@ export function recordedRunner(
     const { cases } = await runUnattended({ command: "check", ...test, url, proxy, timeLeftMs }, ctx.signal);
     return cases[0] as RunnerResult;
   }
-  return [name, { run: Object.defineProperty(run, "name", { value: name }), description: instruction ?? undefined }];
+  return [name, { run: Object.defineProperty(run, "name", { value: name }), description, isPrivate }];
 }

@@ -4,8 +4,19 @@ import { useEffect, useState } from "react";
 export const path = (parts: TemplateStringsArray, ...ids: string[]): string =>
   String.raw(parts, ...ids.map(encodeURIComponent));
 
+/** Moves the token of a sign-in address out of the address bar. It lasts until the tab closes. */
+export function takeToken(): boolean {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!token) return false;
+  sessionStorage.setItem("token", token);
+  history.replaceState(null, "", location.pathname + location.search);
+  return true;
+}
+
 async function request(route: string, method: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
-  const init = { method, signal, body: JSON.stringify(body), headers: { "content-type": "application/json" } };
+  const token = sessionStorage.getItem("token");
+  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+  const init = { method, signal, body: JSON.stringify(body), headers };
   const response = await fetch(`/api${route}`, init).catch(() => {
     throw new Error("The Studio server did not answer. Is it still running?");
   });

@@ -1,5 +1,6 @@
 import { type ComponentType, useEffect, useRef, useState } from "react";
 import { createRoot } from "react-dom/client";
+import { takeToken } from "./api";
 import { Agents } from "./pages/agents";
 import { Context } from "./pages/context";
 import { NewAgent } from "./pages/editor";
@@ -80,4 +81,6 @@ function App() {
   );
 }
 
+takeToken();
+addEventListener("hashchange", () => takeToken() && location.reload());
 createRoot(document.getElementById("root") as HTMLElement).render(<App />);

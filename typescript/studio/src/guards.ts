@@ -1,6 +1,7 @@
 import { isIPv4 } from "node:net";
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { timingSafeEqual } from "hono/utils/buffer";
 
 export const isLoopback = (host: string): boolean =>
   ["localhost", "::1", "[::1]"].includes(host) || (isIPv4(host) && host.startsWith("127."));
@@ -17,6 +18,15 @@ export const loopbackHost: MiddlewareHandler = async (c, next) => {
   const { hostname } = new URL(c.req.url);
   return isLoopback(hostname) ? next() : c.json({ error: `Requests for the host ${hostname} are refused` }, 403);
 };
+
+export function requireToken(token: string): MiddlewareHandler {
+  return async (c, next) => {
+    const sent = /^bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+    if (sent && (await timingSafeEqual(token, sent))) return next();
+    const error = "Studio needs its token. Open its sign-in address, which ends in #token=…";
+    return c.json({ error }, 401, { "www-authenticate": "Bearer" });
+  };
+}
 
 const limit = bodyLimit({
   maxSize: 4 * 1024 * 1024,

@@ -31,6 +31,7 @@ pub async fn spec(
         RunnerNotFound,
         RunAlreadyExists,
         PayloadTooLarge,
+        Busy,
         Unavailable,
     ];
     document.route::<Accepted>("post", "/orchestrator", submit, &errors);

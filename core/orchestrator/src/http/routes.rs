@@ -1,8 +1,8 @@
 use super::{MAX_BODY_BYTES, RegionsVariable};
 use crate::{
     Orchestrator,
-    state::NewRun,
-    types::{Accepted, JobState, RunFilter, RunList, RunMode, RunRequest, RunStatus, RunSummary},
+    state::{Creation, NewRun},
+    types::{Accepted, JobState, RunFilter, RunList, RunMode, RunRequest, RunStatus, RunSummary, RunnerConfig},
 };
 use axum::{
     Extension, Json,
@@ -13,8 +13,8 @@ use axum::{
 };
 use kit_common::id;
 use kit_runner::{
-    Batch, Entry,
-    http::{ApiError, Caller, Code, read_body},
+    Batch,
+    http::{ApiError, Caller, Code, read_body, refuse_private_runners},
 };
 use kit_sql::detached;
 use serde_json::json;
@@ -33,9 +33,17 @@ pub(super) fn found<T>(run_id: &str, outcome: kit_sql::Result<Option<T>>) -> Res
 }
 
 pub(super) fn require_trust(caller: Caller) -> Result<(), ApiError> {
-    let refusal =
-        || Code::Forbidden.because("Only a trusted caller may do this: set a token on the server, and send it");
+    let refusal = || Code::Forbidden.because("Only a trusted caller may do this: send the server's token");
     caller.admit()?.is_trusted().then_some(()).ok_or_else(refusal)
+}
+
+/// A stranger is told of a trusted caller's run what they would be told of none.
+async fn require_reader(service: &Orchestrator, caller: Caller, run_id: &str) -> Result<(), ApiError> {
+    if caller.admit()?.is_trusted() {
+        return Ok(());
+    }
+    let is_strangers = async { service.state().await?.is_strangers_run(run_id).await }.await;
+    found(run_id, is_strangers.map(|is_strangers| is_strangers.then_some(())))
 }
 
 pub async fn submit(
@@ -56,18 +64,21 @@ pub async fn submit(
         service.access.refuse_private(urls).await?;
     }
     if request.mode == RunMode::Local {
-        let entries = request
-            .runners
-            .iter()
-            .map(|it| Entry { name: it.name.clone(), input: it.input.clone().unwrap_or_default() });
-        Batch { entries: entries.collect(), ..Batch::default() }.check(&*service.runners).await?;
+        let entries: Vec<_> = request.runners.iter().map(RunnerConfig::entry).collect();
+        if is_public_only {
+            refuse_private_runners(&entries, &*service.runners).await?;
+        }
+        Batch { entries, ..Batch::default() }.check(&*service.runners).await?;
     }
 
     let run_id = request.run_id.clone().unwrap_or_else(|| id::with_uuid("run"));
-    let run = NewRun { id: run_id.clone(), request, regions, is_public_only };
+    let run = NewRun { id: run_id.clone(), request, regions, is_public_only, is_strangers: !caller.is_trusted() };
     match detached(service.jobs.track_future(service.clone().submit(run))).await.map_err(store_failed)? {
-        true => Ok(Json(Accepted { run_id })),
-        false => Err(Code::RunAlreadyExists.because(format!("There is a run {run_id:?} already"))),
+        Creation::Queued(_) => Ok(Json(Accepted { run_id })),
+        Creation::OverStrangersShare => {
+            Err(Code::Busy.because("Callers without a token have used up their share of the queue or the store"))
+        }
+        Creation::IdTaken => Err(Code::RunAlreadyExists.because(format!("There is a run {run_id:?} already"))),
     }
 }
 
@@ -76,7 +87,7 @@ pub async fn status(
     Extension(caller): Extension<Caller>,
     Path(id): Path<String>,
 ) -> Answer<RunStatus> {
-    caller.admit()?;
+    require_reader(&service, caller, &id).await?;
     found(&id, async { service.state().await?.status(&id).await }.await).map(Json)
 }
 
@@ -85,7 +96,7 @@ pub async fn summary(
     Extension(caller): Extension<Caller>,
     Path(id): Path<String>,
 ) -> Answer<RunSummary> {
-    caller.admit()?;
+    require_reader(&service, caller, &id).await?;
     let mut run = found(&id, async { service.state().await?.summary(&id).await }.await)?;
     if !caller.is_trusted() {
         run.jobs.iter_mut().flat_map(|job| &mut job.results).for_each(|result| result.evidence = None);
@@ -133,7 +144,7 @@ pub async fn metrics(
     State(service): Service,
     Extension(caller): Extension<Caller>,
 ) -> Result<impl IntoResponse, ApiError> {
-    caller.admit()?;
+    require_trust(caller)?;
     let text = async { service.metrics.render(service.state().await?).await }.await.map_err(store_failed)?;
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
 }

@@ -3,15 +3,15 @@
 use super::{
     State, now,
     runs::{count_ended, lock_run},
+    strangers,
 };
 use crate::{
     queue::{self, JobKey},
     types::JobState,
 };
 use kit_common::json;
-use kit_runner::RunnerResult;
+use kit_runner::{Entry, RunnerResult};
 use kit_sql::{Param, Result, Statement};
-use serde_json::Value;
 
 pub const MAX_ATTEMPTS: u64 = 3;
 const THIS_JOB: &str = "run = $1 AND position = $2";
@@ -22,8 +22,7 @@ pub struct Claimed {
     pub is_public_only: bool,
     pub region: Option<String>,
     pub base_url: Option<String>,
-    /// Each is `{ name, input }`.
-    pub entries: Vec<Value>,
+    pub entries: Vec<Entry>,
     pub attempt: u64,
 }
 
@@ -77,12 +76,16 @@ impl State {
     pub async fn save_partial(&self, key: JobKey, entry: usize, result: &RunnerResult) -> Result<()> {
         let mut transaction = self.database.begin().await?;
         if lock_run(&mut transaction, key.run).await? {
+            let result = json::to_string(result);
+            if !strangers::charge_results(&mut transaction, key.run, &result, 1).await? {
+                return Ok(());
+            }
             let insert = format!(
                 "INSERT INTO orchestrator_partial_results (run, position, entry, result)
                 SELECT run, position, $3, $4 FROM orchestrator_jobs WHERE {THIS_JOB} AND completed_at IS NULL
                 ON CONFLICT (run, position, entry) DO UPDATE SET result = excluded.result"
             );
-            transaction.query(about(key, insert).bind(entry as i64).bind(json::to_string(result))).await?;
+            transaction.query(about(key, insert).bind(entry as i64).bind(result)).await?;
         }
         transaction.commit().await
     }
@@ -95,11 +98,22 @@ impl State {
         };
         let mut transaction = self.database.begin().await?;
         let Some(run) = count_ended(&mut transaction, key.run, ending.state(), 1).await? else { return Ok(None) };
+        let saved = results.map(json::to_string);
+        if let Some((results, saved)) = results.zip(saved.as_ref())
+            && !strangers::charge_results(&mut transaction, key.run, saved, results.len()).await?
+        {
+            drop(transaction);
+            let problem = format!(
+                "its results do not fit in the {} MiB kept for callers without a token",
+                strangers::MAX_BYTES >> 20
+            );
+            return Box::pin(self.finish(key, &Ending::Failed(problem))).await;
+        }
         let update = format!(
             "UPDATE orchestrator_jobs SET state = $3, results = $4, error = $5, completed_at = $6
             WHERE {THIS_JOB} AND completed_at IS NULL RETURNING position"
         );
-        let update = about(key, update).bind(ending.state().as_str()).bind(Param::Text(results.map(json::to_string)));
+        let update = about(key, update).bind(ending.state().as_str()).bind(Param::Text(saved));
         // Dropping the transaction takes the count back.
         if transaction.query(update.bind(error).bind(now())).await?.is_empty() {
             return Ok(None);

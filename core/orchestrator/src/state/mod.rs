@@ -3,9 +3,10 @@
 mod jobs;
 mod reads;
 mod runs;
+mod strangers;
 
 pub use jobs::{Claimed, Ending, MAX_ATTEMPTS};
-pub use runs::NewRun;
+pub use runs::{Creation, NewRun};
 
 use crate::queue::Queue;
 use kit_common::{files, time::Timestamp};
@@ -14,9 +15,17 @@ use std::path::Path;
 
 pub const LOCAL_LANE: &str = "local";
 pub const REGION_LANE_PREFIX: &str = "region:";
+/// Strangers' jobs wait in lanes of their own, so that a trusted caller's are never behind them.
+pub const STRANGER_LANE_PREFIX: &str = "stranger:";
+
+/// Where a lane's jobs run, whoever submitted them.
+pub fn place_of(lane: &str) -> &str {
+    lane.strip_prefix(STRANGER_LANE_PREFIX).unwrap_or(lane)
+}
 
 /// A released migration is never edited. Times are milliseconds since 1970, and JSON is text, kept as written.
-const MIGRATIONS: [&str; 1] = ["
+const MIGRATIONS: [&str; 2] = [
+    "
     CREATE TABLE orchestrator_runs (
         seq {serial}, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL, is_public_only BIGINT NOT NULL,
         total_jobs BIGINT NOT NULL, released_jobs BIGINT NOT NULL, completed_jobs BIGINT NOT NULL DEFAULT 0,
@@ -34,7 +43,12 @@ const MIGRATIONS: [&str; 1] = ["
     CREATE INDEX orchestrator_jobs_unfinished ON orchestrator_jobs (lane) WHERE completed_at IS NULL;
     CREATE TABLE orchestrator_partial_results (
         run BIGINT NOT NULL REFERENCES orchestrator_runs (seq) ON DELETE CASCADE, position BIGINT NOT NULL,
-        entry BIGINT NOT NULL, result TEXT NOT NULL, PRIMARY KEY (run, position, entry));"];
+        entry BIGINT NOT NULL, result TEXT NOT NULL, PRIMARY KEY (run, position, entry));",
+    "
+    ALTER TABLE orchestrator_runs ADD COLUMN stranger_bytes BIGINT;
+    CREATE INDEX orchestrator_runs_of_strangers ON orchestrator_runs (completed_at, stranger_bytes, total_jobs)
+        WHERE stranger_bytes IS NOT NULL;",
+];
 
 pub struct State {
     database: Database,

@@ -1,6 +1,6 @@
 //! Changes to whole runs.
 
-use super::{LOCAL_LANE, REGION_LANE_PREFIX, State, now};
+use super::{LOCAL_LANE, REGION_LANE_PREFIX, STRANGER_LANE_PREFIX, State, now, strangers};
 use crate::{
     options::Regions,
     plan::group,
@@ -10,7 +10,6 @@ use crate::{
 use indexmap::{IndexMap, IndexSet};
 use kit_common::{id, json};
 use kit_sql::{Param, Result, Row, Statement, Transaction};
-use serde_json::json;
 
 const ROWS_PER_INSERT: usize = 250;
 
@@ -19,6 +18,14 @@ pub struct NewRun {
     pub request: RunRequest,
     pub regions: Regions,
     pub is_public_only: bool,
+    pub is_strangers: bool,
+}
+
+pub enum Creation {
+    /// With the lanes of its first jobs.
+    Queued(Vec<String>),
+    IdTaken,
+    OverStrangersShare,
 }
 
 /// Counts jobs that have ended, and ends the run with its last. Gives the run's row.
@@ -50,14 +57,19 @@ pub(super) async fn lock_run(transaction: &mut Transaction, run: i64) -> Result<
 }
 
 impl State {
-    /// Stores the run and queues its first jobs, all or nothing. Gives their lanes, or None if the id is taken.
-    pub async fn create(&self, NewRun { id, request, regions, is_public_only }: NewRun) -> Result<Option<Vec<String>>> {
+    /// Stores the run and queues its first jobs, all or nothing.
+    pub async fn create(
+        &self,
+        NewRun { id, request, regions, is_public_only, is_strangers }: NewRun,
+    ) -> Result<Creation> {
         let (jobs, now) = (group(&request.runners), now());
         let released = request.concurrency.map_or(jobs.len(), |limit| jobs.len().min(limit.get() as usize));
+        let stranger_bytes = is_strangers.then(|| strangers::bytes_of(&id, &request, jobs.len()) as i64);
         let columns = [
             ("id", id.into()),
             ("state", JobState::Queued.as_str().into()),
             ("is_public_only", i64::from(is_public_only).into()),
+            ("stranger_bytes", Param::Integer(stranger_bytes)),
             ("total_jobs", (jobs.len() as i64).into()),
             ("released_jobs", (released as i64).into()),
             ("created_at", now.into()),
@@ -67,8 +79,11 @@ impl State {
         let insert = Statement::insert("orchestrator_runs", columns).then(" ON CONFLICT (id) DO NOTHING RETURNING seq");
         let mut transaction = self.database.begin().await?;
         let Some(run) = transaction.query(insert).await?.pop().and_then(|row| row.number("seq")) else {
-            return Ok(None);
+            return Ok(Creation::IdTaken);
         };
+        if is_strangers && !strangers::admit(&mut transaction).await? {
+            return Ok(Creation::OverStrangersShare);
+        }
         for tag in request.tags.iter().flatten().collect::<IndexSet<_>>() {
             transaction
                 .query(Statement::insert("orchestrator_tags", [("run", run.into()), ("tag", tag.as_str().into())]))
@@ -81,13 +96,13 @@ impl State {
             let entries: Vec<_> = job.iter().map(|at| &request.runners[*at]).collect();
             let region = entries[0].region.as_deref();
             let remote = region.filter(|_| request.mode == RunMode::Remote);
-            let lane = remote.map_or(LOCAL_LANE.into(), |region| format!("{REGION_LANE_PREFIX}{region}"));
+            let place = remote.map_or(LOCAL_LANE.into(), |region| format!("{REGION_LANE_PREFIX}{region}"));
+            let lane = if is_strangers { format!("{STRANGER_LANE_PREFIX}{place}") } else { place };
             if position < released {
                 lanes.entry(lane.clone()).or_default().push(JobKey { run, position: position as i64 });
             }
             let names: Vec<_> = entries.iter().map(|entry| &entry.name).collect();
-            let selections =
-                entries.iter().map(|it| json!({ "name": it.name, "input": it.input.clone().unwrap_or_default() }));
+            let selections = entries.iter().map(|it| it.entry());
             rows.push(vec![
                 ("run", Param::from(run)),
                 ("position", (position as i64).into()),
@@ -106,7 +121,7 @@ impl State {
             queue::push(&mut transaction, lane, keys.iter().copied()).await?;
         }
         transaction.commit().await?;
-        Ok(Some(lanes.into_keys().collect()))
+        Ok(Creation::Queued(lanes.into_keys().collect()))
     }
 
     /// Gives every unfinished job this final state.

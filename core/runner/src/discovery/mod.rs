@@ -7,7 +7,7 @@ mod schemas;
 mod walk;
 
 use kit_common::text;
-use kit_replay::Recording;
+use kit_replay::{Recording, TestFile};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -70,6 +70,8 @@ pub struct FoundRunner {
     description: Option<String>,
     /// The first of these exports that is a schema is the runner's.
     schema_exports: Vec<String>,
+    /// Of a recorded test: whether it gives a page a secret or a file.
+    is_private: Option<bool>,
 }
 
 #[skip_serializing_none]
@@ -127,7 +129,9 @@ pub fn discover(search: &Search) -> Discovery {
 fn read_recording(path: &Path) -> Result<Option<RunnerFile>, String> {
     let Some(recording) = Recording::read(path)? else { return Ok(None) };
     let (name, description) = (recording.name.clone(), recording.instruction.clone());
-    let runner = FoundRunner { name, export_name: String::new(), line: 1, description, schema_exports: Vec::new() };
+    let is_private = TestFile::parse(&recording.source).ok().map(|file| file.holds_private_data());
+    let runner =
+        FoundRunner { name, export_name: String::new(), line: 1, description, schema_exports: Vec::new(), is_private };
     let path = path.canonicalize().map_err(|error| error.to_string())?.display().to_string();
     Ok(Some(RunnerFile { path, runners: vec![runner], appendix: String::new(), recording: Some(recording) }))
 }

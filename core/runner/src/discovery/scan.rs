@@ -80,6 +80,7 @@ pub fn scan(path: &Path, text: &str, search: &Search, found: &mut Discovery) {
                 line: source.line(function.start),
                 description: descriptions.get(&function.start).cloned(),
                 schema_exports,
+                is_private: None,
             });
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{ApiError, Code, Incoming};
 use crate::{
-    RunnerError,
+    Entry, RunnerError, Runners,
     network::{Targets, is_loopback_host},
 };
 use serde::Deserialize;
@@ -19,19 +19,22 @@ const FORWARDING_HEADERS: [&str; 7] =
 #[ts(optional_fields)]
 pub struct AccessOptions {
     token: Option<String>,
+    /// Makes its holder trusted, and unlike `token` keeps nobody out.
+    local_token: Option<String>,
+    trust_local: Option<bool>,
     allow_targets: Vec<String>,
-    is_production: bool,
 }
 
 pub struct Access {
     token: Option<String>,
-    is_production: bool,
+    pub local_token: Option<String>,
+    trusts_local: bool,
     pub targets: Targets,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Caller {
-    /// Sent the token, or is a developer on this machine.
+    /// Sent the token, or is on this machine and the program chose `trustLocal`.
     Trusted,
     Stranger,
     /// Lacks the token that this server asks for.
@@ -42,7 +45,8 @@ impl Access {
     pub fn new(options: AccessOptions) -> Result<Self, RunnerError> {
         Ok(Self {
             token: kit_common::http::token(options.token.as_deref()),
-            is_production: options.is_production,
+            local_token: kit_common::http::token(options.local_token.as_deref()),
+            trusts_local: options.trust_local == Some(true),
             targets: Targets::allowing(&options.allow_targets).map_err(RunnerError::InvalidConfig)?,
         })
     }
@@ -51,14 +55,20 @@ impl Access {
         if request.header("origin").is_some_and(|origin| !is_own_origin(origin, request, url)) {
             return Err(Code::Forbidden.because("Requests from another origin are refused"));
         }
+        let was_sent = |token: &str| bearer(request).is_some_and(|sent| sent.as_bytes().ct_eq(token.as_bytes()).into());
         Ok(match &self.token {
-            Some(token) if bearer(request).is_some_and(|sent| sent.as_bytes().ct_eq(token.as_bytes()).into()) => {
-                Caller::Trusted
-            }
+            Some(token) if was_sent(token) => Caller::Trusted,
             Some(_) => Caller::Unauthorized,
-            None if !self.is_production && is_local(request, url) => Caller::Trusted,
+            None if self.local_token.as_deref().is_some_and(was_sent) => Caller::Trusted,
+            None if self.trusts_local && is_local(request, url) => Caller::Trusted,
             None => Caller::Stranger,
         })
+    }
+
+    /// How much of a limit strangers may take together: half, or all where nobody can be trusted.
+    pub fn strangers_share(&self, limit: usize) -> usize {
+        let can_trust = self.token.is_some() || self.local_token.is_some() || self.trusts_local;
+        if can_trust { limit.div_ceil(2) } else { limit }
     }
 
     pub async fn refuse_private(&self, urls: Vec<Url>) -> Result<(), ApiError> {
@@ -66,6 +76,16 @@ impl Access {
         let advice = "Send the token, or list the host in `allowTargets`";
         Err(Code::TargetNotAllowed.because(format!("{host} is a loopback, private or link-local address. {advice}")))
     }
+}
+
+/// Only a trusted caller may start a check that gives a page a secret or a file.
+pub async fn refuse_private_runners(entries: &[Entry], runners: &dyn Runners) -> Result<(), ApiError> {
+    let private_names = runners.private_names().await?;
+    let Some(Entry { name, .. }) = entries.iter().find(|entry| private_names.contains(&entry.name)) else {
+        return Ok(());
+    };
+    Err(Code::Forbidden
+        .because(format!("\"{name}\" holds secrets or uploads files, so only a trusted caller may start it")))
 }
 
 impl Caller {
@@ -95,6 +115,7 @@ fn is_own_origin(origin: &str, request: &Incoming, url: &Url) -> bool {
         .any(|own| own.eq_ignore_ascii_case(authority))
 }
 
+/// A proxy on this machine may pass for local too, which is why only `trustLocal` asks.
 fn is_local(request: &Incoming, url: &Url) -> bool {
     let names_loopback = |url: &Url| url.host().is_some_and(|host| is_loopback_host(&host));
     let is_forwarding = |name: &str| name.starts_with("x-forwarded-") || FORWARDING_HEADERS.contains(&name);

@@ -5,10 +5,12 @@ mod body;
 mod error;
 mod exchange;
 mod info;
+pub mod local_token;
 pub mod openapi;
 mod routes;
+mod turns;
 
-pub use access::{Access, AccessOptions, Caller};
+pub use access::{Access, AccessOptions, Caller, refuse_private_runners};
 pub use body::{input_url, read_body};
 pub use error::{ApiError, Code};
 pub use exchange::{Incoming, Outgoing, exchange};

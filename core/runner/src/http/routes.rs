@@ -1,7 +1,8 @@
 use super::{
     Access, AccessOptions, ApiError, Caller, Code, Incoming, Info, InfoOptions, Outgoing, exchange, input_url,
     openapi::{Document, docs_page},
-    read_body,
+    read_body, refuse_private_runners,
+    turns::Turns,
 };
 use crate::{Batch, Entry, Input, Issue, PageUrl, Report, RunnerError, Runners, Timeout, default_concurrency};
 use axum::{
@@ -11,12 +12,11 @@ use axum::{
     http::Extensions,
     routing::{get, post},
 };
-use kit_common::json::to_string;
+use futures::future::OptionFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::{num::NonZeroU32, sync::Arc};
-use tokio::sync::Semaphore;
 use ts_rs::TS;
 use url::Url;
 
@@ -24,9 +24,6 @@ pub const MAX_BODY_BYTES: usize = 1 << 20;
 pub const MAX_RUNNERS: usize = 1000;
 /// Each runner gets a copy of the shared `input`.
 const MAX_COPIED_MIB: usize = 64;
-const MAX_WAITING: usize = 1000;
-/// Of the bodies of all requests that wait or execute.
-const MAX_HELD_BYTES: usize = 64 << 20;
 const TITLE: &str = "Runners HTTP API";
 
 #[derive(Deserialize, TS)]
@@ -66,9 +63,9 @@ struct Service {
     timeout: Timeout,
     max_timeout: Timeout,
     access: Access,
-    admitted: Semaphore,
-    held_bytes: Semaphore,
-    executing: Semaphore,
+    turns: Turns,
+    /// A stranger needs one of these as well.
+    strangers_turns: Turns,
 }
 
 /// Serves `/api/runner`.
@@ -81,14 +78,14 @@ pub struct Api {
 impl Api {
     pub fn new(options: Options) -> Result<Self, RunnerError> {
         let concurrency = options.max_concurrency.map_or_else(default_concurrency, |limit| limit.get() as usize);
+        let access = Access::new(options.access)?;
         let service = Arc::new(Service {
             region: options.region.filter(|region| !region.is_empty()),
             timeout: options.timeout.unwrap_or_default(),
             max_timeout: options.max_timeout.unwrap_or(Timeout::from_millis(300_000)),
-            access: Access::new(options.access)?,
-            admitted: Semaphore::new(concurrency + MAX_WAITING),
-            held_bytes: Semaphore::new(MAX_HELD_BYTES),
-            executing: Semaphore::new(concurrency),
+            turns: Turns::new(concurrency, |limit| limit),
+            strangers_turns: Turns::new(concurrency, |limit| access.strangers_share(limit)),
+            access,
         });
         let router = Router::new()
             .route("/api/runner/execute", post(execute))
@@ -110,7 +107,7 @@ impl Api {
 impl ExecuteRequest {
     fn shared_bytes(&self) -> usize {
         let texts = [self.url.as_ref().map(PageUrl::as_str), self.run_id.as_deref(), self.region.as_deref()];
-        texts.into_iter().flatten().map(str::len).chain(self.input.iter().map(|it| to_string(it).len())).sum()
+        texts.into_iter().flatten().map(str::len).chain(self.input.iter().map(|it| it.text().len())).sum()
     }
 
     /// Every address that the request names.
@@ -140,13 +137,14 @@ async fn execute(
         return Err(Issue::new(["input".into()], problem).into());
     }
     let urls = request.urls()?;
-    let busy = |_| Code::Busy.because("Too many requests are waiting");
-    let _place = service.admitted.try_acquire().map_err(busy)?;
-    let _room = service.held_bytes.try_acquire_many(size).map_err(busy)?;
+    let strangers_turns = (!caller.is_trusted()).then_some(&service.strangers_turns);
+    let _strangers_place = strangers_turns.map(|turns| turns.admit(size)).transpose()?;
+    let _place = service.turns.admit(size)?;
 
     let mut proxy = None;
     if !caller.is_trusted() || request.public_only == Some(true) {
         service.access.refuse_private(urls).await?;
+        refuse_private_runners(&request.runners, &*runners).await?;
         let unguarded = |error| RunnerError::ExecutionFailed { details: format!("No proxy could be started: {error}") };
         proxy = Some(service.access.targets.proxy().await.map_err(unguarded)?);
     }
@@ -160,7 +158,8 @@ async fn execute(
         proxy,
     };
     batch.check(&*runners).await?;
-    let _turn = service.executing.acquire().await;
+    let _strangers_turn = OptionFuture::from(strangers_turns.map(Turns::wait)).await;
+    let _turn = service.turns.wait().await;
     Ok(Json(batch.run(&*runners).await))
 }
 

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { availableParallelism } from "node:os";
 import type { RunnersConfig } from "../config.js";
+import { dashboardAddress, localTokenOf } from "../http/access.js";
 import type { FetchHandler } from "../http/fetch.js";
 import { serveCatalog } from "../http/handler.js";
 import { toNodeListener } from "../http/node-listener.js";
@@ -15,12 +16,13 @@ export async function serve(flags: ServeFlags): Promise<void> {
   let drain = async (): Promise<unknown> => undefined;
   exitOnSignals(() => drain());
   // More than requests and jobs may use at once, which leaves room to validate those that wait.
-  const { files, patterns, config, catalog } = await openProject(flags.config, 4 * availableParallelism() + 1);
+  const { files, patterns, config, catalog } = await openProject(flags.config, 6 * availableParallelism() + 1);
   // An orchestrator of regions needs no runners of its own.
   if (!files.length) console.warn(`warning: no runners found in ${patterns.join(", ")}`);
   const { region, timeout }: RunnersConfig = JSON.parse(config);
-  const runners = serveCatalog(catalog, { region: flags.region ?? (process.env.RUNNER_REGION || region), timeout });
-  const orchestrator = serveOrchestrator(catalog, { store: flags.store, hasProbes: true });
+  const localToken = localTokenOf(process.cwd());
+  const runners = serveCatalog(catalog, { region: flags.region ?? (process.env.RUNNER_REGION || region), timeout, localToken });
+  const orchestrator = serveOrchestrator(catalog, { store: flags.store, hasProbes: true, localToken });
   await orchestrator.ready();
 
   const route: FetchHandler = (request, connection) =>
@@ -36,7 +38,10 @@ export async function serve(flags: ServeFlags): Promise<void> {
 
   const { port } = server.address() as AddressInfo;
   const url = `http://${flags.host.includes(":") ? `[${flags.host}]` : flags.host}:${port}`;
-  process.stdout.write(
-    `Serving runners at ${url}\nAPI references: ${url}/api/runner/docs, ${url}/api/orchestrator/docs\n`,
-  );
+  const lines = [
+    `Serving runners at ${url}`,
+    `Dashboard: ${dashboardAddress(url, localToken)}`,
+    `API references: ${url}/api/runner/docs, ${url}/api/orchestrator/docs`,
+  ];
+  process.stdout.write(`${lines.join("\n")}\n`);
 }

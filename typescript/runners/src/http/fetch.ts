@@ -13,6 +13,8 @@ export type FetchHandler = (request: Request, connection?: Connection) => Promis
 
 /** By convention, for a client that left before its answer. */
 const CLIENT_CLOSED = 499;
+/** Parsed inputs take many times their size. Those of a larger request are parsed again, and not kept while it waits. */
+const MAX_KEPT_BYTES = 4096;
 
 function peerOf(request: Request & { ip?: unknown }, connection: Connection | undefined): string | undefined {
   if (connection?.incoming?.socket) return connection.incoming.socket.remoteAddress ?? "unknown";
@@ -40,7 +42,7 @@ export function fetchHandler(api: Pick<native.RunnerApi, "handle" | "maxBodyByte
       const { method, url, signal } = request;
       const incoming: Incoming = { method, url, headers: [...request.headers], peer: peerOf(request, connection) };
       const content = await readBody(request, maxBodyBytes);
-      const parsed: ParsedInputs = new Map();
+      const parsed: ParsedInputs | undefined = content.length <= MAX_KEPT_BYTES ? new Map() : undefined;
       const { status, headers, body } = await runTask<Outgoing, RunnerRequest>(
         (tasks) => api.handle(tasks, JSON.stringify(incoming), content),
         { answer: (asked, call) => catalog(asked, call, parsed), signal },

@@ -10,7 +10,7 @@ import { type ServeOptions, serveCatalog } from "./handler.js";
 export type { Runner, RunnerContext, RunnerResult, RunRunnersOptions, RunRunnersResult, RunStatus } from "../types.js";
 export { toNodeListener } from "./node-listener.js";
 
-export type CreateHttpRunnerOptions = Omit<ServeOptions, "isProduction"> & {
+export type CreateHttpRunnerOptions = Omit<ServeOptions, "localToken"> & {
   runners: RunnerMap;
   /** Wins over every other source of schemas. */
   schemas?: ReadonlyMap<string, RunnerSchemaInfo>;
@@ -40,7 +40,8 @@ export function createHttpRunner(options: CreateHttpRunnerOptions): (request: Re
     const known = [schemas?.get(name), discovered.get(run)];
     const siblings = [entries.get(`${name}InputSchema`), entries.get(`${name}Schema`)];
     const schema = [...known.map((info) => info?.schema), ...siblings].find(isSchema);
-    loaded.set(name, { run, schema, description: known.find((info) => info?.description)?.description });
+    const description = known.find((info) => info?.description)?.description;
+    loaded.set(name, { run, schema, description, isPrivate: discovered.get(run)?.isPrivate });
     if (!schema && !discovered.has(run)) unsourced.add(name);
   }
 
@@ -57,3 +58,6 @@ export function createHttpRunner(options: CreateHttpRunnerOptions): (request: Re
   }
   return serveCatalog(localCatalog(addSchemasFromSources), serving);
 }
+
+/** Another name for `createHttpRunner`. */
+export const createOrpcRunnerHandler: typeof createHttpRunner = createHttpRunner;

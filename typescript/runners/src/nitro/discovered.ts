@@ -58,14 +58,14 @@ function provideCatalog(nitro: Nitro, specifier: string, search: SearchOptions):
 function catalogSource(files: RunnerFile[], isDev: boolean): string {
   const entries = files.map(({ path, runners, recording }) => {
     if (!recording) return `...runnersOf(${JSON.stringify(runners)}, await import(${JSON.stringify(path)}))`;
-    const { name, instruction, source, hasInlineSecrets } = recording;
+    const { source, hasInlineSecrets } = recording;
     if (hasInlineSecrets && !isDev) {
       const advice = "Replace each with {{secret.NAME}}, and remove `inline_secrets` from its header";
       throw new RunnerConfigError(`${path} holds passwords, which would be built into the output. ${advice}`);
     }
     const test = isDev ? { path } : { path: basename(path), source };
     // Nitro replaces text such as `process.env.NODE_ENV` even inside strings.
-    const packed = Buffer.from(JSON.stringify([{ name, instruction }, test])).toString("base64");
+    const packed = Buffer.from(JSON.stringify([runners[0], test])).toString("base64");
     return `recordedRunner(...JSON.parse(Buffer.from("${packed}", "base64").toString()))`;
   });
   return `import { recordedRunner } from ${ownFile("recorded.js")};

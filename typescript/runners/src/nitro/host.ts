@@ -17,7 +17,7 @@ export interface Nitro {
     devHandlers: { route: string; middleware: boolean; handler: unknown }[];
     [configKey: string]: unknown;
   };
-  logger: { warn(message: string): void };
+  logger: { info(message: string): void; warn(message: string): void };
   hooks: {
     hook(name: "rollup:before", listener: (nitro: Nitro, config: { plugins: Plugin[] }) => void): void;
     hook(name: "close", listener: () => void): void;

@@ -1,3 +1,4 @@
+import { declareLocalToken } from "./dev-token.js";
 import { addCatalog } from "./discovered.js";
 import { ownFile } from "./engine.js";
 import { defineModule, type NitroModule } from "./host.js";
@@ -35,9 +36,10 @@ const runnersModule: NitroModule = defineModule("runners/nitro", (nitro) => {
   checkText("runners.region", region);
   const source = `import catalog from ${addCatalog(nitro, pattern)};
 import { serveCatalog } from ${ownFile("http/handler.js")};
+${declareLocalToken(nitro)}
 export default serveCatalog(catalog, {
   region: process.env.RUNNER_REGION || ${JSON.stringify(region)},
-  isProduction: ${nitro.options.dev ? "undefined" : "true"},
+  localToken,
 });`;
   addRoutes(nitro, "/api/runner", source);
 });

@@ -1,3 +1,4 @@
+import { announceDashboard, declareLocalToken } from "./dev-token.js";
 import { addCatalog } from "./discovered.js";
 import { ownFile } from "./engine.js";
 import { defineModule, type NitroModule } from "./host.js";
@@ -35,12 +36,14 @@ const orchestratorModule: NitroModule = defineModule("runners/nitro-orchestrator
   for (const [region, url] of Object.entries(runners ?? {})) checkText(`orchestrator.runners.${region}`, url);
   const source = `import catalog from ${addCatalog(nitro, pattern)};
 import { serveOrchestrator } from ${ownFile("orchestrator/handler.js")};
+${declareLocalToken(nitro)}
 export default serveOrchestrator(catalog, {
   runners: ${JSON.stringify(runners)},
-  isProduction: ${nitro.options.dev ? "undefined" : "true"},
+  localToken,
 });`;
   addRoutes(nitro, "/api/orchestrator", source);
   closeWithServer(nitro, "/api/orchestrator");
+  if (nitro.options.dev) announceDashboard(nitro);
 });
 
 export default orchestratorModule;

@@ -9,7 +9,7 @@ const H3 = "#runners/h3";
 
 /**
  * Serves `prefix` and every path below it. `source` is a module whose default export is a
- * `(request, { peer }) => Promise<Response>`; it is evaluated when the server starts.
+ * `(request) => Promise<Response>`; it is evaluated when the server starts.
  */
 export function addRoutes(nitro: Nitro, prefix: string, source: string): void {
   bundleEngine(nitro);
@@ -63,14 +63,14 @@ interface DevEvent {
   headers: Headers;
 }
 
-/** Runs in the dev server's front process, the only one that sees the caller's socket and untouched headers. */
+/** Runs in the dev server's front process, the only one that sees the caller leave, and its untouched headers. */
 function recordCallers(nitro: Nitro): void {
   const departures = openDepartures();
   function record(event: DevEvent): void {
     const { req, res } = event.node;
     const id = randomUUID();
     res.once("close", () => res.writableEnded || departures.postMessage(id));
-    const caller = describeCaller(id, req.headers, req.socket.remoteAddress);
+    const caller = describeCaller(id, req.headers);
     // Some versions proxy Node's request, others the Fetch one.
     req.headers[CALLER_HEADER] = caller;
     event.headers.set(CALLER_HEADER, caller);

@@ -29,7 +29,7 @@ export type JobResult = Omit<WithDates<wire.JobResult>, "results"> & { results: 
 export type RunStatus = WithDates<wire.RunStatus>;
 export type RunSummary = Omit<WithDates<wire.RunSummary>, "jobs"> & { jobs: JobResult[] };
 
-export type OrchestratorOptions = Omit<ServiceOptions, "isProduction" | "hasProbes"> & {
+export type OrchestratorOptions = Omit<ServiceOptions, "localToken" | "hasProbes"> & {
   /** Where local mode finds runners. Default: the discovery globs. */
   pattern?: string | string[];
 };

@@ -1,15 +1,13 @@
-// Nitro's dev server proxies each request to a worker, which hides the caller's socket and may add forwarding
-// headers. The front process therefore records the caller in a header, and the worker undoes the hop.
+// Nitro's dev server proxies each request to a worker, which hides the caller's leaving and may rewrite its
+// host. The front process therefore records the caller in a header, and the worker undoes the hop.
 import type { IncomingHttpHeaders } from "node:http";
 import { BroadcastChannel } from "node:worker_threads";
 import { type Service, serveHeld } from "./service.js";
 
 export const CALLER_HEADER = "x-runners-caller";
-const WORKER_HOP = /^(::1|(::ffff:)?127\.0\.0\.1)$/;
 
 interface Caller {
   id: string;
-  peer?: string;
   headers: Record<string, string>;
 }
 
@@ -20,9 +18,9 @@ export function openDepartures(): BroadcastChannel {
   return new BroadcastChannel("runners:departures").unref();
 }
 
-export function describeCaller(id: string, headers: IncomingHttpHeaders, peer: string | undefined): string {
+export function describeCaller(id: string, headers: IncomingHttpHeaders): string {
   const sent = Object.entries(headers).filter(([name]) => isRewrittenByProxy(name));
-  return encodeURIComponent(JSON.stringify({ id, peer, headers: Object.fromEntries(sent) }));
+  return encodeURIComponent(JSON.stringify({ id, headers: Object.fromEntries(sent) }));
 }
 
 /** Hands `service` each request as the dev server received it. */
@@ -30,11 +28,9 @@ export function behindDevServer(service: Service): Service {
   const present = new Map<string, AbortController>();
   openDepartures().onmessage = (message) => present.get((message as MessageEvent).data)?.abort();
 
-  return async (request, connection) => {
+  return async (request) => {
     const record = request.headers.get(CALLER_HEADER);
-    // A worker may listen on a port of its own. Whoever reaches it from elsewhere wrote the record themselves.
-    const isFromFrontProcess = connection.peer === undefined || WORKER_HOP.test(connection.peer);
-    if (!record || !isFromFrontProcess) return service(request, connection);
+    if (!record) return service(request);
 
     const caller: Caller = JSON.parse(decodeURIComponent(record));
     const kept = [...request.headers].filter(([name]) => name !== CALLER_HEADER && !isRewrittenByProxy(name));
@@ -43,7 +39,7 @@ export function behindDevServer(service: Service): Service {
     request.signal.addEventListener("abort", () => departure.abort());
     present.set(caller.id, departure);
     try {
-      return await serveHeld(service, new Request(request, { headers, signal: departure.signal }), caller.peer);
+      return await serveHeld(service, new Request(request, { headers, signal: departure.signal }));
     } finally {
       present.delete(caller.id);
     }

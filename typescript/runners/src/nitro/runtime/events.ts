@@ -25,7 +25,7 @@ export function forNitro2(service: Service, h3: H3): (event: Nitro2Event) => Pro
     const url = h3.getRequestURL(event).origin + req.url;
     const body = hasBody(method) ? (unreadBody(req, res) ?? h3.getRequestWebStream(event)) : undefined;
     const request = new Request(url, { method, headers, body, signal: disconnectOf(res), duplex: "half" });
-    return serveHeld(service, request, req.socket?.remoteAddress || undefined);
+    return serveHeld(service, request);
   };
 }
 
@@ -39,7 +39,7 @@ export function forNitro3(service: Service, baseURL: string): (event: Nitro3Even
     const url = new URL(req.url);
     if (url.pathname.startsWith(base)) url.pathname = url.pathname.slice(base.length);
     const request = new Request(url, { method, headers: [...headers], body: req.body, signal, duplex: "half" });
-    return serveHeld(service, request, node?.req.socket.remoteAddress);
+    return serveHeld(service, request);
   };
 }
 

@@ -1,12 +1,12 @@
-export type Service = (request: Request, connection: { peer?: string }) => Promise<Response>;
+export type Service = (request: Request) => Promise<Response>;
 
 const inFlight = new Set<Request>();
 
 /** Holds on to `request` until it is answered: once collected, it would no longer follow the signal it was given. */
-export async function serveHeld(service: Service, request: Request, peer: string | undefined): Promise<Response> {
+export async function serveHeld(service: Service, request: Request): Promise<Response> {
   inFlight.add(request);
   try {
-    return await service(request, { peer });
+    return await service(request);
   } finally {
     inFlight.delete(request);
   }
