@@ -147,3 +147,4 @@ export declare function trimHistory(tasks: Tasks, messages: string, options: str
 
 /** The script that a page behind a proxy runs first. */
 export declare const WITHOUT_WEBRTC: string
+export declare function localToken(project: string): { token: string; warning?: string }

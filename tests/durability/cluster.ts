@@ -92,8 +92,7 @@ async function listening(started) {
     expect(response.status, JSON.stringify(body)).toBe(200);
     return body;
   }
-  const post = (path, body) =>
-    call(path, { method: "POST", body: JSON.stringify(body) });
+  const post = (path, body) => call(path, { method: "POST", body: JSON.stringify(body) });
   return Object.assign(started, {
     submit: async (request) => (await post("", request)).runId,
     cancel: (runId) => post(`/${runId}/cancel`, {}),

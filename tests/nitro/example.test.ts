@@ -29,7 +29,8 @@ test.each(FRAMEWORKS)(
     onTestFinished(shop.close);
     const app = exampleApp(name, { linked: true });
     const passed = { region: "eu-west-1", results: [{ name: "asks_for_consent", status: "pass" }] };
-    const check = async (server, headers) => (await server.execute({ url: shop.url, runners: ["asksForConsent"] }, { headers })).body;
+    const check = async (server, headers) =>
+      (await server.execute({ url: shop.url, runners: ["asksForConsent"] }, { headers })).body;
 
     const dev = await app.serveDev();
     expect(await check(dev, { authorization: `Bearer ${app.localToken()}` })).toMatchObject(passed);

@@ -25,7 +25,13 @@ export async function onEachStore(suite) {
 
 /** A real runner server. Gives its base URL. */
 export async function region(options) {
-  const handler = createHttpRunner({ runners: checks, maxConcurrency: 32, schemaPattern: "none", trustLocal: true, ...options });
+  const handler = createHttpRunner({
+    runners: checks,
+    maxConcurrency: 32,
+    schemaPattern: "none",
+    trustLocal: true,
+    ...options,
+  });
   return `${await listen(toNodeListener(handler))}/api/runner`;
 }
 
@@ -53,7 +59,12 @@ export const jobsOf = (count, name, region = "eu") =>
 export async function orchestrator(options) {
   const shared = "runners" in options ? undefined : await region();
   const pattern = "tests/orchestrator/runners/*.ts";
-  const handler = createOrchestratorHandler({ pattern, runners: { eu: shared, us: shared }, trustLocal: true, ...options });
+  const handler = createOrchestratorHandler({
+    pattern,
+    runners: { eu: shared, us: shared },
+    trustLocal: true,
+    ...options,
+  });
   const holds = [];
   const onHeld = (hold) => holds.push(hold);
   process.on("runner-held", onHeld);

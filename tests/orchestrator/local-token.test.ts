@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { fillSecret, recording } from "../support/checks.ts";
 import { cli, printedUrl, project, runJson, startCli } from "../support/projects.ts";
 import { ECHO, execute } from "../support/runners-api.ts";
-import { fillSecret, recording } from "../support/checks.ts";
 import { serveSite } from "../support/site.ts";
 import { client } from "./harness.ts";
 
@@ -54,7 +54,9 @@ test("a stranger cannot start a check that holds a secret", async () => {
   const { url } = await serve(root, { ST4CK_SECRET_PIN: "pin-7c1e52", RUNNERS_ALLOW_TARGETS: "127.0.0.1" });
   const refused = { status: 403, body: { code: "FORBIDDEN" } };
   expect(await execute(url, { runners: ["sign-in"], url: site.url })).toMatchObject(refused);
-  expect(await client(url).send("", { body: { mode: "local", runners: [{ name: "sign-in" }] } })).toMatchObject(refused);
+  expect(await client(url).send("", { body: { mode: "local", runners: [{ name: "sign-in" }] } })).toMatchObject(
+    refused,
+  );
   expect(site.requests).toEqual([]);
 });
 

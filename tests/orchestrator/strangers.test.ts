@@ -6,7 +6,10 @@ import { jobsOf, onEachStore, scriptedRegion, soon } from "./harness.ts";
 const STRANGER = { headers: { "x-forwarded-for": "203.0.113.9" } };
 const BUSY = { status: 429, body: { code: "BUSY" } };
 const MIB = 2 ** 20;
-const padded = (name, mebibytes) => ({ mode: "local", runners: [{ name, input: { pad: "x".repeat(mebibytes * MIB) } }] });
+const padded = (name, mebibytes) => ({
+  mode: "local",
+  runners: [{ name, input: { pad: "x".repeat(mebibytes * MIB) } }],
+});
 /** Each has a region of its own, and so is a job. */
 const heldJobs = (length) => Array.from({ length }, (_, at) => ({ name: "held", region: `r${at}` }));
 
@@ -35,7 +38,10 @@ await onEachStore((open) => {
   test("strangers fill only their share of the store, where old runs make room", async () => {
     const api = await open();
     const trusted = await api.run(padded("fails", 11));
-    const [first, second] = [await api.run(padded("fails", 11), STRANGER), await api.run(padded("fails", 11), STRANGER)];
+    const [first, second] = [
+      await api.run(padded("fails", 11), STRANGER),
+      await api.run(padded("fails", 11), STRANGER),
+    ];
     expect(await api.send("", { body: padded("fails", 11), ...STRANGER })).toMatchObject(BUSY);
     expect(await api.ids()).toHaveLength(3);
     // Only on this store can a test age the runs.

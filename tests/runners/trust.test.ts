@@ -75,13 +75,16 @@ test.each([
   expect(verdict(await execute(handler, { runners: ["pass"], url, publicOnly }, request))).toBe(expected);
 });
 
-test.each([createHttpRunner, createOrpcRunnerHandler])("by default a local caller is a stranger (%#)", async (create) => {
-  vi.stubEnv("NODE_ENV", undefined);
-  const { url } = await privateServer();
-  const server = await listen(toNodeListener(create({ runners: { pass } })));
-  expect(verdict(await execute(server, { runners: ["pass"], url }))).toBe(REFUSED);
-  expect(verdict(await execute(server, { runners: ["pass"] }))).toBe("allowed");
-});
+test.each([createHttpRunner, createOrpcRunnerHandler])(
+  "by default a local caller is a stranger (%#)",
+  async (create) => {
+    vi.stubEnv("NODE_ENV", undefined);
+    const { url } = await privateServer();
+    const server = await listen(toNodeListener(create({ runners: { pass } })));
+    expect(verdict(await execute(server, { runners: ["pass"], url }))).toBe(REFUSED);
+    expect(verdict(await execute(server, { runners: ["pass"] }))).toBe("allowed");
+  },
+);
 
 test("strangers leave turns for a trusted caller", async () => {
   const releases = [];

@@ -109,7 +109,8 @@ test("on an address other than loopback, the API needs the token that the sign-i
   onTestFinished(() => Promise.all([browser.close(), studio.close(), printed.mockRestore()]));
   expect(printed).toHaveBeenCalledWith(expect.stringContaining(studio.signInUrl));
   const [url, signInUrl] = [studio.url, studio.signInUrl].map((it) => it.replace("0.0.0.0", "127.0.0.1"));
-  const status = async (token) => (await fetch(`${url}/api/agents`, { headers: { authorization: `Bearer ${token}` } })).status;
+  const status = async (token) =>
+    (await fetch(`${url}/api/agents`, { headers: { authorization: `Bearer ${token}` } })).status;
   expect([await status(""), await status("wrong"), await status(studio.token)]).toEqual([401, 401, 200]);
 
   const page = await browser.newPage();

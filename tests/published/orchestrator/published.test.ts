@@ -12,9 +12,15 @@ test("the programs compile under strict, and run in regions from PLAYWRIGHT_RUNN
   cpSync(join(HERE, "runners"), join(built, "runners"), { recursive: true });
   // The programs send no token.
   const allowTargets = "127.0.0.1";
-  const regions = { oslo: await region({ region: "oslo-1", allowTargets }), lima: await region({ region: "lima-1", allowTargets }) };
+  const regions = {
+    oslo: await region({ region: "oslo-1", allowTargets }),
+    lima: await region({ region: "lima-1", allowTargets }),
+  };
   const url = await printedUrl(
-    startNode(built, ["programs/server.js"], { PLAYWRIGHT_RUNNERS: JSON.stringify(regions), RUNNERS_ALLOW_TARGETS: allowTargets }),
+    startNode(built, ["programs/server.js"], {
+      PLAYWRIGHT_RUNNERS: JSON.stringify(regions),
+      RUNNERS_ALLOW_TARGETS: allowTargets,
+    }),
   );
 
   const { code, stdout, stderr } = await startNode(built, ["programs/client.js", url, url]).exited;

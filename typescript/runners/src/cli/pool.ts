@@ -77,7 +77,9 @@ class Pool {
   answer(request: Request, call: OpenCall): unknown {
     if (request.ask === "listing") {
       const names = this.project.files.flatMap(({ runners }) => runners.map(({ name }) => name));
-      const privateNames = this.project.files.flatMap(({ runners }) => runners.flatMap((it) => (it.isPrivate ? it.name : [])));
+      const privateNames = this.project.files.flatMap(({ runners }) =>
+        runners.flatMap((it) => (it.isPrivate ? it.name : [])),
+      );
       return { names, privateNames, needsPreparing: true } satisfies Listing;
     }
     return request.ask === "prepare" ? this.#reserve(call) : this.#forward(request, call);

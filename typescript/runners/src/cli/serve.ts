@@ -21,7 +21,11 @@ export async function serve(flags: ServeFlags): Promise<void> {
   if (!files.length) console.warn(`warning: no runners found in ${patterns.join(", ")}`);
   const { region, timeout }: RunnersConfig = JSON.parse(config);
   const localToken = localTokenOf(process.cwd());
-  const runners = serveCatalog(catalog, { region: flags.region ?? (process.env.RUNNER_REGION || region), timeout, localToken });
+  const runners = serveCatalog(catalog, {
+    region: flags.region ?? (process.env.RUNNER_REGION || region),
+    timeout,
+    localToken,
+  });
   const orchestrator = serveOrchestrator(catalog, { store: flags.store, hasProbes: true, localToken });
   await orchestrator.ready();
 
