@@ -122,6 +122,14 @@ export declare function evalsAsJunit(results: string): string
 /** The path of the Chrome that the engine would run. Throws, saying where it looked, if there is none. */
 export declare function findBrowser(headless: boolean): string
 
+/** The project's token. Where no file can be written, as in a read-only container, it is this process's alone. */
+export declare function localToken(project: string): LocalToken
+
+export interface LocalToken {
+  token: string
+  warning?: string
+}
+
 /** Takes a `title` and `cases`. */
 export declare function renderReport(report: string, isHtml: boolean): string
 
@@ -147,4 +155,3 @@ export declare function trimHistory(tasks: Tasks, messages: string, options: str
 
 /** The script that a page behind a proxy runs first. */
 export declare const WITHOUT_WEBRTC: string
-export declare function localToken(project: string): { token: string; warning?: string }

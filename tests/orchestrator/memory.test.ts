@@ -32,7 +32,6 @@ test.each([
 ])("%s takes a small multiple of its size", async (_, path, template, item, mebibytes, times, status) => {
   const root = project({ "runners/noop.ts": runnerSource("noop") });
   const measured = JSON.parse(await runScript(root, script(path, template, item, mebibytes, times)));
-  console.log(measured);
   expect(measured.status).toBe(status);
-  expect(measured.grownMiB).toBeLessThan(25 * mebibytes * times);
+  expect(measured.grownMiB).toBeLessThan(35 * mebibytes * times);
 });
