@@ -7,7 +7,7 @@ export type Call = { name: string,
 /**
  * The position in its batch.
  */
-index: number, input: { [key in string]: JsonValue }, region?: string, runId?: string, timeout: Timeout, 
+index: number, input: string, region?: string, runId?: string, timeout: Timeout, 
 /**
  * When set, every page must connect through this proxy.
  */
@@ -95,7 +95,7 @@ export type Recording = { name: string, instruction: string | null, source: stri
  */
 export type Report = { region?: string, runId?: string, results: Array<RunnerResult>, };
 
-export type Request = { "ask": "listing" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, index: number, input: { [key in string]: JsonValue }, } | { "ask": "prepare" } | { "ask": "run", call: Call, };
+export type Request = { "ask": "listing" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, index: number, input: string, } | { "ask": "prepare" } | { "ask": "run", call: Call, };
 
 export type Returned = { name?: string, status: JsonValue, errorMessage?: string, 
 /**

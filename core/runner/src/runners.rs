@@ -3,12 +3,17 @@
 use crate::{Input, Issue, Timeout};
 use async_trait::async_trait;
 use kit_common::host::{Host, Thrown};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
 use ts_rs::TS;
+
+/// As a JSON string, so that only the process that uses an input builds it.
+fn as_text<S: Serializer>(input: &Input, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(input.text())
+}
 
 /// One run of one runner.
 #[skip_serializing_none]
@@ -19,7 +24,8 @@ pub struct Call<'a> {
     pub name: &'a str,
     /// The position in its batch.
     pub index: usize,
-    #[ts(as = "Map<String, Value>")]
+    #[serde(serialize_with = "as_text")]
+    #[ts(type = "string")]
     pub input: &'a Input,
     pub region: Option<&'a str>,
     pub run_id: Option<&'a str>,
@@ -82,7 +88,8 @@ pub enum Request<'a> {
     Validate {
         name: &'a str,
         index: usize,
-        #[ts(as = "Map<String, Value>")]
+        #[serde(serialize_with = "as_text")]
+        #[ts(type = "string")]
         input: &'a Input,
     },
     Prepare,

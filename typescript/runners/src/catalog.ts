@@ -74,7 +74,7 @@ function answer(runners: LoadedRunners, request: Request, open: OpenCall, parsed
 /** A transform that throws, as `new URL(text)` does, has met bad input. */
 async function issuesOf(schema: Schema, { index, input }: Entry, parsed?: ParsedInputs): Promise<Issue[]> {
   try {
-    const { value, issues } = await parse(schema, input);
+    const { value, issues } = await parse(schema, JSON.parse(input));
     parsed?.set(index, value);
     return issues ?? [];
   } catch (error) {
@@ -90,9 +90,10 @@ function runWith(
 ): unknown {
   if (!runner) throw new Error("This runner no longer exists");
   const { run, schema } = runner;
-  if (!schema) return run(ctx, Object.keys(input).length ? input : undefined);
   if (parsed?.has(index)) return run(ctx, parsed.get(index));
-  return validateStandardSchema(schema, input).then((value) => run(ctx, value));
+  const given = JSON.parse(input);
+  if (!schema) return run(ctx, Object.keys(given).length ? given : undefined);
+  return validateStandardSchema(schema, given).then((value) => run(ctx, value));
 }
 
 export async function validateStandardSchema<Output>(schema: Schema<Output>, value: unknown): Promise<Output> {
