@@ -136,6 +136,13 @@ export declare function isSandboxWorthTrying(): boolean
 
 /** Tells whether the sandbox is why Chrome did not start. */
 export declare function noteSandboxFailure(output: string): boolean
+/** The project's token. Where no file can be written, as in a read-only container, it is this process's alone. */
+export declare function localToken(project: string): LocalToken
+
+export interface LocalToken {
+  token: string
+  warning?: string
+}
 
 /** Takes a `title` and `cases`. */
 export declare function renderReport(report: string, isHtml: boolean): string

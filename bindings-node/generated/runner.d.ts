@@ -11,7 +11,7 @@ id: number, name: string,
 /**
  * The position in its batch.
  */
-index: number, input: { [key in string]: JsonValue }, region?: string, runId?: string, timeout: Timeout, 
+index: number, input: string, region?: string, runId?: string, timeout: Timeout, 
 /**
  * When set, every page must connect through this proxy.
  */
@@ -36,9 +36,17 @@ export type FoundRunner = { name: string, exportName: string, line: number, desc
 /**
  * The first of these exports that is a schema is the runner's.
  */
-schemaExports: Array<string>, };
+schemaExports: Array<string>, 
+/**
+ * Of a recorded test: whether it gives a page a secret or a file.
+ */
+isPrivate?: boolean, };
 
-export type HttpOptions = { region?: string, timeout?: Timeout, maxTimeout?: Timeout, maxConcurrency?: number, token?: string, allowTargets: Array<string>, isProduction: boolean, };
+export type HttpOptions = { region?: string, timeout?: Timeout, maxTimeout?: Timeout, maxConcurrency?: number, token?: string, 
+/**
+ * Makes its holder trusted, and unlike `token` keeps nobody out.
+ */
+localToken?: string, trustLocal?: boolean, allowTargets: Array<string>, };
 
 export type Incoming = { method: string, url: string, 
 /**
@@ -64,7 +72,7 @@ export type Issue = { path: Array<PathStep>, message: string, code: string, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type Listing = { names: Array<string>, needsPreparing: boolean, };
+export type Listing = { names: Array<string>, privateNames: Array<string>, needsPreparing: boolean, };
 
 /**
  * How a runner ended, before any judgement of it.
@@ -91,7 +99,7 @@ export type Recording = { name: string, instruction: string | null, source: stri
  */
 export type Report = { region?: string, runId?: string, results: Array<RunnerResult>, };
 
-export type Request = { "ask": "listing" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, index: number, input: { [key in string]: JsonValue }, } | { "ask": "prepare" } | { "ask": "run", call: Call, } | { "ask": "parting", id: number, };
+export type Request = { "ask": "listing" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, index: number, input: string, } | { "ask": "prepare" } | { "ask": "run", call: Call, } | { "ask": "parting", id: number, };
 
 export type Returned = { name?: string, status: JsonValue, errorMessage?: string, 
 /**

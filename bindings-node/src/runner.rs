@@ -4,12 +4,12 @@ use kit_runner::{
     Catalog, Input, RunnerError,
     command::{self, Config},
     discovery, functions,
-    http::{Api, Info, MAX_BODY_BYTES},
+    http::{Api, Info, MAX_BODY_BYTES, local_token},
     orphan,
     secrets::{self, Secrets},
 };
 use napi_derive::napi;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 use tokio::task::spawn_blocking;
 
 /// Starts a task that gives a `Report`.
@@ -67,6 +67,26 @@ pub fn secret_variables() -> Vec<String> {
 #[napi(catch_unwind)]
 pub fn end_with_parent(parent: u32) -> napi::Result<()> {
     orphan::end_with_parent(parent).map_err(node_error)
+}
+
+#[napi(object)]
+pub struct LocalToken {
+    pub token: String,
+    pub warning: Option<String>,
+}
+
+/// The project's token. Where no file can be written, as in a read-only container, it is this process's alone.
+#[napi(catch_unwind)]
+pub fn local_token(project: String) -> LocalToken {
+    match local_token::keep(Path::new(&project)) {
+        Ok(token) => LocalToken { token, warning: None },
+        Err(error) => LocalToken {
+            token: local_token::generate(),
+            warning: Some(format!(
+                "the token cannot be kept in .runners/token, so other commands will not find it: {error}"
+            )),
+        },
+    }
 }
 
 #[napi]

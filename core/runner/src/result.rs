@@ -107,7 +107,8 @@ impl RunnerResult {
 impl From<RunnerResult> for Case {
     fn from(result: RunnerResult) -> Self {
         let RunnerResult { name, status, details, error_message, location, duration_ms, evidence, .. } = result;
-        let details = details.and_then(|raw| serde_json::from_str(raw.get()).ok());
+        // What is too large or deep for a tree is shown as text.
+        let details = details.map(|raw| json::parse(raw.get()).unwrap_or_else(|_| raw.get().into()));
         Self {
             name,
             group: None,

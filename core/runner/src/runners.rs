@@ -3,12 +3,17 @@
 use crate::{Input, Issue, Timeout, secrets::SeenSecrets};
 use async_trait::async_trait;
 use kit_common::host::{Host, Thrown};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
 use ts_rs::TS;
+
+/// As a JSON string, so that only the process that uses an input builds it.
+fn as_text<S: Serializer>(input: &Input, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(input.text())
+}
 
 /// One run of one runner.
 #[skip_serializing_none]
@@ -21,6 +26,8 @@ pub struct Call<'a> {
     pub name: &'a str,
     /// The position in its batch.
     pub index: usize,
+    #[serde(serialize_with = "as_text")]
+    #[ts(type = "string")]
     pub input: &'a Input,
     pub region: Option<&'a str>,
     pub run_id: Option<&'a str>,
@@ -64,6 +71,9 @@ pub struct Returned {
 pub trait Runners: Send + Sync {
     async fn names(&self) -> Result<Vec<String>, Thrown>;
 
+    /// The names of those that give a page a secret or a file.
+    async fn private_names(&self) -> Result<Vec<String>, Thrown>;
+
     /// The JSON Schema of each runner's input, for those that have one.
     async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown>;
 
@@ -85,7 +95,13 @@ pub trait Runners: Send + Sync {
 pub enum Request<'a> {
     Listing,
     InputSchemas,
-    Validate { name: &'a str, index: usize, input: &'a Input },
+    Validate {
+        name: &'a str,
+        index: usize,
+        #[serde(serialize_with = "as_text")]
+        #[ts(type = "string")]
+        input: &'a Input,
+    },
     Prepare,
     Run { call: &'a Call<'a> },
     Parting { id: u32 },
@@ -95,6 +111,7 @@ pub enum Request<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Listing {
     names: Vec<String>,
+    private_names: Vec<String>,
     needs_preparing: bool,
 }
 
@@ -111,10 +128,20 @@ impl Catalog {
     }
 }
 
+impl Hosted {
+    async fn listing(&self) -> Result<&Listing, Thrown> {
+        self.1.0.get_or_try_init(|| self.0.call(&Request::Listing)).await
+    }
+}
+
 #[async_trait]
 impl Runners for Hosted {
     async fn names(&self) -> Result<Vec<String>, Thrown> {
-        Ok(self.1.0.get_or_try_init(|| self.0.call(&Request::Listing)).await?.names.clone())
+        Ok(self.listing().await?.names.clone())
+    }
+
+    async fn private_names(&self) -> Result<Vec<String>, Thrown> {
+        Ok(self.listing().await?.private_names.clone())
     }
 
     async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown> {

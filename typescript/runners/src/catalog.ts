@@ -12,6 +12,8 @@ export interface LoadedRunner {
   run: Runner;
   schema?: Schema;
   description?: string;
+  /** Whether it gives a page a secret or a file. */
+  isPrivate?: boolean;
 }
 
 type Entry = Pick<Call, "index" | "input">;
@@ -50,8 +52,11 @@ export function localCatalog(load: () => LoadedRunners | Promise<LoadedRunners>)
 
 function answer(runners: LoadedRunners, request: Request, open: OpenCall, parsed?: ParsedInputs): unknown {
   switch (request.ask) {
-    case "listing":
-      return { names: [...runners.keys()], needsPreparing: false } satisfies Listing;
+    case "listing": {
+      const names = [...runners.keys()];
+      const privateNames = names.filter((name) => runners.get(name)?.isPrivate);
+      return { names, privateNames, needsPreparing: false } satisfies Listing;
+    }
     case "inputSchemas":
       return inputSchemas(runners);
     case "validate": {
@@ -72,7 +77,7 @@ function answer(runners: LoadedRunners, request: Request, open: OpenCall, parsed
 /** A transform that throws, as `new URL(text)` does, has met bad input. */
 async function issuesOf(schema: Schema, { index, input }: Entry, parsed?: ParsedInputs): Promise<Issue[]> {
   try {
-    const { value, issues } = await parse(schema, input);
+    const { value, issues } = await parse(schema, JSON.parse(input));
     parsed?.set(index, value);
     return issues ?? [];
   } catch (error) {
@@ -88,9 +93,10 @@ function runWith(
 ): unknown {
   if (!runner) throw new Error("This runner no longer exists");
   const { run, schema } = runner;
-  if (!schema) return run(ctx, Object.keys(input).length ? input : undefined);
   if (parsed?.has(index)) return run(ctx, parsed.get(index));
-  return validateStandardSchema(schema, input).then((value) => run(ctx, value));
+  const given = JSON.parse(input);
+  if (!schema) return run(ctx, Object.keys(given).length ? given : undefined);
+  return validateStandardSchema(schema, given).then((value) => run(ctx, value));
 }
 
 export async function validateStandardSchema<Output>(schema: Schema<Output>, value: unknown): Promise<Output> {

@@ -78,7 +78,10 @@ class Pool {
   answer(request: Request, call: OpenCall): unknown {
     if (request.ask === "listing") {
       const names = this.project.files.flatMap(({ runners }) => runners.map(({ name }) => name));
-      return { names, needsPreparing: true } satisfies Listing;
+      const privateNames = this.project.files.flatMap(({ runners }) =>
+        runners.flatMap((it) => (it.isPrivate ? it.name : [])),
+      );
+      return { names, privateNames, needsPreparing: true } satisfies Listing;
     }
     if (request.ask === "parting") return partingOf(request.id);
     return request.ask === "prepare" ? this.#reserve(call) : this.#forward(request, call);
