@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { aptInstall, isInstalled } from "./commands.mjs";
+import { aptInstall, isInstalled, runStep } from "./commands.mjs";
 
 const DEBIAN_VERSIONS = "/usr/lib/postgresql";
 const NO_CLUSTER = "/etc/postgresql-common/createcluster.d/runner-kit.conf";
+const SERVICE_POLICY = "/usr/sbin/policy-rc.d";
 
 /** The folder of PostgreSQL's server programs, if there is one. Debian keeps them off PATH. */
 export function findPostgres() {
@@ -19,14 +20,37 @@ export function findPostgres() {
     .find((folder) => existsSync(join(folder, "postgres")));
 }
 
-/** Installs the server's programs where it can. Whatever needs them reports their absence. */
+/** The path of PgBouncer, if there is one. Debian puts it where only root's PATH looks. */
+export function findPgBouncer() {
+  const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"];
+  return folders.map((folder) => join(folder, "pgbouncer")).find(existsSync);
+}
+
+/** Installs the server's programs and PgBouncer where it can. Whatever needs them reports their absence. */
 export function ensurePostgres() {
-  if (findPostgres() || process.getuid?.() !== 0 || !isInstalled("apt-get")) return;
-  console.error("setup: no PostgreSQL found; installing Debian's postgresql");
+  if (process.getuid?.() !== 0 || !isInstalled("apt-get")) return;
+  if (!findPostgres()) tryInstalling("PostgreSQL", installWithoutCluster);
+  if (!findPgBouncer()) tryInstalling("PgBouncer", installWithoutService);
+}
+
+function tryInstalling(name, install) {
+  console.error(`setup: no ${name} found; installing Debian's ${name.toLowerCase()}`);
   try {
-    installWithoutCluster();
+    install();
   } catch (error) {
-    console.error(`setup: going on without PostgreSQL: ${error.message}`);
+    console.error(`setup: going on without ${name}: ${error.message}`);
+  }
+}
+
+function installWithoutService() {
+  // The package would otherwise start a pooler on port 6432, now and at each boot. A machine's own policy stands.
+  const hasPolicy = existsSync(SERVICE_POLICY);
+  if (!hasPolicy) writeFileSync(SERVICE_POLICY, "#!/bin/sh\nexit 101\n", { mode: 0o755 });
+  try {
+    aptInstall("pgbouncer");
+    runStep("update-rc.d", ["pgbouncer", "disable"]);
+  } finally {
+    if (!hasPolicy) rmSync(SERVICE_POLICY);
   }
 }
 

@@ -112,8 +112,10 @@ describe("under a fault, a full disk", () => {
     const refuse = async () => expect((await api.send("", { body })).status).toBe(500);
     await expectNoLeak("orchestrator", child.pid, 200, refuse);
     expect((await api.status(accepted)).state).toBe("running");
+    expect((await fetch(`${url}/health`)).status).toBe(503);
 
     disk.free();
+    expect((await fetch(`${url}/health`)).status).toBe(200);
     const finished = await api.finished(accepted);
     expect(finished, output.stderr).toMatchObject({ state: "completed", summary: { passed: 1 } });
     show("accepted run", { callsToRegion: eu.calls.length });

@@ -84,6 +84,19 @@ await onEachStore((open) => {
     expect(await api.cancel(id)).toMatchObject({ completedJobs: 10, failedJobs: 100 });
   });
 
+  test("ten regions that hang hold up no healthy one, and no local job", async () => {
+    const stuck = await scriptedRegion(() => {});
+    const names = Array.from({ length: 10 }, (_, at) => `stuck-${at}`);
+    const runners = { ...Object.fromEntries(names.map((name) => [name, stuck.url])), eu: await region() };
+    const api = await open({ runners });
+    const id = await api.submit({ mode: "remote", runners: names.flatMap((name) => jobsOf(5, "echo", name)) });
+    await soon(() => stuck.calls.length).toBe(40);
+    for (const mode of ["remote", "local"]) {
+      expect((await api.run({ mode, runners: jobsOf(5, "echo") })).state).toBe("completed");
+    }
+    expect(await api.cancel(id)).toMatchObject({ completedJobs: 0, failedJobs: 50 });
+  });
+
   test("a region that hangs times out at the deadline, which outranks a failure", async () => {
     const [stuck, broken] = [await scriptedRegion(() => {}), await scriptedRegion(answer(500, ""))];
     const runners = { stuck: stuck.url, broken: broken.url, eu: (await scriptedRegion()).url };

@@ -49,6 +49,8 @@ export async function startPostgres() {
 }
 
 class Cluster {
+  /** The errors that the server has logged. */
+  errors = [];
   #folder = mkdtempSync(join(tmpdir(), "rk-postgres-"));
   #password = randomUUID();
   #owner = owner();
@@ -88,6 +90,7 @@ class Cluster {
     await new Promise((resolve, reject) => {
       child.stderr.on("data", (chunk) => {
         log = (log + chunk).slice(-4000);
+        this.errors.push(...(String(chunk).match(/ERROR: .*/g) ?? []));
         if (log.includes("ready to accept connections")) resolve();
       });
       exited.then(() => reject(new Error(`PostgreSQL did not start:\n${log}`)), reject);
@@ -121,13 +124,13 @@ class Cluster {
 }
 
 /** The server refuses to run as root. */
-function owner() {
+export function owner() {
   if (process.getuid?.() !== 0) return undefined;
   const id = (flag) => Number(execFileSync("id", [flag, "postgres"], { encoding: "utf8" }));
   return { uid: id("-u"), gid: id("-g") };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

@@ -1,7 +1,8 @@
 //! The process's HTTP clients. They follow no redirect, which could carry a key to another host.
 
+use crate::tls;
 use reqwest::{
-    Client, ClientBuilder, Response,
+    Certificate, Client, ClientBuilder, Response,
     header::{HeaderName, HeaderValue},
     redirect::Policy,
 };
@@ -25,7 +26,9 @@ fn build(configure: fn(ClientBuilder) -> ClientBuilder) -> Result<Client, String
 pub fn client_for(url: &Url) -> Result<Client, String> {
     static PLAIN: LazyLock<Result<Client, String>> =
         LazyLock::new(|| build(|it| it.tls_certs_only([]).no_proxy().pool_idle_timeout(PLAIN_IDLE)));
-    static SECURE: LazyLock<Result<Client, String>> = LazyLock::new(|| build(|it| it));
+    static SECURE: LazyLock<Result<Client, String>> = LazyLock::new(|| {
+        build(|it| it.tls_certs_merge(tls::roots().iter().filter_map(|root| Certificate::from_der(root).ok())))
+    });
     match url.scheme() {
         "http" => PLAIN.clone(),
         "https" => SECURE.clone(),

@@ -8,4 +8,5 @@ pub mod json;
 pub mod schema;
 pub mod text;
 pub mod time;
+pub mod tls;
 pub mod typescript;

@@ -2,7 +2,7 @@
 //! Usage: bare_worker <store> <jobs>. Prints jobs per second.
 
 use futures::FutureExt;
-use kit_orchestrator::queue::{Handler, JobKey, Queue, push};
+use kit_orchestrator::queue::{Handler, JobKey, Queue};
 use kit_sql::Database;
 use std::{env, error::Error, io::Write, sync::Arc, time::Instant};
 use tokio::sync::Semaphore;
@@ -19,7 +19,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
 
     let start = Instant::now();
     let mut transaction = database.begin().await?;
-    push(&mut transaction, "bare", (0..jobs.into()).map(|position| JobKey { run: 0, position })).await?;
+    queue.push(&mut transaction, "bare", (0..jobs.into()).map(|position| JobKey { run: 0, position })).await?;
     transaction.commit().await?;
     let handled = Arc::new(Semaphore::new(0));
     let counter = handled.clone();

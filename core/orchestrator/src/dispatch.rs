@@ -9,7 +9,7 @@ use crate::{
 };
 use futures::FutureExt;
 use kit_common::{json, time::Timestamp};
-use kit_runner::{Batch, Timeout, default_concurrency};
+use kit_runner::{Batch, Timeout};
 use serde_json::json;
 use std::{future::pending, sync::Arc, time::Duration};
 use tokio::{
@@ -33,8 +33,7 @@ impl Orchestrator {
     pub(crate) fn attend(self: &Arc<Self>, lane: &str) {
         let Some(state) = self.opened().filter(|_| !self.closing.is_cancelled()) else { return };
         state.queue.attend(lane, || {
-            let limit =
-                self.max_jobs.min(if lane == LOCAL_LANE { default_concurrency() } else { self.max_jobs_per_region });
+            let limit = if lane == LOCAL_LANE { self.max_local_jobs } else { self.max_jobs_per_region };
             let (this, lane, slots) = (self.clone(), Arc::<str>::from(lane), Arc::new(Semaphore::new(limit)));
             (limit, Arc::new(move |key| this.clone().receive(key, lane.clone(), slots.clone()).boxed()) as Handler)
         });

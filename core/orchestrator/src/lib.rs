@@ -5,6 +5,7 @@
 
 pub mod client;
 mod dispatch;
+mod health;
 mod http;
 mod metrics;
 mod options;

@@ -1,13 +1,14 @@
 //! One process's part in a cluster: what its routes, its workers and its supervisor share.
 
 use crate::{
-    Options,
+    Options, health,
     metrics::Metrics,
     options::Regions,
     queue::JobKey,
     state::{NewRun, State},
 };
-use kit_runner::{RunnerError, Runners, http::Access};
+use kit_runner::{RunnerError, Runners, default_concurrency, http::Access};
+use kit_sql::SharedProbe;
 use parking_lot::Mutex;
 use serde::Serialize;
 use std::{collections::HashMap, num::NonZeroU32, sync::Arc};
@@ -19,6 +20,7 @@ use tokio_util::{
 use ts_rs::TS;
 
 const RUNS_KEPT_IN_MEMORY: i64 = 1000;
+const DEFAULT_MAX_LOCAL_JOBS: usize = 32;
 
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -46,6 +48,7 @@ pub struct Orchestrator {
     store: String,
     owns_folder: bool,
     state: OnceCell<State>,
+    pub(crate) store_probe: SharedProbe<bool>,
     pub(crate) regions: Option<Regions>,
     pub(crate) runner_token: Option<String>,
     pub(crate) retention_days: Option<f64>,
@@ -54,7 +57,7 @@ pub struct Orchestrator {
     pub(crate) runners: Arc<dyn Runners>,
     pub(crate) tell: Box<dyn Fn(Notice) + Send + Sync>,
     pub(crate) metrics: Metrics,
-    pub(crate) max_jobs: usize,
+    pub(crate) max_local_jobs: usize,
     pub(crate) max_jobs_per_region: usize,
     pub(crate) job_slots: Semaphore,
     pub(crate) active: Mutex<HashMap<JobKey, ActiveJob>>,
@@ -73,12 +76,15 @@ impl Orchestrator {
         if options.retention_days.is_some_and(|days| days <= 0.0) {
             return Err(RunnerError::InvalidConfig("`retentionDays` must be a positive number".into()));
         }
-        let max_jobs = options.max_concurrent_jobs.map_or(32, NonZeroU32::get) as usize;
+        // Each lane has its own limit. Any total that they shared could be used up by regions that hang.
+        let max_jobs = options.max_concurrent_jobs.map_or(Semaphore::MAX_PERMITS, |limit| limit.get() as usize);
+        let max_local_jobs = options.max_concurrent_jobs.map_or(DEFAULT_MAX_LOCAL_JOBS, |_| max_jobs);
         let halted = CancellationToken::new();
         Ok(Arc::new(Self {
             store: options.store,
             owns_folder: options.owns_folder,
             state: OnceCell::new(),
+            store_probe: SharedProbe::new(health::PROBE_SPACING),
             regions: options.runners,
             runner_token: kit_common::http::token(options.runner_token.as_deref()),
             retention_days: options.retention_days,
@@ -87,8 +93,8 @@ impl Orchestrator {
             runners,
             tell: Box::new(tell),
             metrics: Metrics::default(),
-            max_jobs,
-            max_jobs_per_region: options.max_jobs_per_region.map_or(4, NonZeroU32::get) as usize,
+            max_local_jobs: max_local_jobs.min(default_concurrency()),
+            max_jobs_per_region: max_jobs.min(options.max_jobs_per_region.map_or(4, NonZeroU32::get) as usize),
             job_slots: Semaphore::new(max_jobs),
             active: Mutex::default(),
             activity: Mutex::default(),

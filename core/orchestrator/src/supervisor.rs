@@ -48,6 +48,7 @@ impl Orchestrator {
                 if Instant::now() >= next_housekeeping {
                     next_housekeeping = Instant::now() + HOUSEKEEPING;
                     state.queue.tidy().await?;
+                    state.requeue_lost().await?;
                     if let Some(days) = self.retention_days {
                         state.prune_older_than(days).await?;
                     }

@@ -2,12 +2,15 @@
 
 mod nul;
 mod postgres;
+mod probe;
 mod sqlite;
 mod statement;
 
-use sqlx::{PgPool, Postgres, Sqlite, SqlitePool};
-use std::time::Duration;
+use sqlx::{Postgres, Sqlite, SqlitePool};
+use std::{sync::Arc, time::Duration};
 
+pub use postgres::Server;
+pub use probe::SharedProbe;
 pub use statement::{Param, Row, Statement};
 
 /// A busy process may have thousands of queries in line for a connection.
@@ -34,7 +37,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone)]
 pub enum Database {
     Sqlite(SqlitePool),
-    Postgres(PgPool),
+    Postgres(Arc<Server>),
 }
 
 pub enum Transaction {
@@ -57,7 +60,7 @@ impl Database {
         detached(async move {
             match &database {
                 Self::Sqlite(pool) => sqlite::query(&mut *pool.acquire().await?, statement).await,
-                Self::Postgres(pool) => postgres::query(&mut *postgres::acquire(pool).await?, statement).await,
+                Self::Postgres(server) => server.query(statement).await,
             }
         })
         .await
@@ -80,16 +83,14 @@ impl Database {
         Ok(match self {
             // A deferred transaction that turns to writing fails at once if another process is writing.
             Self::Sqlite(pool) => Transaction::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
-            Self::Postgres(pool) => {
-                Transaction::Postgres(sqlx::Transaction::begin(postgres::acquire(pool).await?, None).await?)
-            }
+            Self::Postgres(server) => Transaction::Postgres(server.begin().await?),
         })
     }
 
     pub async fn close(&self) {
         match self {
             Self::Sqlite(pool) => pool.close().await,
-            Self::Postgres(pool) => pool.close().await,
+            Self::Postgres(server) => server.pool().close().await,
         }
     }
 }
@@ -110,12 +111,17 @@ impl Transaction {
         Ok(())
     }
 
-    /// Applies the migrations that `table` does not list yet; the first is version 1. Statements end with `;`.
-    pub async fn migrate(&mut self, table: &str, migrations: &[String]) -> Result<()> {
+    /// Servers that start together take turns to change tables. In SQLite, every transaction has that lock.
+    pub async fn lock_schema(&mut self) -> Result<()> {
         if let Self::Postgres(_) = self {
-            // Servers that start together take turns.
             self.query(Statement::new("SELECT 1 FROM pg_advisory_xact_lock(hashtext('runner-kit schema'))")).await?;
         }
+        Ok(())
+    }
+
+    /// Applies the migrations that `table` does not list yet; the first is version 1. Statements end with `;`.
+    pub async fn migrate(&mut self, table: &str, migrations: &[String]) -> Result<()> {
+        self.lock_schema().await?;
         self.query(Statement::new(format!("CREATE TABLE IF NOT EXISTS {table} (version INTEGER PRIMARY KEY)"))).await?;
         let rows = self.query(Statement::new(format!("SELECT max(version) AS version FROM {table}"))).await?;
         let found = rows.first().and_then(|row| row.number("version")).unwrap_or(0) as usize;

@@ -1,5 +1,6 @@
 // OpenTelemetry spans, made through the user's tracer.
 import { createRequire } from "node:module";
+import { messageOf } from "@runner-kit/bridge/values";
 import type { TokenUsage, ToolCallRecord } from "@runner-kit/native/types/agent";
 
 type Attributes = Record<string, string | number | boolean>;
@@ -91,7 +92,7 @@ export class AgentSpan {
   /** Also ends the span. */
   error(error: Error | string): void {
     if (!this.#hasEnded && error instanceof Error) this.#span?.recordException(error);
-    this.#finish({ code: ERROR, message: error instanceof Error ? error.message : String(error) });
+    this.#finish({ code: ERROR, message: messageOf(error) });
   }
 
   protected set(attributes: Partial<Attributes>): void {

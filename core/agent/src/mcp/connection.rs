@@ -1,6 +1,6 @@
 //! One live connection to a tool server.
 
-use super::wire;
+use super::{failure, wire};
 use crate::MAX_REPLY_BYTES;
 use kit_common::{http, schema::Validator};
 use rmcp::{
@@ -92,7 +92,7 @@ impl ServerConfig {
                 .max_json_response_size(MAX_REPLY_BYTES);
             client.serve(StreamableHttpClientTransport::with_client(http, config)).await
         };
-        served.map_err(|error| http::explain(&error))
+        served.map_err(|error| failure::explain(&error))
     }
 
     /// Errors may quote a header, or the address, any part of which but its origin can hold a key.
@@ -121,8 +121,11 @@ impl Connection {
         let opening = async {
             let service = config.open().await?;
             let has_tools = service.peer_info().is_none_or(|info| info.capabilities.tools.is_some());
-            let listed =
-                if has_tools { service.list_all_tools().await.map_err(|it| http::explain(&it))? } else { Vec::new() };
+            let listed = if has_tools {
+                service.list_all_tools().await.map_err(|it| failure::explain(&it))?
+            } else {
+                Vec::new()
+            };
             let tools = listed.into_iter().map(|tool| RemoteTool {
                 name: tool.name.into(),
                 description: tool.description.unwrap_or_default().into(),
@@ -156,7 +159,7 @@ impl Connection {
             // rmcp does not tell the two apart on an event stream.
             ServiceError::TransportClosed =>
                 CallError::Broken("it closed the connection, or sent a reply over the limit of 64 MiB".into()),
-            other => CallError::Broken(http::explain(&other)),
+            other => CallError::Broken(failure::explain(&other)),
         })?);
 
         let parts = result["content"].as_array().into_iter().flatten().filter(|part| part["type"] == "text");

@@ -3,6 +3,7 @@
 mod agents;
 mod clients;
 mod connection;
+mod failure;
 pub mod server;
 
 pub use agents::{AgentTools, ServeOptions};

@@ -121,10 +121,10 @@ pub async fn cancel(
 
 /// Open to all, since a load balancer has no token.
 pub async fn health(State(service): Service) -> impl IntoResponse {
-    let (code, status) = match async { service.state().await?.seq_of("").await }.await {
+    let (code, status) = match service.can_store_runs().await {
         _ if service.closing.is_cancelled() => (StatusCode::SERVICE_UNAVAILABLE, "closing"),
-        Ok(_) => (StatusCode::OK, "ok"),
-        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "store_unavailable"),
+        true => (StatusCode::OK, "ok"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "store_unavailable"),
     };
     (code, Json(json!({ "status": status })))
 }

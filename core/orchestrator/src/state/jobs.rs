@@ -4,10 +4,7 @@ use super::{
     State, now,
     runs::{count_ended, lock_run},
 };
-use crate::{
-    queue::{self, JobKey},
-    types::JobState,
-};
+use crate::{queue::JobKey, types::JobState};
 use kit_common::json;
 use kit_runner::RunnerResult;
 use kit_sql::{Param, Result, Statement};
@@ -114,10 +111,17 @@ impl State {
             let found =
                 transaction.query(about(next, format!("SELECT lane FROM orchestrator_jobs WHERE {THIS_JOB}"))).await?;
             let lane = lane.insert(found.first().map(|row| row.text("lane")).unwrap_or_default());
-            queue::push(&mut transaction, lane, [next].into_iter()).await?;
+            self.queue.push(&mut transaction, lane, [next].into_iter()).await?;
         }
         transaction.commit().await?;
         Ok(lane)
+    }
+
+    /// The tables are the truth, so a job that is due and has left the queue, for whatever reason, goes back into it.
+    pub async fn requeue_lost(&self) -> Result<()> {
+        let due = "SELECT lane, run, position FROM orchestrator_jobs AS job JOIN orchestrator_runs ON seq = run
+            WHERE job.completed_at IS NULL AND position < released_jobs";
+        self.queue.restore(due).await
     }
 
     /// Those of these jobs that still have to run.
@@ -127,6 +131,6 @@ impl State {
             select = select.append(" OR (run = $?", key.run).append(" AND position = $?)", key.position);
         }
         let rows = self.database.query(select).await?.into_iter().filter(|row| row.number("completed_at").is_none());
-        Ok(rows.filter_map(|row| Some(JobKey { run: row.number("run")?, position: row.number("position")? })).collect())
+        Ok(rows.filter_map(|row| JobKey::of_row(&row)).collect())
     }
 }

@@ -4,7 +4,7 @@ use super::{LOCAL_LANE, REGION_LANE_PREFIX, State, now};
 use crate::{
     options::Regions,
     plan::group,
-    queue::{self, JobKey},
+    queue::JobKey,
     types::{JobState, RunMode, RunRequest},
 };
 use indexmap::{IndexMap, IndexSet};
@@ -13,6 +13,8 @@ use kit_sql::{Param, Result, Row, Statement, Transaction};
 use serde_json::json;
 
 const ROWS_PER_INSERT: usize = 250;
+/// About what SQLite writes for a small submission.
+const TRIAL_BYTES: usize = 64 << 10;
 
 pub struct NewRun {
     pub id: String,
@@ -103,7 +105,7 @@ impl State {
             }
         }
         for (lane, keys) in &lanes {
-            queue::push(&mut transaction, lane, keys.iter().copied()).await?;
+            self.queue.push(&mut transaction, lane, keys.iter().copied()).await?;
         }
         transaction.commit().await?;
         Ok(Some(lanes.into_keys().collect()))
@@ -119,7 +121,7 @@ impl State {
                 .query(Statement::new(update).bind(run).bind(state.as_str()).bind(error).bind(now()))
                 .await?;
             count_ended(&mut transaction, run, state, ended.len() as i64).await?;
-            queue::withdraw(&mut transaction, run).await?;
+            self.queue.withdraw(&mut transaction, run).await?;
         }
         transaction.commit().await
     }
@@ -134,6 +136,19 @@ impl State {
             self.expire(row.number("seq").unwrap_or_default()).await?;
         }
         Ok(())
+    }
+
+    /// Commits a run and its deletion together. A read would still succeed on a full disk, or on a standby.
+    pub async fn try_writing(&self) -> Result<()> {
+        let id = id::with_uuid("trial");
+        let numbers = ["is_public_only", "total_jobs", "released_jobs", "created_at", "updated_at"];
+        let texts = [("id", Param::from(&*id)), ("state", " ".repeat(TRIAL_BYTES).into())];
+        let insert = Statement::insert(
+            "orchestrator_runs",
+            numbers.map(|name| (name, Param::from(0_i64))).into_iter().chain(texts),
+        );
+        let delete = Statement::new("DELETE FROM orchestrator_runs WHERE id = $1").bind(id);
+        self.database.atomically(vec![insert, delete]).await
     }
 
     pub async fn prune_older_than(&self, days: f64) -> Result<()> {

@@ -14,7 +14,7 @@ export type OrchestratorOptions = AccessOptions & {
   runners?: Record<string, string>;
   /** Sent to regions. Default: `RUNNERS_TOKEN`. */
   runnerToken?: string;
-  /** In this process. Default: 32. */
+  /** In this process, over all regions. Default: only the limit of each region, and that of local jobs. */
   maxConcurrentJobs?: number;
   /** In flight from this process. Default: 4. */
   maxJobsPerRegion?: number;

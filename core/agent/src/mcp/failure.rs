@@ -1,0 +1,16 @@
+use kit_common::http;
+use rmcp::{ServiceError, service::ClientInitializeError, transport::streamable_http_client::StreamableHttpError};
+use std::error::Error;
+
+/// An error with its causes. rmcp's own chain stops short of what the network said.
+pub fn explain(error: &(dyn Error + 'static)) -> String {
+    let transport = match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(ClientInitializeError::TransportError { error, .. }), _) => Some(&error.error),
+        (_, Some(ServiceError::TransportSend(error))) => Some(&error.error),
+        _ => None,
+    };
+    match transport.and_then(|error| error.downcast_ref::<StreamableHttpError<reqwest::Error>>()) {
+        Some(StreamableHttpError::Client(network)) => http::explain(network),
+        _ => http::explain(error),
+    }
+}
