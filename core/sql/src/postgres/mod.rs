@@ -10,7 +10,7 @@ pub(crate) use rows::query;
 
 use crate::{ACQUIRE_PATIENCE, Database, Error, Result, Row, SharedProbe, Statement};
 use sqlx::{
-    ConnectOptions, Connection, Executor, PgConnection, PgPool, Postgres, Row as _,
+    ConnectOptions, Connection, Executor, PgPool, Postgres, Row as _,
     pool::PoolConnection,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
