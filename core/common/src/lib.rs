@@ -9,4 +9,5 @@ pub mod mask;
 pub mod schema;
 pub mod text;
 pub mod time;
+pub mod tls;
 pub mod typescript;
