@@ -5,6 +5,7 @@ pub mod host;
 pub mod http;
 pub mod id;
 pub mod json;
+pub mod pattern;
 pub mod schema;
 pub mod text;
 pub mod time;
