@@ -1,1 +1,1 @@
-export function locateAddon(): string;
+export function locateAddon(ownFolder?: string): string;

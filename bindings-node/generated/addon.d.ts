@@ -5,7 +5,8 @@
 export declare class AgentRunner {
   /** Takes `Settings`. A part that is not built in is left out. */
   constructor(settings: string, mcp: McpClients, vendors?: ModelVendors | undefined | null, agents?: AgentStore | undefined | null, sessions?: AgentStore | undefined | null, contexts?: AgentStore | undefined | null, logs?: AgentStore | undefined | null)
-  registerAgent(definition: string): void
+  /** With `has_validator`, the caller is asked to check each output. */
+  registerAgent(definition: string, hasValidator: boolean): void
   isRegistered(agentId: string): boolean
   /** Takes an `InlineTool`. */
   registerTool(tool: string): void
@@ -110,8 +111,11 @@ export declare class Tasks {
 
 export declare function checkConfig(config: string): void
 
-/** Checks a definition, and gives it with its times filled in. */
-export declare function defineAgent(definition: string): string
+/** Refuses a key of `given` that is nearly one of `known`. `place` names the object. */
+export declare function checkKeys(place: string, given: Array<string>, known: Array<string>): void
+
+/** Checks a definition, and gives it with its times filled in. A stored one may have any other keys. */
+export declare function defineAgent(definition: string, isStored: boolean): string
 
 /** Starts a task that takes a `Search` and gives a `Discovery`. */
 export declare function discover(tasks: Tasks, search: string): number

@@ -123,7 +123,11 @@ export type InvocationLog = {
  */
 id: string, agentId: string, sessionId?: string, input: string, output: string, toolCalls: Array<ToolCallRecord>, usage: TokenUsage, duration: number, model: string, error?: string, timestamp: string, };
 
-export type InvokeResult = { output: string, invocationId: string, toolCalls: Array<ToolCallRecord>, usage: TokenUsage, duration: number, 
+export type InvokeResult = { output: string, 
+/**
+ * The value that `output` holds, for an agent with an `outputSchema`.
+ */
+parsed?: unknown, invocationId: string, toolCalls: Array<ToolCallRecord>, usage: TokenUsage, duration: number, 
 /**
  * `<provider>/<name>` of the model that answered.
  */
@@ -193,7 +197,16 @@ export type ModelRequest = { model: ModelConfig, messages: Array<ModelMessage>, 
 /**
  * A `position` counts the invocation's tool calls from 0.
  */
-export type Notice = { "type": "text-delta", text: string, } | { "type": "tool-call-start", toolCall: StartedCall, } | { "type": "tool-call-end", toolCall: ToolCallRecord, position: number, } | { "type": "step-complete", step: number, toolCalls: Array<ToolCallRecord>, position: number, } | { "type": "eval-progress", completed: number, total: number, name: string, } | { "type": "span-start", span: number, parent: number | null, start: SpanStart, } | { "type": "span-end", span: number, result: SpanResult | null, error: AgentError | null, };
+export type Notice = { "type": "text-delta", text: string, } | { "type": "tool-call-start", toolCall: StartedCall, } | { "type": "tool-call-end", toolCall: ToolCallRecord, position: number, } | { "type": "step-complete", step: number, toolCalls: Array<ToolCallRecord>, position: number, } | { "type": "eval-progress", completed: number, total: number, name: string, } | { "type": "warning", message: string, } | { "type": "span-start", span: number, parent: number | null, start: SpanStart, } | { "type": "span-end", span: number, result: SpanResult | null, error: AgentError | null, };
+
+/**
+ * An output, for the validator that the caller holds.
+ */
+export type OutputCheck = { agentId: string, value: unknown, 
+/**
+ * Of an agent that is another's tool.
+ */
+isNested: boolean, };
 
 export type OutputSchema = { name: string, schema: Record<string, unknown>, };
 
@@ -209,7 +222,7 @@ timeoutMs?: number, };
 
 export type RemoteTool = { name: string, description: string, inputSchema: Record<string, unknown>, serverName: string, };
 
-export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "attempt" } | { "ask": "evalInvoke", input: string, context: string | null, } | { "ask": "evalPlugin", plugin: string, output: string, input: string, value: JsonValue, } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
+export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "checkOutput", check: OutputCheck, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "attempt" } | { "ask": "evalInvoke", input: string, context: string | null, } | { "ask": "evalPlugin", plugin: string, output: string, input: string, value: JsonValue, } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
 
 export type RetryConfig = { 
 /**
@@ -266,7 +279,7 @@ export type StartedCall = { id: string, name: string, };
 /**
  * A method of the JavaScript interfaces, with its arguments.
  */
-export type StoreCall = { "method": "getAgent", "args": [string] } | { "method": "listAgents", "args": [] } | { "method": "putAgent", "args": [unknown] } | { "method": "deleteAgent", "args": [string] } | { "method": "getMessages", "args": [string] } | { "method": "append", "args": [string, Array<Message>, Writer | null] } | { "method": "deleteSession", "args": [string] } | { "method": "listSessions", "args": [string | null] } | { "method": "getContext", "args": [string] } | { "method": "addContext", "args": [string, ContextEntry] } | { "method": "clearContext", "args": [string] } | { "method": "log", "args": [InvocationLog] } | { "method": "getLogs", "args": [LogFilter | null] } | { "method": "getLog", "args": [string] } | { "method": "close", "args": [] };
+export type StoreCall = { "method": "getAgent", "args": [string] } | { "method": "listAgents", "args": [] } | { "method": "putAgent", "args": [unknown] } | { "method": "deleteAgent", "args": [string] } | { "method": "getMessages", "args": [string] } | { "method": "append", "args": [string, Array<Message>, Writer | null] } | { "method": "deleteSession", "args": [string] } | { "method": "listSessions", "args": [string | null] } | { "method": "getContext", "args": [string] } | { "method": "addContext", "args": [string, ContextEntry] } | { "method": "removeContext", "args": [string, string] } | { "method": "clearContext", "args": [string] } | { "method": "log", "args": [InvocationLog] } | { "method": "getLogs", "args": [LogFilter | null] } | { "method": "getLog", "args": [string] } | { "method": "close", "args": [] };
 
 /**
  * An exception in the host. The value itself stays there, under `handle`.

@@ -1,23 +1,44 @@
 use crate::{data_error, mcp::McpClients, model::ModelVendors, store::AgentStore, tasks::Tasks};
 use futures::FutureExt;
 use kit_agent::{
-    AgentError, Caller, Runner, definition,
+    AgentError, Caller, Runner,
+    definition::{self, SchemaOwner},
+    eval::Suite,
     hosted::{BuiltIn, Hosted},
     mcp::{AgentTools, server},
+    spelling,
 };
 use kit_common::{host::Host, json};
 use napi_derive::napi;
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
 use std::sync::Arc;
 
 pub(crate) fn read<T: DeserializeOwned>(json: &str) -> kit_agent::Result<T> {
     json::read_javascript(json).map_err(|why| AgentError::violations("Invalid argument", vec![why]))
 }
 
-/// Checks a definition, and gives it with its times filled in.
+/// As [`read`], once `check` has found no misspelt key.
+pub(crate) fn proofread<T: DeserializeOwned>(
+    json: &str,
+    check: impl FnOnce(&Value) -> kit_agent::Result<()>,
+) -> kit_agent::Result<T> {
+    check(&read(json)?)?;
+    read(json)
+}
+
+/// Refuses a key of `given` that is nearly one of `known`. `place` names the object.
 #[napi(catch_unwind)]
-pub fn define_agent(definition: String) -> napi::Result<String> {
-    read(&definition).and_then(definition::define).map(|agent| json::to_string(&agent)).map_err(data_error)
+pub fn check_keys(place: String, given: Vec<String>, known: Vec<String>) -> napi::Result<()> {
+    let [given, known] = [&given, &known].map(|keys| keys.iter().map(String::as_str).collect::<Vec<_>>());
+    spelling::check_keys(&place, &given, &known).map_err(data_error)
+}
+
+/// Checks a definition, and gives it with its times filled in. A stored one may have any other keys.
+#[napi(catch_unwind)]
+pub fn define_agent(definition: String, is_stored: bool) -> napi::Result<String> {
+    let definition = if is_stored { read(&definition) } else { proofread(&definition, spelling::check_definition) };
+    definition.and_then(definition::define).map(|agent| json::to_string(&agent)).map_err(data_error)
 }
 
 /// Methods that take `hosted`, a `Hosted`, start a task that may call users' code.
@@ -55,13 +76,16 @@ impl AgentRunner {
         logs: Option<&AgentStore>,
     ) -> napi::Result<Self> {
         let stores = [agents, sessions, contexts, logs].map(|store| store.map(AgentStore::shared));
-        let runner = Runner::new(read(&settings).map_err(data_error)?, mcp.shared()).into();
+        let settings = proofread(&settings, spelling::check_settings).map_err(data_error)?;
+        let runner = Runner::new(settings, mcp.shared()).into();
         Ok(Self { runner, built_in: BuiltIn { stores, vendors: vendors.map(ModelVendors::shared) } })
     }
 
+    /// With `has_validator`, the caller is asked to check each output.
     #[napi(catch_unwind)]
-    pub fn register_agent(&self, definition: String) -> napi::Result<()> {
-        read(&definition).and_then(|agent| self.runner.register(agent)).map_err(data_error)
+    pub fn register_agent(&self, definition: String, has_validator: bool) -> napi::Result<()> {
+        let owner = if has_validator { SchemaOwner::Caller } else { SchemaOwner::Engine };
+        read(&definition).and_then(|agent| self.runner.register_with_schema(agent, owner)).map_err(data_error)
     }
 
     #[napi]
@@ -107,7 +131,9 @@ impl AgentRunner {
     /// Gives an `EvalResult`.
     #[napi(catch_unwind)]
     pub fn evaluate(&self, tasks: &mut Tasks, hosted: String, suite: String) -> u32 {
-        self.start(tasks, hosted, |caller, host| async move { caller.evaluate(read(&suite)?, &host).await })
+        self.start(tasks, hosted, |caller, host| async move {
+            caller.evaluate(proofread(&suite, Suite::check_spelling)?, &host).await
+        })
     }
 
     /// Takes `MCPServerOptions`, and ends when the client has gone.

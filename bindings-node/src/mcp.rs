@@ -1,6 +1,13 @@
-use crate::{agent::read, data_error, tasks::Tasks};
+use crate::{
+    agent::{proofread, read},
+    data_error,
+    tasks::Tasks,
+};
 use futures::FutureExt;
-use kit_agent::mcp::Clients;
+use kit_agent::{
+    mcp::{Clients, ServerConfig},
+    spelling,
+};
 use kit_common::json;
 use napi_derive::napi;
 use std::sync::Arc;
@@ -19,7 +26,8 @@ impl McpClients {
     /// Takes `MCPServerConfig`s by name.
     #[napi(constructor, catch_unwind)]
     pub fn new(servers: String) -> napi::Result<Self> {
-        Ok(Self(Clients::new(read(&servers).map_err(data_error)?).into()))
+        let servers = proofread(&servers, |servers| spelling::check_each::<ServerConfig>("mcp.servers", servers));
+        Ok(Self(Clients::new(servers.map_err(data_error)?).into()))
     }
 
     /// `ServerStatus[]`.

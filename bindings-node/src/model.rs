@@ -1,12 +1,18 @@
-use crate::{agent::read, data_error, tasks::Tasks};
+use crate::{
+    agent::{proofread, read},
+    data_error,
+    tasks::Tasks,
+};
 use kit_agent::{
     AgentError,
+    definition::ModelConfig,
     hosted::Request,
     memory::{summarize, trim_with_summary},
     model::{ModelProvider, OnText},
-    providers::Vendors,
+    providers::{ProviderSettings, Vendors},
     records::Message,
     retry::RetryConfig,
+    spelling,
     trace::Notice,
 };
 use napi_derive::napi;
@@ -31,6 +37,8 @@ impl ModelVendors {
         let invalid = |_| {
             data_error(AgentError::invalid("Each of `providers` must be { apiKey?, baseURL?, headers?, timeoutMs? }"))
         };
+        let written = read(&providers).map_err(invalid)?;
+        spelling::check_each::<ProviderSettings>("providers", &written).map_err(data_error)?;
         Ok(Self(Arc::new(read(&providers).map_err(invalid)?)))
     }
 
@@ -51,13 +59,17 @@ impl ModelVendors {
 pub fn retry(tasks: &mut Tasks, config: String) -> u32 {
     tasks.start(|host| async move {
         let attempt = || async { Ok(host.call::<IgnoredAny>(&Request::Attempt).await.map(drop)?) };
-        read::<RetryConfig>(&config)?.run(attempt, || true).await
+        let config: RetryConfig = proofread(&config, |it| spelling::check::<RetryConfig>("`config`", it))?;
+        config.run(attempt, || true).await
     })
 }
 
 #[napi(catch_unwind)]
 pub fn summarize_messages(tasks: &mut Tasks, messages: String, model: String) -> u32 {
-    tasks.start(|host| async move { summarize(&read::<Vec<Message>>(&messages)?, &host, &read(&model)?).await })
+    tasks.start(|host| async move {
+        let model = proofread(&model, |it| spelling::check::<ModelConfig>("`modelConfig`", it))?;
+        summarize(&read::<Vec<Message>>(&messages)?, &host, &model).await
+    })
 }
 
 /// Starts a task that gives a summary or null, and the position of the first message that stays.

@@ -27,7 +27,8 @@ test("init, invoke, eval, playground and studio work in an empty folder", async 
   expect(await agentRunner(folder, ["init", "-y"])).toMatchObject({ code: 0 });
   const { dependencies } = JSON.parse(read("package.json"));
   expect(dependencies["@agent-runner/core"]).toBe(`file:${join(BIN, "../..")}`);
-  writeFileSync(join(folder, ".env"), fromWindows(`OPENAI_BASE_URL=${env.OPENAI_BASE_URL}\nOPENAI_API_KEY=${KEY}\n`));
+  const dotEnv = `# Keys\n   \nOPENAI_BASE_URL=${env.OPENAI_BASE_URL}\n  # indented\nOPENAI_API_KEY=${KEY}\n`;
+  writeFileSync(join(folder, ".env"), fromWindows(dotEnv));
 
   const invoked = await agentRunner(folder, ["invoke", "greeter", "good", "day"], { env: { OPENAI_API_KEY: "mine" } });
   expect(invoked).toEqual({ code: 0, stdout: "Hello there\n", stderr: expect.stringContaining("11 tokens") });

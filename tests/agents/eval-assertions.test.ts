@@ -46,12 +46,49 @@ describe("assertions", () => {
   test("a runaway regex fails alone, and other cases go on meanwhile", async () => {
     const seen = [];
     const regex = (input, value) => ({ input, assertions: [{ type: "regex", value }] });
-    const testCases = [regex(`${"a".repeat(60)}!`, "^(a+)+$"), regex("b", "b"), regex("c", "c")];
+    const testCases = [regex(`${"a".repeat(60)}!`, "^((?!b)a+)+\\1$"), regex("b", "b"), regex("c", "c")];
     const result = await evaluate({ testCases }, { concurrency: 2, onProgress: (at) => seen.push(at) });
-    expect(result.testCases[0].assertions).toMatchObject([failure(/timed out after 2 s/)]);
+    expect(result.testCases[0].assertions).toMatchObject([failure(/gave up/)]);
     expect(result.summary).toMatchObject({ passed: 2, failed: 1 });
     expect(seen).toEqual([0, 1, 2, 3]);
-  }, 20_000);
+  });
+
+  test("nested repeats are answered, however many cases hold them", async () => {
+    const testCase = { input: `${"a".repeat(60)}!`, assertions: [{ type: "regex", value: "^(a+)+$" }] };
+    const { testCases } = await evaluate({ testCases: Array(20).fill(testCase) });
+    expect(testCases.flatMap((it) => it.assertions)).toMatchObject(Array(20).fill(failure(/does not match/)));
+  });
+
+  test("a regex means what it does in JavaScript", async () => {
+    const sources = String.raw`^\d$ ^\w+$ caf\b caf\B ^\s$ a$ a.b ^[^]$ [] ^[[a&&b]$ a{,2} ^..$ [😀] ^(a)?\1b$
+      ^(?<it>a|b)\k<it>$ (?<=\$\d+)x (?<!a)b (?=a)*b ()*a (?:)+b \1(a) [^\W\d] \cJ ^[\0-\uffff]+$ É a|`.split(/\s+/);
+    const inputs = ["", "٣", "café", "\ufeff", "a\n", "a\rb", "\n", "&", "a{,2}", "😀", "b", "aA", "ab", "$12x"];
+    const values = sources.flatMap((source) => [source, `(?!never)(?:${source})`]);
+    const assertions = values.map((value) => ({ type: "regex", value }));
+    const { testCases } = await evaluate({ testCases: inputs.map((input) => ({ input, assertions })) });
+    for (const { input, assertions: results } of testCases) {
+      const matched = values.filter((_, at) => results[at].passed);
+      expect(matched, JSON.stringify(input)).toEqual(values.filter((value) => new RegExp(value, "i").test(input)));
+    }
+  });
+
+  test.each([
+    ["ran", { approveToolCall: () => true, toolContext: { card: 7 } }, undefined],
+    ["threw", { approveToolCall: () => true }, /failed: no card/],
+    ["was refused", { approveToolCall: () => false }, /not approved/],
+    ["had no one to approve it", {}, /needs approval/],
+  ])("tool-called needs a success, and tool-not-called fails, when the tool %s", async (_, options, reason) => {
+    const execute = (_input, { card }) => card ?? Promise.reject(new Error("no card"));
+    const { runner } = scripted([calling("lend"), "Done"], { tools: [tool("lend", execute, { needsApproval: true })] });
+    const assertions = ["tool-called", "tool-not-called"].map((type) => ({ type, value: "lend" }));
+    const [result] = (await runner.eval("a", { testCases: [{ input: "Go", assertions }], ...options })).testCases;
+    expect(result.assertions).toMatchObject([reason ? failure(reason) : { passed: true }, { passed: false }]);
+  });
+
+  test("a case with no expectation says that it checked nothing", async () => {
+    const ran = { type: "ran", passed: true, reason: expect.stringContaining("nothing else") };
+    expect(await caseOf({ input: "x" })).toMatchObject({ passed: true, score: 1, assertions: [ran] });
+  });
 
   test.each([
     ["find", true],

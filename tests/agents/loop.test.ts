@@ -221,7 +221,7 @@ test.each([
   }
 });
 
-test("a turn is one append, and only the log store may fail unnoticed", async () => {
+test("a turn is one append, and only the log store may fail without failing it", async () => {
   const store = new MemoryStore();
   const [append, cause] = [vi.spyOn(store, "append"), new Error("disk full")];
   const { runner } = scripted(["ok"], { store, logStore: { log: () => Promise.reject(cause) } });

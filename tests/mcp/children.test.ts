@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { tempFolder } from "../support/folders.ts";
 import { isRunning } from "../support/processes.ts";
-import { runScript } from "../support/projects.ts";
+import { runScript, startNode } from "../support/projects.ts";
 import { manager, runnerUsing, STDIO } from "./support.ts";
 
 const state = (clients) => clients.executeTool("kit", "state", {});
@@ -40,4 +42,27 @@ test("shutdown ends even a child that ignores the end of its input and SIGTERM",
   expect(running()).toHaveLength(2);
   await runner.shutdown();
   expect(running()).toEqual([]);
+});
+
+test("a child that crashes is explained by its stderr, without its keys", async () => {
+  const clients = manager({ kit: { ...STDIO, env: { KEY: "child-secret" } } });
+  const waiting = clients.executeTool("kit", "wait", {}).catch((error) => error);
+  await expect.poll(() => state(clients)).toMatchObject({ started: 1 });
+  process.kill((await state(clients)).pid, "SIGUSR2");
+  const said = expect.stringContaining("the key [redacted] has expired");
+  expect(await waiting).toMatchObject({ code: "MCP_ERROR", message: said });
+  expect(clients.getStatus()).toMatchObject([{ error: said }]);
+});
+
+test("a child that cannot start is explained by the end of its stderr, all of which is passed on", async () => {
+  const crash = `console.error("noise ".repeat(5000)); console.error(["no", "such", "folder"].join("-")); process.exitCode = 1`;
+  const folder = tempFolder({ "crash.js": crash });
+  const script = `import { MCPClientManager } from "@agent-runner/core";
+    const clients = new MCPClientManager({ kit: { command: process.execPath, args: [${JSON.stringify(join(folder, "crash.js"))}] } });
+    await clients.initialize();
+    console.log(clients.getStatus()[0].error);`;
+  const { stdout, stderr } = await startNode(import.meta.dirname, ["--input-type=module", "-e", script]).exited;
+  expect(stdout).toMatch(/stderr ends with:.*no-such-folder/s);
+  expect(stdout.length).toBeLessThan(5000);
+  expect(stderr.match(/noise/g)).toHaveLength(5000);
 });

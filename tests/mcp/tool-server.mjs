@@ -45,5 +45,8 @@ if (process.argv[1] === import.meta.filename) {
     setInterval(() => {}, 1000);
     process.on("SIGTERM", () => {});
   }
+  process.on("SIGUSR2", () => {
+    throw new Error(`the key ${process.env.KEY} has expired`);
+  });
   await toolServer().connect(new StdioServerTransport());
 }

@@ -48,6 +48,15 @@ for (const [name, open] of Object.entries(STORES)) {
       (await store.getLog(id))?.output,
     ];
 
+    test("removeContext removes one invocation's entries from one bucket", async () => {
+      const add = (id, invocationId) => store.addContext(id, { ...entry(id, invocationId), invocationId });
+      for (const id of ["x", "y"]) for (const invocationId of ["kept", "failed"]) await add(id, invocationId);
+      await store.removeContext("x", "failed");
+      await store.removeContext("absent", "failed");
+      expect(contents(await store.getContext("x"))).toEqual(["kept"]);
+      expect(contents(await store.getContext("y"))).toEqual(["kept", "failed"]);
+    });
+
     test("what is absent reads as nothing, and can be deleted", async () => {
       await Promise.all([store.deleteAgent("x"), store.deleteSession("x"), store.clearContext("x")]);
       expect([await store.getAgent("x"), await store.getLog("x")]).toEqual([null, null]);

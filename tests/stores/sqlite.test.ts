@@ -69,3 +69,7 @@ test("a script that leaves its store open exits, with its writes kept", async ()
   await runScript(import.meta.dirname, script, { DATABASE: path });
   expect(await closing(new SqliteStore(path)).getAgent("a")).toMatchObject(agent("a"));
 });
+
+test("`database` says what to do instead", () => {
+  expect(() => closing(new SqliteStore(":memory:")).database).toThrow(/no `database`.*open the same file/);
+});

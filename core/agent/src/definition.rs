@@ -64,6 +64,15 @@ pub struct ToolReference {
     pub source: ToolSource,
 }
 
+/// Who checks an output against the `outputSchema`.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum SchemaOwner {
+    #[default]
+    Engine,
+    /// The JSON Schema only describes a validator, such as Zod's, that the caller holds.
+    Caller,
+}
+
 #[derive(Deserialize, TS)]
 pub struct Example {
     pub input: String,
@@ -90,6 +99,8 @@ pub struct Agent {
     pub output_schema: Option<Value>,
     /// Whether the output is added to the invocation's context buckets. Default: only without a session.
     pub context_write: Option<bool>,
+    #[serde(skip)]
+    pub(crate) schema_owner: SchemaOwner,
     #[serde(skip)]
     validator: OnceLock<std::result::Result<Validator, String>>,
 }

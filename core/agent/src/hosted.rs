@@ -6,7 +6,7 @@ use crate::{
     model::{ModelProvider, OnText, Prompt, Reply},
     providers::{Environment, Vendors},
     store::{Store, StoreCall},
-    tools::{ToolHost, ToolOutcome, ToolUse},
+    tools::{OutputCheck, ToolHost, ToolOutcome, ToolUse},
     trace::{Notice, Observer},
 };
 use async_trait::async_trait;
@@ -38,6 +38,10 @@ pub enum Request<'a> {
     },
     Approve {
         call: &'a ToolUse<'a>,
+    },
+    /// Answered with the violations.
+    CheckOutput {
+        check: &'a OutputCheck<'a>,
     },
     Generate {
         prompt: &'a Prompt,
@@ -159,6 +163,10 @@ impl ToolHost for Host {
 
     async fn approve(&self, call: &ToolUse<'_>) -> Result<Option<bool>> {
         Ok(self.call(&Request::Approve { call }).await?)
+    }
+
+    async fn check_output(&self, check: &OutputCheck<'_>) -> Result<Vec<String>> {
+        Ok(self.call(&Request::CheckOutput { check }).await?)
     }
 }
 

@@ -16,6 +16,7 @@ pub mod providers;
 pub mod records;
 pub mod retry;
 mod runner;
+pub mod spelling;
 pub mod store;
 pub mod tools;
 pub mod trace;

@@ -1,20 +1,25 @@
 use crate::{
     AgentError, Result,
     config::Settings,
-    definition::Agent,
+    definition::{Agent, SchemaOwner},
     mcp::Clients,
     memory::Summaries,
     model::ModelProvider,
     records::StoredAgent,
+    spelling,
     store::Store,
     tools::{Registry, ToolHost},
-    trace::Observer,
+    trace::{Notice, Observer},
 };
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-use std::sync::Arc;
-use tokio::sync::RwLock;
-use tokio_util::sync::CancellationToken;
+use serde_json::json;
+use std::{collections::HashSet, sync::Arc, time::Duration};
+use tokio::time::timeout;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+/// How long a shutdown waits for writes, and an invocation for its log.
+pub(crate) const STORE_PATIENCE: Duration = Duration::from_secs(5);
 
 /// What lasts from one invocation to the next.
 #[derive(Default)]
@@ -24,8 +29,12 @@ pub struct Runner {
     pub tools: Registry,
     pub mcp: Arc<Clients>,
     pub(crate) summaries: Summaries,
-    /// Held for reading while an invocation saves its outcome.
-    pub(crate) saving: RwLock<()>,
+    /// The invocations that are saving their outcome.
+    pub(crate) saving: TaskTracker,
+    /// Tells them that the shutdown waits no longer.
+    pub(crate) abandon: CancellationToken,
+    /// Stored agents whose spelling has been checked.
+    proofread: Mutex<HashSet<String>>,
 }
 
 impl Runner {
@@ -34,8 +43,14 @@ impl Runner {
     }
 
     pub fn register(&self, stored: StoredAgent) -> Result<()> {
-        let agent = Agent::read(&stored)?.into();
-        self.agents.lock().insert(stored.id.clone(), (stored, agent));
+        self.register_with_schema(stored, SchemaOwner::Engine)
+    }
+
+    pub fn register_with_schema(&self, stored: StoredAgent, owner: SchemaOwner) -> Result<()> {
+        spelling::check_definition(&json!(stored))?;
+        let mut agent = Agent::read(&stored)?;
+        agent.schema_owner = owner;
+        self.agents.lock().insert(stored.id.clone(), (stored, agent.into()));
         Ok(())
     }
 
@@ -45,7 +60,10 @@ impl Runner {
 
     /// Waits for outcomes that are being saved, and closes MCP connections.
     pub async fn shut_down(&self) {
-        drop(self.saving.write().await);
+        self.saving.close();
+        if timeout(STORE_PATIENCE, self.saving.wait()).await.is_err() {
+            self.abandon.cancel();
+        }
         self.mcp.close().await;
     }
 }
@@ -80,6 +98,10 @@ impl Caller {
         }
     }
 
+    pub(crate) fn warn(&self, message: &str) {
+        self.observer.tell(&Notice::Warning { message });
+    }
+
     pub(crate) fn tracer(&self) -> Option<&dyn Observer> {
         self.is_traced.then_some(&*self.observer)
     }
@@ -89,17 +111,26 @@ impl Caller {
         let registered = self.runner.agents.lock().get(id).map(|(stored, _)| stored.clone());
         match registered {
             Some(stored) => Ok(stored),
-            None => {
-                self.stores.agents.agent(id).await?.ok_or_else(|| AgentError::AgentNotFound { agent_id: id.into() })
-            }
+            None => self.stored_definition(id).await,
         }
+    }
+
+    /// What is stored must open, so a misspelt key in it is only warned of.
+    async fn stored_definition(&self, id: &str) -> Result<StoredAgent> {
+        let found = self.unless_cancelled(self.stores.agents.agent(id)).await?;
+        let stored = found.ok_or_else(|| AgentError::AgentNotFound { agent_id: id.into() })?;
+        let is_first_use = self.runner.proofread.lock().insert(id.into());
+        if is_first_use && let Err(mistake) = spelling::check_definition(&json!(stored)) {
+            self.warn(&mistake.to_string());
+        }
+        Ok(stored)
     }
 
     pub(crate) async fn agent(&self, id: &str) -> Result<Arc<Agent>> {
         let registered = self.runner.agents.lock().get(id).map(|(_, agent)| agent.clone());
         match registered {
             Some(agent) => Ok(agent),
-            None => Ok(Agent::read(&self.unless_cancelled(self.definition(id)).await?)?.into()),
+            None => Ok(Agent::read(&self.stored_definition(id).await?)?.into()),
         }
     }
 

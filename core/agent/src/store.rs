@@ -27,6 +27,8 @@ pub trait Store: Send + Sync {
 
     async fn context(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<ContextEntry>>;
     async fn add_context(&self, entry: ContextEntry) -> StoreResult<()>;
+    /// Removes what one invocation added.
+    async fn remove_context(&self, id: &str, invocation_id: &str) -> StoreResult<()>;
     async fn clear_context(&self, id: &str) -> StoreResult<()>;
 
     async fn put_log(&self, log: InvocationLog) -> StoreResult<()>;
@@ -56,6 +58,7 @@ pub enum StoreCall {
     ListSessions((Option<String>,)),
     GetContext((String,)),
     AddContext(String, ContextEntry),
+    RemoveContext(String, String),
     ClearContext((String,)),
     Log((InvocationLog,)),
     GetLogs((Option<LogFilter>,)),
@@ -81,6 +84,7 @@ impl StoreCall {
             Self::AddContext(context_id, entry) => {
                 to_raw_value(&store.add_context(ContextEntry { context_id, ..entry }).await?)
             }
+            Self::RemoveContext(id, invocation_id) => to_raw_value(&store.remove_context(&id, &invocation_id).await?),
             Self::ClearContext((id,)) => to_raw_value(&store.clear_context(&id).await?),
             Self::Log((log,)) => to_raw_value(&store.put_log(log).await?),
             Self::GetLogs((filter,)) => to_raw_value(&store.logs(filter.unwrap_or_default()).await?),
@@ -142,6 +146,10 @@ impl Store for Host {
 
     async fn add_context(&self, entry: ContextEntry) -> StoreResult<()> {
         StoreCall::AddContext(entry.context_id.clone(), entry).order(self).await
+    }
+
+    async fn remove_context(&self, id: &str, invocation_id: &str) -> StoreResult<()> {
+        StoreCall::RemoveContext(id.into(), invocation_id.into()).order(self).await
     }
 
     async fn clear_context(&self, id: &str) -> StoreResult<()> {

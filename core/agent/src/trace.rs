@@ -24,6 +24,7 @@ pub enum Notice<'a> {
     ToolCallEnd { tool_call: &'a ToolCallRecord, position: usize },
     StepComplete { step: u32, tool_calls: &'a [ToolCallRecord], position: usize },
     EvalProgress { completed: usize, total: usize, name: &'a str },
+    Warning { message: &'a str },
     SpanStart { span: u32, parent: Option<u32>, start: SpanStart<'a> },
     SpanEnd { span: u32, result: Option<SpanResult<'a>>, error: Option<&'a AgentError> },
 }

@@ -151,15 +151,19 @@ impl Task {
     {
         let mailbox = Arc::new(Mailbox { state: Mutex::default(), ring: Box::new(ring) });
         let host = Host(mailbox.clone());
-        let work = AssertUnwindSafe(start(host.clone())).catch_unwind().map(move |outcome| {
+        let work = start(host.clone()).map(move |outcome| {
             host.0.post(&match outcome {
-                Ok(Ok(output)) => Message::<(), (), _, _>::Done(output),
-                Ok(Err(error)) => Message::Failed(error),
-                Err(panic) => {
-                    let text = panic.downcast_ref::<String>().map(String::as_str);
-                    Message::Panicked(text.or(panic.downcast_ref().copied()).unwrap_or_default().into())
-                }
+                Ok(output) => Message::<(), (), _, _>::Done(output),
+                Err(error) => Message::Failed(error),
             });
+        });
+        // Around the posting too, since serialising the outcome can panic.
+        let host = Host(mailbox.clone());
+        let work = AssertUnwindSafe(work).catch_unwind().map(move |outcome| {
+            let Err(panic) = outcome else { return };
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref().copied()).unwrap_or_default();
+            host.0.post(&Message::<(), (), (), ()>::Panicked(text.into()));
         });
         Self { work: Some(work.boxed()), mailbox }
     }
@@ -226,6 +230,14 @@ mod tests {
     fn a_panic_becomes_a_message() {
         let mut task = Task::new::<(), (), _>(|| {}, |_| async { panic!("broken") });
         assert_eq!(task.advance(None), [r#"{"panicked":"broken"}"#]);
+    }
+
+    #[test]
+    fn an_outcome_that_cannot_be_serialised_ends_the_task() {
+        let with_tuple_keys = HashMap::from([((1, 2), 3)]);
+        let mut task = Task::new::<_, (), _>(|| {}, |_| async { Ok(with_tuple_keys) });
+        assert!(task.advance(None)[0].starts_with(r#"{"panicked":"#));
+        assert!(task.has_ended());
     }
 
     #[test]

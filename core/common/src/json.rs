@@ -1,3 +1,4 @@
+use crate::whole_numbers::WholeNumbers;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -29,7 +30,7 @@ pub fn to_string(value: &impl Serialize) -> String {
 
 /// Deserialises users' data. The error names the field at fault.
 pub fn decode<'de, T: Deserialize<'de>>(source: impl Deserializer<'de>) -> Result<T, String> {
-    serde_path_to_error::deserialize(source).map_err(|error| match error.path().iter().next() {
+    serde_path_to_error::deserialize(WholeNumbers(source)).map_err(|error| match error.path().iter().next() {
         Some(_) => format!("`{}`: {}", error.path(), error.inner()),
         None => error.inner().to_string(),
     })
@@ -48,7 +49,7 @@ pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, SyntaxError> {
     check_nesting(json)?;
     let mut source = serde_json::Deserializer::from_str(json);
     source.disable_recursion_limit();
-    T::deserialize(&mut source).and_then(|value| source.end().map(|()| value)).map_err(|error| {
+    T::deserialize(WholeNumbers(&mut source)).and_then(|value| source.end().map(|()| value)).map_err(|error| {
         let problem = error.to_string().rsplit_once(" at line ").map_or(error.to_string(), |(it, _)| it.into());
         SyntaxError { line: error.line().max(1), problem: format!("the JSON is not valid: {problem}") }
     })
@@ -74,6 +75,11 @@ fn check_nesting(json: &str) -> Result<(), SyntaxError> {
         }
     }
     Ok(())
+}
+
+/// A whole number that is not negative, however it is written.
+pub fn whole_number(value: &Value) -> Option<u64> {
+    u64::deserialize(WholeNumbers(value)).ok()
 }
 
 pub fn is_deeper_than(value: &Value, levels: usize) -> bool {

@@ -10,3 +10,4 @@ pub mod schema;
 pub mod text;
 pub mod time;
 pub mod typescript;
+mod whole_numbers;

@@ -45,3 +45,15 @@ pub fn without_fence(text: &str) -> &str {
         body.unwrap_or_else(|| inside.trim_start_matches("json")).trim()
     })
 }
+
+/// The known word that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_WORD: usize = 64;
+    if word.len() > LONGEST_WORD {
+        return None;
+    }
+    let word = word.to_lowercase();
+    let allowed_edits = (word.len() / 3).max(1);
+    let distances = known.into_iter().map(|it| (strsim::damerau_levenshtein(&word, &it.to_lowercase()), it));
+    distances.filter(|(edits, _)| *edits <= allowed_edits).min_by_key(|(edits, _)| *edits).map(|(_, it)| it)
+}

@@ -140,6 +140,16 @@ impl Store for JsonFileStore {
         self.contexts.update(&id, add).await
     }
 
+    async fn remove_context(&self, id: &str, invocation_id: &str) -> StoreResult<()> {
+        let invocation_id = invocation_id.to_owned();
+        let remove = move |found: Option<Bucket>| {
+            let mut bucket = found?;
+            bucket.entries.retain(|entry| entry.invocation_id != invocation_id);
+            (!bucket.entries.is_empty()).then_some(bucket)
+        };
+        self.contexts.update(id, remove).await
+    }
+
     async fn clear_context(&self, id: &str) -> StoreResult<()> {
         self.contexts.update(id, |_| None).await
     }

@@ -98,6 +98,13 @@ impl Store for MemoryStore {
         Ok(())
     }
 
+    async fn remove_context(&self, id: &str, invocation_id: &str) -> StoreResult<()> {
+        if let Some(entries) = self.contexts.lock().get_mut(id) {
+            entries.retain(|entry| entry.invocation_id != invocation_id);
+        }
+        Ok(())
+    }
+
     async fn clear_context(&self, id: &str) -> StoreResult<()> {
         self.contexts.lock().remove(id);
         Ok(())

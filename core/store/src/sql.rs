@@ -242,6 +242,11 @@ impl Store for SqlStore {
         self.write(self.insert("context_entries", columns)).await
     }
 
+    async fn remove_context(&self, id: &str, invocation_id: &str) -> StoreResult<()> {
+        let delete = self.sql("DELETE FROM {p}context_entries WHERE context_id = $1 AND invocation_id = $2");
+        self.write(delete.bind(id).bind(invocation_id)).await
+    }
+
     async fn clear_context(&self, id: &str) -> StoreResult<()> {
         self.write(self.sql("DELETE FROM {p}context_entries WHERE context_id = $1").bind(id)).await
     }

@@ -1,5 +1,6 @@
 // One caller's side of a task: its signal, its toolContext, and the objects that the engine may call.
 import type { OpenCall } from "@runner-kit/bridge/open-call";
+import { parse, type Schema } from "@runner-kit/bridge/schema";
 import { messageOf } from "@runner-kit/bridge/values";
 import type native from "@runner-kit/native";
 import type {
@@ -7,6 +8,7 @@ import type {
   InvokeResult,
   InvokeSettings,
   Notice,
+  OutputCheck,
   Request,
   ToolCallRecord,
   ToolOutcome,
@@ -15,11 +17,12 @@ import type {
 import { Exceptions, requireText, storableId, task, toJson } from "./engine.js";
 import { ValidationError } from "./errors.js";
 import { HostedProvider } from "./hosted-provider.js";
+import { keyChecker } from "./keys.js";
 import { isBuiltInProvider, readVariables } from "./provider.js";
 import { Spans } from "./spans.js";
 import { callStore, isHosted, type Stores } from "./stores/concerns.js";
 import type { AgentSpan, Telemetry } from "./telemetry.js";
-import { runTool } from "./tools.js";
+import { describeIssue, runTool } from "./tools.js";
 import type { InvokeOptions, ModelProvider, StreamEvent, ToolContext, ToolDefinition } from "./types.js";
 
 /** All that a runner is made of. */
@@ -28,6 +31,8 @@ export interface Parts {
   stores: Stores;
   model: ModelProvider;
   tools: Map<string, ToolDefinition>;
+  /** By the id of a registered agent whose `outputSchema` is one. */
+  validators: Map<string, Schema>;
   telemetry: Telemetry;
 }
 
@@ -39,6 +44,18 @@ export interface Hooks {
   /** For requests that belong to the task at hand. */
   answer?(request: Request): unknown;
 }
+
+const checkOptionKeys = keyChecker<InvokeOptions>("the options", {
+  sessionId: true,
+  contextIds: true,
+  extraContext: true,
+  toolContext: true,
+  signal: true,
+  maxSteps: true,
+  attachments: true,
+  approveToolCall: true,
+  _recursionDepth: true,
+});
 
 function settingsOf(options: InvokeOptions, isStreamed: boolean): InvokeSettings {
   const { sessionId, contextIds, extraContext, maxSteps, attachments, _recursionDepth: depth } = options;
@@ -61,6 +78,8 @@ export class Caller {
   readonly #exceptions = new Exceptions();
   /** What tools returned, by position: a record gives back the very value, not its JSON. */
   readonly #outputs = new Map<number, unknown>();
+  /** What the agent's own validator made of its output. */
+  #validated: { parsed: unknown } | undefined;
   #spans: Spans | undefined;
   #provider: HostedProvider | undefined;
 
@@ -98,16 +117,19 @@ export class Caller {
 
   async invoke(agentId: string, input: string): Promise<InvokeResult> {
     const [id, text] = [storableId(requireText(agentId, "agentId")), requireText(input, "input")];
+    checkOptionKeys(this.options);
     const settings = toJson(settingsOf(this.options, !!this.hooks.emit), "The options");
     const result = await this.run<InvokeResult>((engine, tasks, hosted) =>
       engine.invoke(tasks, hosted, id, text, settings),
     );
     this.#restoreOutputs(result.toolCalls, 0);
+    if (this.#validated) result.parsed = this.#validated.parsed;
     this.hooks.emit?.({ type: "done", result });
     return result;
   }
 
   async executeTool(name: string, input: unknown): Promise<unknown> {
+    checkOptionKeys(this.options);
     const [tool, json] = [requireText(name, "name"), toJson(input ?? {}, "The input")];
     const output = await this.run((engine, tasks, hosted) => engine.executeTool(tasks, hosted, tool, json));
     return this.#outputs.has(0) ? this.#outputs.get(0) : output;
@@ -123,6 +145,7 @@ export class Caller {
 
   #notice(notice: Notice): void {
     if (notice.type === "text-delta" || notice.type === "tool-call-start") this.hooks.emit?.(notice);
+    else if (notice.type === "warning") process.emitWarning(notice.message, "AgentRunnerWarning");
     else if (notice.type === "eval-progress") this.hooks.onProgress?.(notice.completed, notice.total, notice.name);
     else if (notice.type === "tool-call-end") {
       this.#restoreOutputs([notice.toolCall], notice.position);
@@ -152,6 +175,8 @@ export class Caller {
         return this.#runTool(request.call, call);
       case "approve":
         return this.#approve(request.call);
+      case "checkOutput":
+        return this.#checkOutput(request.check);
       case "generate":
       case "openStream":
       case "nextText":
@@ -166,6 +191,12 @@ export class Caller {
   async #approve({ id, name, input, agentId, invocationId, sessionId }: ToolUse): Promise<boolean | null> {
     if (!this.options.approveToolCall) return null;
     return (await this.options.approveToolCall({ id, name, input, agentId, invocationId, sessionId })) === true;
+  }
+
+  async #checkOutput({ agentId, value, isNested }: OutputCheck): Promise<string[]> {
+    const { value: parsed, issues = [] } = await parse(this.parts.validators.get(agentId) as Schema, value);
+    if (!isNested) this.#validated = { parsed };
+    return issues.map(describeIssue);
   }
 
   async #runTool(use: ToolUse, call: OpenCall): Promise<ToolOutcome> {

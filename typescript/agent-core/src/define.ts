@@ -1,12 +1,34 @@
 import { isSchema } from "@runner-kit/bridge/schema";
 import native from "@runner-kit/native";
-import { call, toJson } from "./engine.js";
+import { definitionJson, rememberValidator, validatorOf } from "./definition-json.js";
+import { call } from "./engine.js";
 import { ValidationError } from "./errors.js";
-import type { AgentDefinition, ToolDefinition } from "./types.js";
+import { keyChecker } from "./keys.js";
+import type { AgentDefinition, AgentInput, DefinedAgent, ToolDefinition } from "./types.js";
 
-/** A checked copy, with `createdAt` and `updatedAt` filled in. */
-export function defineAgent(definition: AgentDefinition): AgentDefinition {
-  return JSON.parse(call(() => native.defineAgent(toJson(definition, "An agent definition"))));
+const checkToolKeys = keyChecker<ToolDefinition>("a tool definition", {
+  name: true,
+  description: true,
+  input: true,
+  needsApproval: true,
+  execute: true,
+});
+
+function checked(definition: AgentInput, isStored: boolean): AgentDefinition {
+  return JSON.parse(call(() => native.defineAgent(definitionJson(definition), isStored)));
+}
+
+/** A checked copy that is plain JSON, with `createdAt` and `updatedAt` filled in. */
+export function defineAgent<Output = unknown>(definition: AgentInput<Output>): DefinedAgent<Output> {
+  const agent = checked(definition, false);
+  const validator = validatorOf(definition.outputSchema);
+  if (validator && agent.outputSchema) rememberValidator(agent.outputSchema, validator);
+  return agent;
+}
+
+/** As `defineAgent`, but no key is refused for its spelling. */
+export function checkStoredAgent(definition: AgentDefinition): AgentDefinition {
+  return checked(definition, true);
 }
 
 export function defineTool<TInput, TCtx = unknown>(tool: ToolDefinition<TInput, TCtx>): ToolDefinition<TInput, TCtx> {
@@ -18,5 +40,6 @@ export function defineTool<TInput, TCtx = unknown>(tool: ToolDefinition<TInput, 
     typeof execute !== "function" && "an 'execute' function",
   ].find(Boolean);
   if (missing) throw new ValidationError(`A tool definition requires ${missing}`);
+  checkToolKeys(tool);
   return tool;
 }

@@ -88,9 +88,9 @@ export function call<Output>(work: () => Output): Output {
   return callEngine(work, (error: AgentError) => new Exceptions().rebuild(error) as Error);
 }
 
-export function toJson(value: unknown, subject: string): string {
+export function toJson(value: unknown, subject: string, replacer?: (key: string, value: unknown) => unknown): string {
   try {
-    return JSON.stringify(value) ?? "null";
+    return JSON.stringify(value, replacer) ?? "null";
   } catch (error) {
     throw new errors.ValidationError(`${subject} cannot be written as JSON: ${messageOf(error)}`);
   }

@@ -1,8 +1,10 @@
 import native from "@runner-kit/native";
 import type { AssertionResult, EvalResult, EvalTestCase, InvokeResult, Request } from "@runner-kit/native/types/agent";
 import { Caller, type Parts } from "./caller.js";
+import { definitionJson } from "./definition-json.js";
 import { toJson } from "./engine.js";
 import { ValidationError } from "./errors.js";
+import { keyChecker } from "./keys.js";
 import type { AgentDefinition, InvokeOptions } from "./types.js";
 
 type PluginResult = Omit<AssertionResult, "type"> & { type?: string };
@@ -10,7 +12,7 @@ type PluginResult = Omit<AssertionResult, "type"> & { type?: string };
 // biome-ignore lint/suspicious/noExplicitAny: a plugin reads its own settings without a cast
 export type CustomAssertionFn = (output: string, input: string, value: any) => PluginResult | Promise<PluginResult>;
 
-export interface EvalOptions {
+export interface EvalOptions extends Pick<InvokeOptions, "toolContext" | "approveToolCall"> {
   /** Replace the agent's own. */
   testCases?: EvalTestCase[];
   signal?: AbortSignal;
@@ -31,25 +33,44 @@ export type Invoke = (
   options: InvokeOptions,
 ) => Promise<Pick<InvokeResult, "output"> & Partial<InvokeResult>>;
 
-export async function evaluate(
-  parts: Parts,
-  agent: AgentDefinition,
-  options: EvalOptions & { invoke: Invoke; hasJudge: boolean },
-): Promise<EvalResult> {
+type Evaluation = EvalOptions & { invoke: Invoke; hasJudge: boolean };
+
+const checkOptionKeys = keyChecker<Omit<Evaluation, "hasJudge"> & { modelProvider: unknown }>("the options", {
+  testCases: true,
+  signal: true,
+  onProgress: true,
+  customAssertions: true,
+  concurrency: true,
+  repeat: true,
+  passThreshold: true,
+  toolContext: true,
+  approveToolCall: true,
+  invoke: true,
+  modelProvider: true,
+});
+
+export async function evaluate(parts: Parts, agent: AgentDefinition, options: Evaluation): Promise<EvalResult> {
+  checkOptionKeys(options);
+  const { toolContext, approveToolCall } = options;
   const { signal, testCases, concurrency, repeat, passThreshold, hasJudge, customAssertions: plugins = {} } = options;
   if (typeof options.invoke !== "function") throw new ValidationError("An eval requires an 'invoke' function");
   const { id, model, eval: config } = { ...agent };
-  const suite = toJson(
+  const suite = definitionJson(
     { id, model, eval: config, testCases, concurrency, repeat, passThreshold, hasJudge },
     "The test cases",
   );
 
   async function answer(request: Request): Promise<unknown> {
     if (request.ask === "evalInvoke") {
-      const given = { ...(request.context !== null && { extraContext: request.context }), ...(signal && { signal }) };
+      const given = {
+        ...(request.context !== null && { extraContext: request.context }),
+        ...(signal && { signal }),
+        ...(toolContext && { toolContext }),
+        ...(approveToolCall && { approveToolCall }),
+      };
       const { output, toolCalls } = await options.invoke(id, request.input, given);
       // What a tool returned need not be JSON, and no assertion reads it.
-      return { output, toolCalls: toolCalls?.map(({ id = "", name, input }) => ({ id, name, input })) };
+      return { output, toolCalls: toolCalls?.map(({ id = "", name, input, error }) => ({ id, name, input, error })) };
     }
     if (request.ask !== "evalPlugin" || !Object.hasOwn(plugins, request.plugin)) return null;
     return { ...(await plugins[request.plugin]?.(request.output, request.input, request.value)) };

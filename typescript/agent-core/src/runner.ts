@@ -2,8 +2,10 @@ import { streaming } from "@runner-kit/bridge/channel";
 import native from "@runner-kit/native";
 import type { ContextEntry, EvalResult, InlineTool, InvokeResult, ToolInfo } from "@runner-kit/native/types/agent";
 import { Caller, type Parts } from "./caller.js";
+import { definitionJson, validatorOf } from "./definition-json.js";
 import { call, storableId, task, toJson } from "./engine.js";
 import { type EvalOptions, evaluate, type Invoke } from "./eval.js";
+import { keyChecker } from "./keys.js";
 import { clientsOf, MCPClientManager, type MCPServerDetails, type MCPServerStatus } from "./mcp/clients.js";
 import { AISDKModelProvider, vendorsOf } from "./provider.js";
 import { handleOf } from "./stores/engine-store.js";
@@ -11,6 +13,29 @@ import { MemoryStore } from "./stores/local.js";
 import { Telemetry } from "./telemetry.js";
 import { describeTool } from "./tools.js";
 import type * as types from "./types.js";
+
+/** As long as the engine waits for pending writes. */
+const CLOSE_PATIENCE_MS = 5000;
+
+const checkConfigKeys = keyChecker<types.RunnerConfig>("the runner's config", {
+  store: true,
+  agentStore: true,
+  sessionStore: true,
+  contextStore: true,
+  logStore: true,
+  tools: true,
+  mcp: true,
+  modelProvider: true,
+  providers: true,
+  telemetry: true,
+  session: true,
+  context: true,
+  defaults: true,
+  retry: true,
+  maxRecursionDepth: true,
+  maxToolConcurrency: true,
+});
+const checkMcpKeys = keyChecker<NonNullable<types.RunnerConfig["mcp"]>>("`mcp`", { servers: true });
 
 const parts = new WeakMap<Runner, Parts>();
 
@@ -53,6 +78,8 @@ export class Runner {
 
   constructor(readonly runnerConfig: types.RunnerConfig = {}) {
     const config = runnerConfig;
+    checkConfigKeys(config);
+    checkMcpKeys(config.mcp);
     const shared = config.store ?? new MemoryStore();
     const stores = {
       agents: config.agentStore ?? shared,
@@ -68,7 +95,8 @@ export class Runner {
     const engine = call(
       () => new native.AgentRunner(settings, clientsOf(this.#mcp), vendorsOf(model), agents, sessions, contexts, logs),
     );
-    this.#parts = { engine, stores, model, tools: new Map(), telemetry: new Telemetry(config.telemetry) };
+    const telemetry = new Telemetry(config.telemetry);
+    this.#parts = { engine, stores, model, tools: new Map(), validators: new Map(), telemetry };
     parts.set(this, this.#parts);
     for (const tool of config.tools ?? []) this.registerTool(tool);
   }
@@ -94,10 +122,12 @@ export class Runner {
   }
 
   /** In memory only. It replaces a registered agent of the same id, and hides a stored one. */
-  registerAgent(agent: Omit<types.AgentDefinition, "model"> & Partial<Pick<types.AgentDefinition, "model">>): void {
-    call(() =>
-      this.#parts.engine.registerAgent(toJson({ ...agent, id: storableId(agent?.id) }, "An agent definition")),
-    );
+  registerAgent(agent: Omit<types.AgentInput, "model"> & Partial<Pick<types.AgentInput, "model">>): void {
+    const id = storableId(agent?.id);
+    const validator = validatorOf(agent?.outputSchema);
+    call(() => this.#parts.engine.registerAgent(definitionJson({ ...agent, id }), validator !== undefined));
+    // An invocation of the agent that this replaces may still ask for its validator.
+    if (validator) this.#parts.validators.set(id, validator);
   }
 
   /** Whether the agent was registered in code, rather than stored. */
@@ -111,7 +141,11 @@ export class Runner {
 
   /** A registered agent, else a stored one. Rejects with `AgentNotFoundError`. */
   getAgent(agentId: string): Promise<types.AgentDefinition> {
-    return new Caller(this.#parts).run((engine, tasks, hosted) =>
+    return this.#definition(agentId);
+  }
+
+  #definition(agentId: string, signal?: AbortSignal): Promise<types.AgentDefinition> {
+    return new Caller(this.#parts, { signal }).run((engine, tasks, hosted) =>
       engine.definition(tasks, hosted, storableId(agentId)),
     );
   }
@@ -122,11 +156,23 @@ export class Runner {
     this.#parts.tools.set(spec.name.toWellFormed(), tool);
   }
 
+  invoke<Output>(
+    agentId: types.AgentId<Output>,
+    input: string,
+    options?: types.InvokeOptions,
+  ): Promise<types.ResultOf<Output>>;
+  invoke(agentId: string, input: string, options?: types.InvokeOptions): Promise<InvokeResult>;
   invoke(agentId: string, input: string, options?: types.InvokeOptions): Promise<InvokeResult> {
     return new Caller(this.#parts, { ...options }).invoke(agentId, input);
   }
 
   /** Starts at once. Leaving the loop before `done` cancels the run. */
+  stream<Output>(
+    agentId: types.AgentId<Output>,
+    input: string,
+    options?: types.InvokeOptions,
+  ): types.InvokeStream<Output>;
+  stream(agentId: string, input: string, options?: types.InvokeOptions): types.InvokeStream;
   stream(agentId: string, input: string, options?: types.InvokeOptions): types.InvokeStream {
     const { channel, result } = streaming<types.StreamEvent, InvokeResult>(options?.signal, (signal, emit) =>
       new Caller(this.#parts, { ...options, signal }, { emit }).invoke(agentId, input),
@@ -137,19 +183,30 @@ export class Runner {
   /** Runs the agent's test cases, each without a session. */
   async eval(agentId: string, options?: EvalOptions): Promise<EvalResult> {
     const invoke: Invoke = (id, input, given) => this.invoke(id, input, given);
-    return evaluate(this.#parts, await this.getAgent(agentId), { ...options, invoke, hasJudge: true });
+    const agent = await this.#definition(agentId, options?.signal);
+    return evaluate(this.#parts, agent, { ...options, invoke, hasJudge: true });
   }
 
-  /** Waits for pending writes, then closes MCP connections and stores. It never rejects, and may be repeated. */
+  /** Waits for pending writes, then closes MCP connections and stores. It never rejects or hangs, and may be repeated. */
   async shutdown(): Promise<void> {
     await Promise.allSettled([task((tasks) => this.#parts.engine.shutDown(tasks)), this.#mcp.shutdown()]);
     const stores = new Set<Partial<types.UnifiedStore> | undefined>([
       ...Object.values(this.#parts.stores),
       this.runnerConfig.store,
     ]);
-    this.#closing ??= Promise.allSettled([...stores].map(async (store) => store?.close?.()));
+    this.#closing ??= closeStores([...stores]);
     await this.#closing;
   }
+}
+
+async function closeStores(stores: (Partial<types.UnifiedStore> | undefined)[]): Promise<void> {
+  const closing = Promise.allSettled(stores.map(async (store) => store?.close?.()));
+  let timer: NodeJS.Timeout | undefined;
+  const patience = new Promise((resolve) => {
+    timer = setTimeout(resolve, CLOSE_PATIENCE_MS);
+  });
+  await Promise.race([closing, patience]);
+  clearTimeout(timer);
 }
 
 export function createRunner(config?: types.RunnerConfig): Runner {

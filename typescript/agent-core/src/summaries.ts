@@ -2,6 +2,7 @@ import native from "@runner-kit/native";
 import type { Message, ModelConfig } from "@runner-kit/native/types/agent";
 import { type AgentHost, task, toJson } from "./engine.js";
 import { HostedProvider } from "./hosted-provider.js";
+import { keyChecker } from "./keys.js";
 import type { ModelProvider } from "./types.js";
 
 function hostFor(provider: ModelProvider, signal: AbortSignal | undefined): AgentHost {
@@ -30,8 +31,17 @@ export interface TrimOptions {
   signal?: AbortSignal;
 }
 
+const checkTrimKeys = keyChecker<TrimOptions>("the options", {
+  maxMessages: true,
+  keepRecent: true,
+  modelProvider: true,
+  modelConfig: true,
+  signal: true,
+});
+
 /** Past `maxMessages`, gives one `system` message that sums up the older messages, and then the recent ones. */
 export async function trimHistoryWithSummary(messages: Message[], options: TrimOptions): Promise<Message[]> {
+  checkTrimKeys(options);
   const { modelProvider, signal, ...limits } = options;
   const [summary, firstKept] = await task<[Message | null, number]>(
     (tasks) => native.trimHistory(tasks, toJson(messages, "`messages`"), toJson(limits, "`options`")),

@@ -1,6 +1,7 @@
 // OpenTelemetry spans, made through the user's tracer.
 import { createRequire } from "node:module";
 import type { TokenUsage, ToolCallRecord } from "@runner-kit/native/types/agent";
+import { keyChecker } from "./keys.js";
 
 type Attributes = Record<string, string | number | boolean>;
 
@@ -38,6 +39,14 @@ interface Tracing extends TelemetryConfig {
 
 const MAX_TEXT = 4096;
 const [OK, ERROR] = [1, 2];
+
+const checkConfigKeys = keyChecker<TelemetryConfig>("`telemetry`", {
+  tracer: true,
+  tracerName: true,
+  recordIO: true,
+  recordToolIO: true,
+  baseAttributes: true,
+});
 
 function loadApi(): Api | undefined {
   try {
@@ -170,6 +179,7 @@ export class Telemetry {
   readonly #tracing: Tracing;
 
   constructor(config?: TelemetryConfig) {
+    checkConfigKeys(config);
     const api = config && loadApi();
     this.#tracing = {
       ...config,

@@ -1,6 +1,6 @@
 // Users' tools, which are JavaScript objects and so stay on this side.
 import { toJsonSchema } from "@runner-kit/bridge/json-schema";
-import { parse } from "@runner-kit/bridge/schema";
+import { type Issue, parse } from "@runner-kit/bridge/schema";
 import type { ToolInfo } from "@runner-kit/native/types/agent";
 import { defineTool } from "./define.js";
 import {
@@ -19,6 +19,10 @@ export function describeTool(tool: ToolDefinition): ToolInfo {
   return { name, description, source: "inline", inputSchema };
 }
 
+export function describeIssue({ path, message }: Issue): string {
+  return path.length ? `${path.join(".")}: ${message}` : message;
+}
+
 /** `invalid` lists what the schema found wrong, in which case the tool did not run. */
 export async function runTool(
   tool: ToolDefinition,
@@ -26,8 +30,7 @@ export async function runTool(
   ctx: ToolContext,
 ): Promise<{ invalid?: string[]; output?: unknown }> {
   const { value, issues } = await parse(tool.input, input);
-  if (issues)
-    return { invalid: issues.map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message)) };
+  if (issues) return { invalid: issues.map(describeIssue) };
   return { output: await tool.execute(value, ctx) };
 }
 

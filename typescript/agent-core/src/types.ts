@@ -22,6 +22,11 @@ import type {
 } from "@runner-kit/native/types/agent";
 import type { TelemetryConfig } from "./telemetry.js";
 
+declare const outputType: unique symbol;
+
+/** Any string. One that comes from `defineAgent` also tells `invoke` the type of the agent's output. */
+export type AgentId<Output = unknown> = string & { readonly [outputType]?: Output };
+
 export type AgentDefinition = Omit<AgentFields, "model"> & {
   model: ModelConfig;
   eval?: EvalConfig;
@@ -31,6 +36,19 @@ export type AgentDefinition = Omit<AgentFields, "model"> & {
   createdAt?: string;
   updatedAt?: string;
 };
+
+/** A definition as it may be written in code. */
+export type AgentInput<Output = unknown> = Omit<AgentDefinition, "outputSchema"> & {
+  /** A validator such as Zod's, or a JSON Schema. */
+  outputSchema?: Schema<Output> | Record<string, unknown>;
+};
+
+export type DefinedAgent<Output> = Omit<AgentDefinition, "id"> & { id: AgentId<Output> };
+
+/** `parsed` is typed when the agent's `outputSchema` is a validator. */
+export type ResultOf<Output> = unknown extends Output
+  ? InvokeResult
+  : Omit<InvokeResult, "parsed"> & { parsed: Output };
 
 export interface ToolContext {
   agentId: string;
@@ -86,15 +104,15 @@ export interface InvokeOptions {
   _recursionDepth?: number;
 }
 
-export type StreamEvent =
+export type StreamEvent<Output = unknown> =
   | { type: "text-delta"; text: string }
   | { type: "tool-call-start"; toolCall: { id: string; name: string } }
   | { type: "tool-call-end"; toolCall: ToolCallRecord }
   | { type: "step-complete"; step: number; toolCalls: ToolCallRecord[] }
-  | { type: "done"; result: InvokeResult };
+  | { type: "done"; result: ResultOf<Output> };
 
-export interface InvokeStream extends AsyncIterable<StreamEvent> {
-  result: Promise<InvokeResult>;
+export interface InvokeStream<Output = unknown> extends AsyncIterable<StreamEvent<Output>> {
+  result: Promise<ResultOf<Output>>;
 }
 
 export type GenerateTextOptions = ModelRequest & { signal?: AbortSignal };
@@ -130,6 +148,8 @@ export interface ContextStore {
   getContext(contextId: string): Promise<ContextEntry[]>;
   addContext(contextId: string, entry: ContextEntry): Promise<void>;
   clearContext(contextId: string): Promise<void>;
+  /** Removes the entries of one invocation, which failed after it had added them. */
+  removeContext?(contextId: string, invocationId: string): Promise<void>;
 }
 
 export interface LogStore {

@@ -82,7 +82,7 @@ export function runTask<Output, Request = never, Notice = never, Failure = never
         return;
       }
       calls.delete(id);
-      receive(engine.answer(task, id, json, isThrown));
+      advance(() => engine.answer(task, id, json, isThrown));
     }
 
     function answer(id: number, request: Request): void {
@@ -128,12 +128,21 @@ export function runTask<Output, Request = never, Notice = never, Failure = never
       inbox.length = 0;
     }
 
+    /** A throw from the addon, such as for a result too long for a string, must not leave the promise pending. */
+    function advance(step = (): string | null => engine.advance(task)): void {
+      try {
+        receive(step());
+      } catch (error) {
+        fail(error);
+      }
+    }
+
     // Users' code sees the AsyncLocalStorage of whoever started the task.
     const origin = new AsyncResource("RunnerKitTask");
-    const waker: { wake?: () => void } = { wake: () => origin.runInAsyncScope(() => receive(engine.advance(task))) };
+    const waker: { wake?: () => void } = { wake: () => origin.runInAsyncScope(advance) };
     wakers.set(task, waker);
     host.signal?.addEventListener("abort", onAbort);
-    receive(engine.advance(task));
+    advance();
   });
 }
 

@@ -1,8 +1,9 @@
-use super::{Answer, AssertionResult, EvalAssertion, Evaluation, pattern};
+use super::{Answer, AssertionResult, EvalAssertion, Evaluation};
 use crate::records::ToolCallRecord;
-use kit_common::{json, schema::Validator, text};
+use kit_common::{json, pattern::Pattern, schema::Validator, text};
 use serde::Deserialize;
 use serde_json::Value;
+use tokio::task::spawn_blocking;
 
 /// An error is an assertion that could not be made, which fails with score 0.
 type Verdict = Result<AssertionResult, String>;
@@ -11,10 +12,25 @@ impl AssertionResult {
     pub(super) fn failed(kind: &str, reason: impl ToString) -> Self {
         Self { r#type: kind.into(), passed: false, score: Some(0.0), reason: Some(reason.to_string()) }
     }
+
+    pub(super) fn only_ran() -> Self {
+        let reason = "The agent answered. The case checks nothing else";
+        Self { r#type: "ran".into(), passed: true, score: Some(1.0), reason: Some(reason.into()) }
+    }
 }
 
 fn holds(passed: bool, otherwise: impl FnOnce() -> String) -> Verdict {
     Ok(AssertionResult { r#type: String::new(), passed, score: Some(passed.into()), reason: (!passed).then(otherwise) })
+}
+
+/// On another thread, since a task must not block.
+async fn matches_pattern(source: &str, output: &str) -> Result<bool, String> {
+    let (source, output) = (source.to_owned(), output.to_owned());
+    let search = move || {
+        let pattern = Pattern::ignoring_case(&source).map_err(|error| format!("Invalid regex: {error}"))?;
+        pattern.is_match(&output).map_err(|error| format!("The regex {error}"))
+    };
+    spawn_blocking(search).await.map_err(|error| error.to_string())?
 }
 
 fn matches_schema(output: &str, schema: &Value) -> Verdict {
@@ -49,15 +65,22 @@ fn is_within(expected: &Value, actual: &Value) -> bool {
     }
 }
 
+fn describe_call(call: &ToolCallRecord) -> String {
+    let failure = call.error.as_ref().map(|error| format!(" (failed: {error})")).unwrap_or_default();
+    format!("{}({}){failure}", call.name, call.input)
+}
+
 fn called(value: &Value, calls: &[ToolCallRecord], is_wanted: bool) -> Verdict {
     let by_name = |name: &str| Ok(ExpectedCall { name: name.into(), args: None, times: None });
     let expected: ExpectedCall = value.as_str().map_or_else(|| json::decode(value), by_name)?;
     let is_match = |call: &&ToolCallRecord| {
         call.name == expected.name && expected.args.as_ref().is_none_or(|it| is_within(it, &call.input))
     };
-    let count = calls.iter().filter(is_match).count();
+    // A call that failed or was refused did not do its work. Where none is allowed, the attempt is the fault.
+    let counts_attempts = is_wanted == (expected.times == Some(0));
+    let count = calls.iter().filter(is_match).filter(|call| counts_attempts || call.error.is_none()).count();
     holds(expected.times.map_or(count > 0, |times| count == times) == is_wanted, || {
-        let made: Vec<_> = calls.iter().map(|call| format!("{}({})", call.name, call.input)).collect();
+        let made: Vec<_> = calls.iter().map(describe_call).collect();
         let made = if made.is_empty() { "none".into() } else { made.join(", ") };
         format!("{count} call(s) matched {value}. The calls were: {}", text::clip(&made, 1000))
     })
@@ -79,9 +102,7 @@ impl Evaluation<'_> {
         match kind {
             "contains" => holds(contains()?, || format!("The output does not contain {value}")),
             "not-contains" => holds(!contains()?, || format!("The output contains {value}")),
-            "regex" => {
-                holds(pattern::is_found(text()?, output).await?, || format!("The output does not match {value}"))
-            }
+            "regex" => holds(matches_pattern(text()?, output).await?, || format!("The output does not match {value}")),
             "json-schema" => matches_schema(output, value),
             "llm-rubric" => self.judge_by_rubric(text()?, input, output).await,
             "semantic-similar" => self.judge_similarity(text()?, output).await,

@@ -2,9 +2,8 @@
 
 mod assertions;
 mod judge;
-mod pattern;
 
-use crate::{AgentError, Caller, Result, definition::ModelConfig, records::ToolCallRecord, trace::Notice};
+use crate::{AgentError, Caller, Result, definition::ModelConfig, records::ToolCallRecord, spelling, trace::Notice};
 use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
 use kit_common::time::Timestamp;
@@ -110,6 +109,22 @@ pub struct Suite {
     concurrency: Option<NonZeroUsize>,
     repeat: Option<NonZeroU16>,
     has_judge: bool,
+}
+
+impl Suite {
+    /// Refuses unknown keys, since a case that has lost its expectation would pass.
+    pub fn check_spelling(suite: &Value) -> Result<()> {
+        spelling::check_strictly::<EvalConfig>("`eval`", &suite["eval"])?;
+        let cases = suite.get("testCases").filter(|own| !own.is_null()).unwrap_or(&suite["eval"]["testCases"]);
+        for (at, case) in spelling::items(cases) {
+            spelling::check_strictly::<EvalTestCase>(&format!("`testCases[{at}]`"), case)?;
+            for (position, assertion) in spelling::items(&case["assertions"]) {
+                let place = format!("`testCases[{at}].assertions[{position}]`");
+                spelling::check_strictly::<EvalAssertion>(&place, assertion)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 #[derive(Deserialize)]
@@ -241,6 +256,10 @@ impl Evaluation<'_> {
                 implied("contains", &case.expected_output).or(implied("llm-rubric", &self.rubric)).into_iter().collect()
             }
         };
+        if assertions.is_empty() {
+            let assertions = vec![AssertionResult::only_ran()];
+            return Ok(EvalCaseResult { output: answer.output, assertions, passed: true, score: 1.0, ..result });
+        }
         for assertion in &assertions {
             result.assertions.push(self.assert(assertion, &case.input, &answer).await);
         }

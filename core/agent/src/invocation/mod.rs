@@ -17,6 +17,7 @@ use futures::{FutureExt, future::BoxFuture};
 use kit_common::{id, time::Timestamp};
 pub(crate) use models::Models;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::{num::NonZeroU32, time::Instant};
 use ts_rs::TS;
 
@@ -43,6 +44,10 @@ pub struct InvokeOptions {
 #[serde(rename_all = "camelCase")]
 pub struct InvokeResult {
     pub output: String,
+    /// The value that `output` holds, for an agent with an `outputSchema`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, type = "unknown")]
+    pub parsed: Option<Value>,
     pub invocation_id: String,
     pub tool_calls: Vec<ToolCallRecord>,
     pub usage: TokenUsage,
@@ -58,6 +63,12 @@ pub fn new_invocation_id() -> String {
 
 fn millis_since(start: Instant) -> u64 {
     (start.elapsed().as_secs_f64() * 1000.0).round() as u64
+}
+
+struct Answer {
+    output: String,
+    parsed: Option<Value>,
+    finish_reason: String,
 }
 
 struct Invocation<'a> {
@@ -127,14 +138,14 @@ impl Invocation<'_> {
         }
     }
 
-    /// Gives the output and the finish reason.
-    async fn run(&mut self) -> Result<(String, String)> {
+    async fn run(&mut self) -> Result<Answer> {
         let (caller, agent) = (self.caller, self.agent);
         let max_depth = caller.runner.settings.max_recursion_depth.unwrap_or(3);
         if self.options.depth.unwrap_or(0) > max_depth {
             return Err(AgentError::MaxRecursionDepth { agent_id: agent.id.clone(), max_depth });
         }
-        let validator = agent.output_validator()?;
+        // A schema that is not valid fails before any model call.
+        agent.output_validator()?;
         let grants = caller.unless_cancelled(caller.grants(agent)).await?;
         let mut prompt = Prompt {
             messages: caller.unless_cancelled(self.opening_messages(&grants)).await?,
@@ -152,7 +163,7 @@ impl Invocation<'_> {
             let reply = self.ask_model(&mut prompt).await?;
             let Some(calls) = reply.tool_calls.filter(|calls| !calls.is_empty()) else {
                 let reason = if reply.finish_reason.is_empty() { finish::STOP.into() } else { reply.finish_reason };
-                return Ok((output::accept(reply.text, &reason, &prompt.model, validator)?, reason));
+                return self.accept(reply.text, reason, &prompt.model).await;
             };
             if self.step == max_steps {
                 return Err(AgentError::MaxStepsExceeded { agent_id: agent.id.clone(), max_steps });

@@ -1,7 +1,13 @@
 //! Decides whether a final reply is a whole answer.
 
-use crate::{AgentError, ModelFault, Result, definition::ModelConfig, model::finish};
-use kit_common::{json, schema::Validator, text::without_fence};
+use super::{Answer, Invocation};
+use crate::{
+    AgentError, ModelFault, Result,
+    definition::{ModelConfig, SchemaOwner},
+    model::finish,
+    tools::OutputCheck,
+};
+use kit_common::{json, text::without_fence};
 use serde_json::Value;
 
 fn has_chosen_length(model: &ModelConfig) -> bool {
@@ -12,22 +18,39 @@ fn has_chosen_length(model: &ModelConfig) -> bool {
     model.max_tokens.is_some() || options.into_iter().any(sets_length)
 }
 
-pub fn accept(text: String, finish_reason: &str, model: &ModelConfig, validator: Option<&Validator>) -> Result<String> {
-    let shortfall = match finish_reason {
+fn shortfall(finish_reason: &str, model: &ModelConfig) -> Option<&'static str> {
+    match finish_reason {
         finish::CONTENT_FILTER => Some("the vendor's content filter stopped the reply"),
         finish::LENGTH if !has_chosen_length(model) => Some("the reply was cut at a length limit; set `maxTokens`"),
         finish::ERROR => Some("the reply ended in an error"),
         _ => None,
-    };
-    if let Some(problem) = shortfall {
-        return Err(model.failed(ModelFault { partial_text: Some(text), ..ModelFault::new(problem) }));
     }
-    let Some(validator) = validator else { return Ok(text) };
-    let text = without_fence(&text);
-    match json::parse(text)
-        .map_or_else(|error| vec![format!("not valid JSON ({error})")], |it| validator.violations(&it))
-    {
-        details if details.is_empty() => Ok(text.into()),
-        details => Err(AgentError::violations("The output does not match the outputSchema", details)),
+}
+
+fn mismatch(details: Vec<String>) -> AgentError {
+    AgentError::violations("The output does not match the outputSchema", details)
+}
+
+impl Invocation<'_> {
+    pub(super) async fn accept(&self, text: String, finish_reason: String, model: &ModelConfig) -> Result<Answer> {
+        if let Some(problem) = shortfall(&finish_reason, model) {
+            return Err(model.failed(ModelFault { partial_text: Some(text), ..ModelFault::new(problem) }));
+        }
+        let Some(validator) = self.agent.output_validator()? else {
+            return Ok(Answer { output: text, parsed: None, finish_reason });
+        };
+        let output = without_fence(&text);
+        let value: Value = json::parse(output).map_err(|error| mismatch(vec![format!("not valid JSON ({error})")]))?;
+        let violations = match self.agent.schema_owner {
+            SchemaOwner::Engine => validator.violations(&value),
+            SchemaOwner::Caller => {
+                let check = OutputCheck { agent_id: &self.agent.id, value: &value, is_nested: self.options.is_nested };
+                self.caller.unless_cancelled(self.caller.tools.check_output(&check)).await?
+            }
+        };
+        if !violations.is_empty() {
+            return Err(mismatch(violations));
+        }
+        Ok(Answer { output: output.into(), parsed: Some(value), finish_reason })
     }
 }

@@ -33,7 +33,7 @@ impl State {
             Self::Failed(why) => Some(Err(why.clone())),
             Self::Opening(opening, _) => {
                 let alive =
-                    |it: Arc<Connection>| if it.is_open() { Ok(it) } else { Err("the connection closed".into()) };
+                    |it: Arc<Connection>| if it.is_open() { Ok(it) } else { Err(it.explain("the connection closed")) };
                 Some(opening.clone().now_or_never()?.and_then(alive))
             }
         }

@@ -1,6 +1,6 @@
 //! One live connection to a tool server.
 
-use super::wire;
+use super::{stderr::StderrTail, wire};
 use crate::MAX_REPLY_BYTES;
 use kit_common::{http, schema::Validator};
 use rmcp::{
@@ -16,6 +16,8 @@ use serde_json::{Value, json};
 use std::{
     collections::HashMap,
     env,
+    path::Path,
+    process::Stdio,
     sync::{Arc, OnceLock},
     time::Duration,
 };
@@ -63,6 +65,8 @@ impl RemoteTool {
 pub struct Connection {
     peer: Peer<RoleClient>,
     service: Mutex<RunningService<RoleClient, ClientConfig>>,
+    stderr: StderrTail,
+    config: ServerConfig,
     pub tools: Vec<Arc<RemoteTool>>,
 }
 
@@ -73,15 +77,19 @@ pub enum CallError {
 }
 
 impl ServerConfig {
-    async fn open(&self) -> Result<RunningService<RoleClient, ClientConfig>, String> {
+    async fn open(&self, stderr: &StderrTail) -> Result<RunningService<RoleClient, ClientConfig>, String> {
         let mut client = ClientConfig::default();
         client.client_info = wire(json!({ "name": "agent-runner", "version": env!("CARGO_PKG_VERSION") }));
         let served = if let Some(program) = self.command.as_ref().filter(|it| !it.is_empty()) {
             let mut command = Command::new(program);
             let inherited = INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)));
             command.args(self.args.iter().flatten()).env_clear().envs(inherited).envs(self.env.iter().flatten());
-            let child = TokioChildProcess::builder(command).max_line_length(MAX_REPLY_BYTES).spawn();
-            client.serve(child.map_err(|error| format!("{program} could not be started: {error}"))?.0).await
+            let builder = TokioChildProcess::builder(command).stderr(Stdio::piped()).max_line_length(MAX_REPLY_BYTES);
+            let (child, pipe) = builder.spawn().map_err(|error| format!("{program} could not be started: {error}"))?;
+            if let Some(pipe) = pipe {
+                stderr.follow(pipe);
+            }
+            client.serve(child).await
         } else {
             let url = self.url.as_ref().ok_or("it needs a `command` or a `url`")?;
             let http = http::client_for(&Url::parse(url).map_err(|error| format!("its `url` is not valid: {error}"))?)?;
@@ -93,6 +101,17 @@ impl ServerConfig {
             client.serve(StreamableHttpClientTransport::with_client(http, config)).await
         };
         served.map_err(|error| http::explain(&error))
+    }
+
+    /// The error may reach a model, so the child's variables and arguments are left out. Paths are no secret.
+    fn with_stderr(&self, why: &str, stderr: &StderrTail) -> String {
+        let arguments = self.args.iter().flatten().map(|it| it.split_once('=').map_or(&**it, |(_, value)| value));
+        let arguments = arguments.filter(|it| !it.starts_with("--") && !Path::new(it).exists());
+        let variables = self.env.iter().flatten().map(|(_, value)| value.as_str());
+        match stderr.text() {
+            said if said.is_empty() => why.into(),
+            said => format!("{why}. Its stderr ends with:\n{}", http::redact(said, variables.chain(arguments))),
+        }
     }
 
     /// Errors may quote a header, or the address, any part of which but its origin can hold a key.
@@ -118,21 +137,37 @@ impl Drop for Unanswered {
 
 impl Connection {
     pub async fn open(server_name: &str, config: &ServerConfig) -> Result<Self, String> {
+        let stderr = StderrTail::default();
         let opening = async {
-            let service = config.open().await?;
+            let service = config.open(&stderr).await?;
             let has_tools = service.peer_info().is_none_or(|info| info.capabilities.tools.is_some());
             let listed =
                 if has_tools { service.list_all_tools().await.map_err(|it| http::explain(&it))? } else { Vec::new() };
-            let tools = listed.into_iter().map(|tool| RemoteTool {
-                name: tool.name.into(),
-                description: tool.description.unwrap_or_default().into(),
-                input_schema: json!(*tool.input_schema),
-                server_name: server_name.into(),
-                validator: OnceLock::new(),
-            });
-            Ok(Self { peer: service.peer().clone(), tools: tools.map(Arc::new).collect(), service: service.into() })
+            Ok::<_, String>((service, listed))
         };
-        timeout(REQUEST_PATIENCE, opening).await.map_err(|_| "it gave no answer in 60 s")?
+        let opened =
+            timeout(REQUEST_PATIENCE, opening).await.unwrap_or_else(|_| Err("it gave no answer in 60 s".into()));
+        let (service, listed) = match opened {
+            Ok(opened) => opened,
+            Err(why) => {
+                stderr.drain().await;
+                return Err(config.with_stderr(&why, &stderr));
+            }
+        };
+        let tools = listed.into_iter().map(|tool| RemoteTool {
+            name: tool.name.into(),
+            description: tool.description.unwrap_or_default().into(),
+            input_schema: json!(*tool.input_schema),
+            server_name: server_name.into(),
+            validator: OnceLock::new(),
+        });
+        let (peer, tools) = (service.peer().clone(), tools.map(Arc::new).collect());
+        Ok(Self { peer, tools, service: service.into(), stderr, config: config.clone() })
+    }
+
+    /// Adds what a child last wrote to stderr.
+    pub fn explain(&self, why: &str) -> String {
+        self.config.with_stderr(why, &self.stderr)
     }
 
     pub fn is_open(&self) -> bool {
@@ -150,14 +185,10 @@ impl Connection {
             unanswered.0 = None;
             response
         };
-        let mut result = json!(answered.await.map_err(|error| match error {
-            ServiceError::McpError(error) => CallError::Refused(error.message.into()),
-            ServiceError::Timeout { .. } => CallError::Refused("The MCP server gave no answer in 60 s".into()),
-            // rmcp does not tell the two apart on an event stream.
-            ServiceError::TransportClosed =>
-                CallError::Broken("it closed the connection, or sent a reply over the limit of 64 MiB".into()),
-            other => CallError::Broken(http::explain(&other)),
-        })?);
+        let mut result = match answered.await {
+            Ok(result) => json!(result),
+            Err(error) => return Err(self.failure(error).await),
+        };
 
         let parts = result["content"].as_array().into_iter().flatten().filter(|part| part["type"] == "text");
         let texts: Vec<_> = parts.filter_map(|part| part["text"].as_str()).collect();
@@ -170,6 +201,20 @@ impl Connection {
             return Err(CallError::Refused(value.as_str().map_or_else(|| value.to_string(), Into::into)));
         }
         Ok(value)
+    }
+
+    async fn failure(&self, error: ServiceError) -> CallError {
+        let why = match error {
+            ServiceError::McpError(error) => return CallError::Refused(error.message.into()),
+            ServiceError::Timeout { .. } => return CallError::Refused("The MCP server gave no answer in 60 s".into()),
+            // rmcp does not tell the two apart on an event stream.
+            ServiceError::TransportClosed => {
+                "it closed the connection, or sent a reply over the limit of 64 MiB".into()
+            }
+            other => http::explain(&other),
+        };
+        self.stderr.drain().await;
+        CallError::Broken(self.explain(&why))
     }
 
     pub async fn close(&self) {

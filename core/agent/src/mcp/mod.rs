@@ -4,6 +4,7 @@ mod agents;
 mod clients;
 mod connection;
 pub mod server;
+mod stderr;
 
 pub use agents::{AgentTools, ServeOptions};
 pub use clients::{Clients, ServerStatus};

@@ -13,6 +13,7 @@ use crate::{
     model::{ModelMessage, Prompt, finish},
     records::{MediaType, Role},
 };
+use kit_common::json::whole_number;
 use regex::Regex;
 use serde_json::{Value, json};
 use std::sync::LazyLock;
@@ -126,12 +127,13 @@ fn note_ending(stop_reason: &Value, counts: &Value, draft: &mut Draft) {
     let usage = &mut draft.usage;
     let cache = |read: Option<u64>, written: Option<u64>| read.unwrap_or(0).saturating_add(written.unwrap_or(0));
     let earlier_input = usage.prompt_tokens - cache(usage.cached_tokens, usage.cache_write_tokens);
-    usage.cached_tokens = counts["cache_read_input_tokens"].as_u64().or(usage.cached_tokens);
-    usage.cache_write_tokens = counts["cache_creation_input_tokens"].as_u64().or(usage.cache_write_tokens);
-    let input = counts["input_tokens"].as_u64().filter(|count| *count > 0).unwrap_or(earlier_input);
+    usage.cached_tokens = whole_number(&counts["cache_read_input_tokens"]).or(usage.cached_tokens);
+    usage.cache_write_tokens = whole_number(&counts["cache_creation_input_tokens"]).or(usage.cache_write_tokens);
+    let input = whole_number(&counts["input_tokens"]).filter(|count| *count > 0).unwrap_or(earlier_input);
     usage.prompt_tokens = input.saturating_add(cache(usage.cached_tokens, usage.cache_write_tokens));
-    usage.completion_tokens = counts["output_tokens"].as_u64().unwrap_or(usage.completion_tokens);
-    usage.reasoning_tokens = counts["output_tokens_details"]["thinking_tokens"].as_u64().or(usage.reasoning_tokens);
+    usage.completion_tokens = whole_number(&counts["output_tokens"]).unwrap_or(usage.completion_tokens);
+    usage.reasoning_tokens =
+        whole_number(&counts["output_tokens_details"]["thinking_tokens"]).or(usage.reasoning_tokens);
 
     let reason = stop_reason.as_str().map(|reason| match reason {
         "end_turn" | "stop_sequence" => finish::STOP,
@@ -203,8 +205,8 @@ impl Format for Anthropic {
         let event: Value = parse(data)?;
         match event["type"].as_str() {
             Some("message_start") => note_ending(&Value::Null, &event["message"]["usage"], draft),
-            Some("content_block_start") => start_block(&event["content_block"], event["index"].as_u64(), draft),
-            Some("content_block_delta") => extend_block(&event["delta"], event["index"].as_u64(), draft),
+            Some("content_block_start") => start_block(&event["content_block"], whole_number(&event["index"]), draft),
+            Some("content_block_delta") => extend_block(&event["delta"], whole_number(&event["index"]), draft),
             Some("message_delta") => note_ending(&event["delta"]["stop_reason"], &event["usage"], draft),
             Some("message_stop") => draft.progress = Progress::Closed,
             Some("error") => return Err(vendor_fault(&event["error"], None)),

@@ -93,7 +93,7 @@ pub fn vendor_fault(error: &Value, status: Option<u16>) -> ModelFault {
         Some("overloaded_error") => Some(529),
         Some("rate_limit_error") => Some(429),
         Some("api_error" | "server_error") => Some(500),
-        _ => error["code"].as_u64().and_then(|code| code.try_into().ok()),
+        _ => json::whole_number(&error["code"]).and_then(|code| code.try_into().ok()),
     };
     let status = status.or(implied);
     let said = error["message"].as_str().or(error.as_str()).map_or_else(|| error.to_string(), Into::into);

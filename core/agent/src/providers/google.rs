@@ -12,6 +12,7 @@ use crate::{
     records::{Role, TokenUsage},
 };
 use kit_common::json;
+use kit_common::json::whole_number;
 use serde_json::{Value, json};
 
 const DATA: &str = "google";
@@ -152,7 +153,7 @@ impl Format for Google {
             return Err(vendor_fault(error, None));
         }
         if let Some(usage) = reply.get("usageMetadata") {
-            let count = |field: &str| usage[field].as_u64().unwrap_or(0);
+            let count = |field: &str| whole_number(&usage[field]).unwrap_or(0);
             draft.usage = TokenUsage {
                 prompt_tokens: count("promptTokenCount"),
                 completion_tokens: count("candidatesTokenCount").saturating_add(count("thoughtsTokenCount")),

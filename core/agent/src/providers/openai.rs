@@ -12,6 +12,7 @@ use crate::{
     model::{ModelMessage, Prompt, finish},
     records::{Attachment, MediaType, TokenUsage},
 };
+use kit_common::json::whole_number;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::borrow::Cow;
@@ -113,7 +114,7 @@ fn add_reasoning(draft: &mut Draft, piece: Value) {
 
 /// Servers leave `index` out, or give every call index 0, so a new id is what starts a call.
 fn add_call(draft: &mut Draft, wire: &Value, is_whole: bool) {
-    let (index, function) = (wire["index"].as_u64(), &wire["function"]);
+    let (index, function) = (whole_number(&wire["index"]), &wire["function"]);
     let [id, name] = [&wire["id"], &function["name"]].map(|text| text.as_str().unwrap_or_default());
     let continues = |call: &DraftCall| match (id, index) {
         ("", None) => name.is_empty(),
@@ -143,14 +144,14 @@ fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
         return Err(vendor_fault(&error, None));
     }
     if let Some(usage) = completion.usage {
-        let count = |field: &str| usage[field].as_u64().unwrap_or(0);
+        let count = |field: &str| whole_number(&usage[field]).unwrap_or(0);
         draft.usage = TokenUsage {
             prompt_tokens: count("prompt_tokens"),
             completion_tokens: count("completion_tokens"),
             total_tokens: count("total_tokens"),
-            cached_tokens: usage["prompt_tokens_details"]["cached_tokens"].as_u64(),
+            cached_tokens: whole_number(&usage["prompt_tokens_details"]["cached_tokens"]),
             cache_write_tokens: None,
-            reasoning_tokens: usage["completion_tokens_details"]["reasoning_tokens"].as_u64(),
+            reasoning_tokens: whole_number(&usage["completion_tokens_details"]["reasoning_tokens"]),
         };
     }
     let Some(choice) = completion.choices.into_iter().flatten().find(|choice| choice.index.unwrap_or(0) == 0) else {

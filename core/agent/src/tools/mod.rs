@@ -81,12 +81,28 @@ pub enum ToolOutcome {
     Invalid(Vec<String>),
 }
 
+/// An output, for the validator that the caller holds.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct OutputCheck<'a> {
+    pub agent_id: &'a str,
+    #[ts(type = "unknown")]
+    pub value: &'a Value,
+    /// Of an agent that is another's tool.
+    pub is_nested: bool,
+}
+
 #[async_trait]
 pub trait ToolHost: Send + Sync {
     async fn run(&self, call: &ToolUse<'_>) -> Result<ToolOutcome>;
 
     /// None if there is nobody to ask.
     async fn approve(&self, call: &ToolUse<'_>) -> Result<Option<bool>>;
+
+    /// What the caller's own validator finds wrong.
+    async fn check_output(&self, check: &OutputCheck<'_>) -> Result<Vec<String>> {
+        Err(AgentError::invalid(format!("No validator is held for agent \"{}\"", check.agent_id)))
+    }
 }
 
 /// The registered tools, then those that invocations have resolved.

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { messageOf } from "@runner-kit/bridge/values";
+import { checkStoredAgent } from "../define.js";
 import type { AgentDefinition } from "../types.js";
 import { report } from "./output.js";
 import type { Project } from "./project.js";
@@ -13,11 +14,11 @@ function agentFiles({ runner, core }: Project): string[] {
   return names.filter((name) => /^[^.].*\.json$/.test(name)).map((name) => resolve(folder, name));
 }
 
-async function check({ runner, core }: Project, file: string): Promise<void> {
+async function check({ runner }: Project, file: string): Promise<void> {
   const stored = await runner.agents.getAgent(basename(file, ".json"));
   try {
     const agent = stored ?? JSON.parse(new TextDecoder().decode(readFileSync(file)));
-    const { id } = core.defineAgent({ model: runner.runnerConfig.defaults?.model, ...agent });
+    const { id } = checkStoredAgent({ model: runner.runnerConfig.defaults?.model, ...agent });
     if (!stored && !(await runner.agents.getAgent(id)))
       throw new Error(`the file's name must match the agent's id, "${id}"`);
   } catch (error) {

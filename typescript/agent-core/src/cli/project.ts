@@ -1,9 +1,9 @@
 // Loads a project's runner for the length of a command.
 import { readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { parseEnv } from "node:util";
 import { createLoader, type Exports } from "@runner-kit/bridge/modules";
 import { messageOf } from "@runner-kit/bridge/values";
+import { parse } from "dotenv";
 import type { Runner } from "../runner.js";
 import { CONFIG_NAME, type ConfigFlags, findConfig } from "./config-file.js";
 import { standIns } from "./packages.js";
@@ -20,8 +20,8 @@ export interface Project {
 function readEnvFile(): void {
   if (!statSync(".env", { throwIfNoEntry: false })?.isFile()) return;
   // TextDecoder drops a BOM.
-  const text = new TextDecoder().decode(readFileSync(".env")).replaceAll("\r\n", "\n");
-  for (const [name, value] of Object.entries(parseEnv(text))) process.env[name] ??= value;
+  const text = new TextDecoder().decode(readFileSync(".env"));
+  for (const [name, value] of Object.entries(parse(text))) process.env[name] ??= value;
 }
 
 /** By shape, since the config may import another copy of this package. */

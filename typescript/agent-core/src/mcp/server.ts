@@ -2,6 +2,7 @@ import { type MCPTransport, StdioTransport, TransportLink } from "@runner-kit/br
 import type { MCPServerOptions } from "@runner-kit/native/types/agent";
 import { Caller } from "../caller.js";
 import { toJson } from "../engine.js";
+import { keyChecker } from "../keys.js";
 import { partsOf, type Runner } from "../runner.js";
 
 export type { MCPServerOptions, MCPTransport };
@@ -23,8 +24,11 @@ export interface MCPServerHandle {
   close(): Promise<void>;
 }
 
+const checkOptionKeys = keyChecker<MCPServerOptions>("the options", { name: true, version: true, agentIds: true });
+
 /** Offers each of the runner's agents as a tool named `invoke_<id>`. */
 export function createMCPServer(runner: Runner, options: MCPServerOptions = {}): MCPServerHandle {
+  checkOptionKeys(options);
   const [parts, settings] = [partsOf(runner), toJson(options, "The options")];
   const links = new Set<TransportLink>();
   function attend(transport: MCPTransport, isBackground: boolean): Promise<unknown> {

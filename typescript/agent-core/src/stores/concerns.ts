@@ -1,5 +1,6 @@
 // Which of a runner's four stores a method belongs to.
 import type { StoreCall } from "@runner-kit/native/types/agent";
+import { definitionJson } from "../definition-json.js";
 import type { AgentStore, ContextStore, LogStore, SessionStore } from "../types.js";
 import { EngineStore } from "./engine-store.js";
 
@@ -15,7 +16,7 @@ type Methods = Record<string, (...args: unknown[]) => unknown>;
 const METHODS: Record<keyof Stores, string[]> = {
   agents: ["getAgent", "listAgents", "putAgent", "deleteAgent"],
   sessions: ["getMessages", "append", "deleteSession", "listSessions"],
-  contexts: ["getContext", "addContext", "clearContext"],
+  contexts: ["getContext", "addContext", "removeContext", "clearContext"],
   logs: ["log", "getLogs", "getLog"],
 };
 const CONCERNS = Object.keys(METHODS) as (keyof Stores)[];
@@ -32,6 +33,7 @@ export async function callStore(stores: Stores, { method, args }: StoreCall): Pr
   const store = stores[concern] as unknown as Methods;
   if (typeof store[method] !== "function") throw new Error(`it has no ${method} method`);
   const result = await store[method](...args.map((argument) => argument ?? undefined));
+  if (method === "getAgent") return JSON.parse(definitionJson(result));
   // What a write returns, such as a driver's own result object, need not be JSON.
   return /^(get|list)/.test(method) ? result : null;
 }

@@ -8,9 +8,21 @@ import type {
   SessionSummary,
   StoreCall,
 } from "@runner-kit/native/types/agent";
+import { definitionJson } from "../definition-json.js";
 import { call, storableId, task, toJson } from "../engine.js";
 import { ValidationError } from "../errors.js";
-import type { AgentDefinition, UnifiedStore } from "../types.js";
+import { keyChecker } from "../keys.js";
+import type { AgentDefinition, AgentInput, UnifiedStore } from "../types.js";
+
+export { keyChecker };
+
+const checkFilterKeys = keyChecker<LogFilter>("the filter", {
+  agentId: true,
+  sessionId: true,
+  since: true,
+  limit: true,
+  offset: true,
+});
 
 const handles = new WeakMap<object, native.AgentStore>();
 
@@ -61,8 +73,8 @@ export class EngineStore implements UnifiedStore {
     return this.#call("listAgents");
   }
 
-  putAgent(agent: AgentDefinition): Promise<void> {
-    return this.#write("putAgent", { ...agent, id: storableId(agent?.id) });
+  async putAgent(agent: AgentInput): Promise<void> {
+    await this.#write("putAgent", JSON.parse(definitionJson({ ...agent, id: storableId(agent?.id) })));
   }
 
   deleteAgent(id: string): Promise<void> {
@@ -93,6 +105,10 @@ export class EngineStore implements UnifiedStore {
     return this.#write("addContext", contextId, entry);
   }
 
+  removeContext(contextId: string, invocationId: string): Promise<void> {
+    return this.#write("removeContext", contextId, invocationId);
+  }
+
   clearContext(contextId: string): Promise<void> {
     return this.#write("clearContext", contextId);
   }
@@ -101,7 +117,8 @@ export class EngineStore implements UnifiedStore {
     return this.#write("log", withStorableOwners({ ...entry, id: storableId(entry?.id) }));
   }
 
-  getLogs(filter?: LogFilter): Promise<InvocationLog[]> {
+  async getLogs(filter?: LogFilter): Promise<InvocationLog[]> {
+    checkFilterKeys(filter);
     return this.#call("getLogs", withStorableOwners(filter));
   }
 

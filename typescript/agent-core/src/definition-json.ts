@@ -1,0 +1,28 @@
+// A definition is JSON, but may be written with a validator, such as Zod's, wherever it takes a JSON Schema.
+import { toJsonSchema } from "@runner-kit/bridge/json-schema";
+import { isSchema, type Schema } from "@runner-kit/bridge/schema";
+import { toJson } from "./engine.js";
+
+/** By the JSON Schema that stands for it in a defined agent, so that it follows a spread of that agent. */
+const validators = new WeakMap<object, Schema>();
+
+function describeValidators(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  // `value` has been through the validator's own `toJSON`, if it has one.
+  const given = this[key];
+  if (!isSchema(given)) return value;
+  const described = toJsonSchema(given);
+  if (!described) throw new Error(`the validator in \`${key}\` cannot be described as JSON Schema`);
+  return described;
+}
+
+export function definitionJson(definition: unknown, subject = "An agent definition"): string {
+  return toJson(definition, subject, describeValidators);
+}
+
+export function validatorOf(outputSchema: unknown): Schema | undefined {
+  return isSchema(outputSchema) ? outputSchema : validators.get(outputSchema as object);
+}
+
+export function rememberValidator(jsonSchema: object, validator: Schema): void {
+  validators.set(jsonSchema, validator);
+}
