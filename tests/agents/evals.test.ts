@@ -24,7 +24,7 @@ describe("scores", () => {
     [{ assertions: [{ type: "regex", value: "a" }], expectedOutput: "z" }, "Kind", ["regex"], 1],
     [{ assertions: [], expectedOutput: "z" }, "Kind", ["contains"], 0],
     [{}, "Kind", ["llm-rubric"], 0.9],
-    [{}, undefined, [], 1],
+    [{}, undefined, ["ran"], 1],
   ])("%j with the rubric %s uses %j", async (fields, rubric, types, score) => {
     const result = await caseOf(
       { input: "a", ...fields },
@@ -55,7 +55,7 @@ describe("a run", () => {
 
   test("runner.eval runs the agent's cases with no session, unless given others", async () => {
     const { runner, requests } = scripted(["Hello"], { agent: { eval: { testCases } } });
-    const passing = { output: "Hello", assertions: [], passed: true, score: 1 };
+    const passing = { output: "Hello", assertions: [expect.objectContaining({ type: "ran" })], passed: true, score: 1 };
     expect(await runner.eval("a")).toEqual({
       agentId: "a",
       timestamp: expect.stringMatching(/^\d{4}-.*Z$/),
