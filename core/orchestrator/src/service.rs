@@ -8,10 +8,9 @@ use crate::{
     state::{Creation, NewRun, State},
 };
 use kit_runner::{
-    RunnerError, Runners,
+    RunnerError, Runners, default_concurrency,
     http::{Access, local_token},
 };
-use kit_runner::{RunnerError, Runners, default_concurrency, http::Access};
 use kit_sql::SharedProbe;
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -96,7 +95,7 @@ impl Orchestrator {
             runner_token: kit_common::http::token(options.runner_token.as_deref()),
             retention_days: options.retention_days,
             has_probes: options.has_probes,
-            strangers_slots: Semaphore::new(access.strangers_share(max_jobs)),
+            strangers_slots: Semaphore::new(access.strangers_share(max_local_jobs)),
             access,
             runners,
             tell: Box::new(tell),

@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { messageOf } from "@runner-kit/bridge/values";
 import type { TokenUsage, ToolCallRecord } from "@runner-kit/native/types/agent";
+import { keyChecker } from "./keys.js";
 
 type Attributes = Record<string, string | number | boolean>;
 
@@ -39,6 +40,14 @@ interface Tracing extends TelemetryConfig {
 
 const MAX_TEXT = 4096;
 const [OK, ERROR] = [1, 2];
+
+const checkConfigKeys = keyChecker<TelemetryConfig>("`telemetry`", {
+  tracer: true,
+  tracerName: true,
+  recordIO: true,
+  recordToolIO: true,
+  baseAttributes: true,
+});
 
 function loadApi(): Api | undefined {
   try {
@@ -171,6 +180,7 @@ export class Telemetry {
   readonly #tracing: Tracing;
 
   constructor(config?: TelemetryConfig) {
+    checkConfigKeys(config);
     const api = config && loadApi();
     this.#tracing = {
       ...config,

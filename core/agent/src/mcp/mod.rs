@@ -5,6 +5,7 @@ mod clients;
 mod connection;
 mod failure;
 pub mod server;
+mod stderr;
 
 pub use agents::{AgentTools, ServeOptions};
 pub use clients::{Clients, ServerStatus};
