@@ -123,6 +123,16 @@ describe("the agent's limits", () => {
     expect([run.code, run.last.action_count, requests]).toEqual([0, 3, []]);
   });
 
+  test("frames stay on the origin too, and a widget from elsewhere fails no step", async () => {
+    const { url, requests } = await serveSite({ "/": "Elsewhere" });
+    const frames = `<iframe src=${url}></iframe><iframe name=side src=/side></iframe><a href=${url} target=side>Away</a>`;
+    const turns = [click(link("Away")), ...BUY, THANKED, step("abort", { reason: "seen enough" })];
+    const { model } = await recordWith(turns, { pages: { "/": SHOP + frames, "/side": "Beside" } });
+    const refusal = `${url} is not among the origins`;
+    expect(model.told().slice(0, 3)).toEqual(matching(`${refusal}[^]*Beside`, refusal, /^"?Done/));
+    expect(requests).toEqual([]);
+  });
+
   test("--allow-origin opens another origin, and no local file", async () => {
     const { url } = await serveSite({ "/": "Elsewhere" });
     const local = `file://${tempFolder({ "note.html": "Private" })}/note.html`;

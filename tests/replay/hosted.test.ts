@@ -180,11 +180,15 @@ test("--continue keeps the blocks that passed, and takes up the same account and
 });
 
 test("--continue with --from-block fails when an earlier block never ran", async () => {
-  const { site, start, argumentsOf } = await serveHosted([block([report("'first'")]), block([report("'second'")])], {
-    tools: { get_execution_log: () => ({ structured_log: { blocks: [] } }) },
-  });
-  const { code, last } = await start(["--continue=run-1", "--from-block=1"]).finish();
+  const { site, start, argumentsOf, folder } = await serveHosted(
+    [block([report("'first'")]), block([report("'second'")])],
+    {
+      tools: { get_execution_log: () => ({ structured_log: { blocks: [] } }) },
+    },
+  );
+  const { code, last } = await start(["--continue=run-1", "--from-block=1", "--reporter=junit=out.xml"]).finish();
   expect([code, last.status, site.seen]).toEqual([1, "failed", ["second"]]);
+  expect(readFileSync(join(folder, "out.xml"), "utf8")).toContain('failures="1"');
   expect(argumentsOf("save_execution_log").at(-1).status).toBe("failed");
 });
 

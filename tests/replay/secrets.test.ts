@@ -166,7 +166,7 @@ test("the password of a base address stays out of the output", async () => {
   const url = site.url.replace("//", "//user:sesame@");
   const recorded = await runRunner(["record", url, "--instruction", "Try", "--headless"], { input: [{ op: "url" }] });
   const replayed = await replaySteps(url, [evaluate("'nf: {{base_url}}'")]);
-  expect([recorded.code, replayed.last.blocks[0].error.detail]).toEqual([0, expect.stringContaining("user:********@")]);
+  expect([recorded.code, replayed.last.blocks[0].error.detail]).toEqual([0, `nf: ${site.url}`]);
   for (const { stdout, stderr } of [recorded, replayed]) expect(stdout + stderr).not.toContain("sesame");
 });
 

@@ -50,6 +50,13 @@ test("a partitioned cookie loads into its own partition", async () => {
   expect(site.seen).toEqual(["own=1"]);
 });
 
+test("a state with no cookies loads", async () => {
+  const site = await serveSite({ "/": SHOWS_STATE });
+  const files = { "state.json": JSON.stringify({ ...JSON.parse(stateFor(site.url)), cookies: [] }) };
+  const { code } = await replaySteps(site.url, [evaluate("1")], { files, args: ["--storage-state", "state.json"] });
+  expect([code, site.seen]).toEqual([0, [",dark"]]);
+});
+
 test("record loads it too", async () => {
   const site = await serveSite({ "/": SHOWS_STATE });
   const cwd = tempFolder({ "state.json": stateFor(site.url) });

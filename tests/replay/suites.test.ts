@@ -66,6 +66,18 @@ test("a hung tab and a crashed one stop no other test", async () => {
   expect([code, last.passed, last.failed, site.seen]).toEqual([1, 2, 2, ["go", "go"]]);
 });
 
+test("a Chrome that dies fails the test that it was running, and is replaced for the rest", async () => {
+  const TMPDIR = tempFolder();
+  const kill = () => {
+    for (const { pid } of chromeProcesses(TMPDIR)) process.kill(pid, "SIGKILL");
+  };
+  const site = await serveSite({ "/": go(), "/kill": kill });
+  const files = { "a.md": [evaluate("fetch('/kill')")], "b.md": [click(button("Go"))], "c.md": [click(button("Go"))] };
+  const { messages } = await startSuite(site, files, ["--test-file=.", "--workers=1"], { TMPDIR }).finish();
+  expect(verdicts(messages)).toEqual({ "./a.md": "browser_error", "./b.md": "passed", "./c.md": "passed" });
+  expect(chromeProcesses(TMPDIR)).toEqual([]);
+});
+
 test("every envelope names its file, and an abort ends that test alone", async () => {
   const files = { "a.md": [{ action: "Look" }], "b.md": [step("see", { question: "What?" }), { action: "Look" }] };
   const runner = startSuite(await serveSite({ "/": "" }), files, [

@@ -2,8 +2,9 @@
 import { expect, test } from "vitest";
 import { go } from "../support/markup.ts";
 import { savedActions, startRecording, verdict } from "../support/recording.ts";
-import { replayCase } from "../support/replaying.ts";
-import { briefly, button, click, command, evaluate, visible } from "../support/steps.ts";
+import { replayCase, replaySteps } from "../support/replaying.ts";
+import { serveSite } from "../support/site.ts";
+import { briefly, button, click, command, evaluate, until, visible } from "../support/steps.ts";
 
 const html = `<div id=slot></div><template id=soon>${go()}</template>`;
 const addButtonAfter = (milliseconds) => evaluate(`void setTimeout(() => slot.append(soon.content), ${milliseconds})`);
@@ -54,4 +55,12 @@ replayCase("--timeout-ms limits every action", {
   args: ["--timeout-ms=2000"],
   steps: [addButtonAfter(10_000), click(button("Go"))],
   fails: "element_not_found",
+});
+
+test("a pattern that backtracks without end keeps to its time limit", async () => {
+  const path = `/orders/${"a".repeat(60)}`;
+  const site = await serveSite({ [path]: "" });
+  const wait = until("url", { url: "^(?!.*login).*/orders/([\\w-]+/?)+$", timeout_ms: 300 });
+  const { last } = await replaySteps(`${site.url}${path}?x`, [wait]);
+  expect(last.blocks[0].error.class).toBe("timeout");
 });

@@ -1,6 +1,6 @@
 import { getAriaChecked, getAriaCheckedRoles } from "ivya/utils";
 import { roleOf } from "./aria.js";
-import { collapse, describe, focusedElement, holds } from "./dom.js";
+import { collapse, describe, focusedElement, holds, isFrame } from "./dom.js";
 import type { Choice, Look } from "./generated.js";
 import { raise } from "./guard.js";
 import { blocked, ifDisabled, ifHidden, unfit } from "./refusal.js";
@@ -37,7 +37,18 @@ export function focus(element: Element): Look {
     return ifHidden(receiver) ?? ifDisabled(receiver) ?? blocked(receiver, `does not take the focus${holder}`);
   }
   raise("keys", receiver);
-  return { outcome: "ready" };
+  return asField(focused);
+}
+
+function asField(element: Element | null): Look {
+  return { outcome: "field", kind: element?.matches("input[type=password]") ? "password" : "text", origin };
+}
+
+/** `field`, if keys would go to this document. */
+export function ifFocused(): Look | undefined {
+  const focused = focusedElement();
+  const hasKeys = (window === top || document.hasFocus()) && !(focused && isFrame(focused));
+  return hasKeys ? asField(focused) : undefined;
 }
 
 /** Selects all that the field holds, so that the next text replaces it. */
@@ -57,7 +68,7 @@ export function prepareFill(element: Element): Look {
   const isPicked = !!type && PICKED_INPUTS.includes(type);
   const focused = focus(field);
   if (!isPicked) {
-    if (focused.outcome !== "ready") return focused;
+    if (focused.outcome !== "field") return focused;
     if (isTextControl) field.select();
     else getSelection()?.selectAllChildren(field);
   }

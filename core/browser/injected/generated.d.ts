@@ -5,7 +5,7 @@
  */
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
-export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey", scope: Array<Part>, routes: Array<Locator>, is_acted_on: boolean, } | { "call": "adopt", path: Array<Part>, index: number, intent: Intent, } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
+export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey", scope: Array<Part>, routes: Array<Locator>, is_acted_on: boolean, } | { "call": "adopt", path: Array<Part>, index: number, intent: Intent, } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
 
 export type Candidate = { identity: Identity, 
 /**

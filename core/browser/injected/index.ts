@@ -2,7 +2,17 @@
 import { frame, frameCount, tasks, wantsFrame, watchChanges } from "./activity.js";
 import { nameOf, withAriaCache } from "./aria.js";
 import { describe } from "./dom.js";
-import { clearFiles, controlOf, focus, ifNoFileInput, ifNoToggle, prepareFill, select, setPicked } from "./forms.js";
+import {
+  clearFiles,
+  controlOf,
+  focus,
+  ifFocused,
+  ifNoFileInput,
+  ifNoToggle,
+  prepareFill,
+  select,
+  setPicked,
+} from "./forms.js";
 import type { Call, Intent, Look, Part } from "./generated.js";
 import { listen, lower, raise } from "./guard.js";
 import { identify, survey } from "./identity.js";
@@ -138,6 +148,9 @@ function answer(call: Call): Look | Promise<Look> {
     case "lower":
       lower();
       return READY;
+    case "focused":
+      lower();
+      return ifFocused() ?? READY;
     case "settle":
       return settle(call.always_frame, call.next);
   }

@@ -9,7 +9,7 @@ use chromiumoxide::cdp::browser_protocol::{
         PermissionDescriptor, PermissionSetting, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
         SetPermissionParams,
     },
-    target::{CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams},
+    target::{CreateBrowserContextParams, CreateTargetParams},
 };
 use std::time::Duration;
 use tokio::time::timeout;
@@ -40,8 +40,11 @@ impl Browser {
         }
     }
 
-    /// A blank window with cookies and storage of its own. With `proxy`, it is a stranger's, and all its
-    /// traffic goes through that.
+    pub(crate) fn is_alive(&self) -> bool {
+        self.root.is_connected()
+    }
+
+    /// A blank window with cookies and storage of its own. With `proxy`, all its traffic goes through that.
     pub async fn open_window(
         &self,
         storage: Option<&StorageState>,
@@ -54,8 +57,12 @@ impl Browser {
         let (proxy_server, proxy_bypass_list) = (proxy.map(String::from), proxy.map(|_| "<-loopback>".into()));
         let context = CreateBrowserContextParams { proxy_server, proxy_bypass_list, ..Default::default() };
         let context = self.root.send(context).await?.browser_context_id;
-        let window =
-            Window::new(self.windows.add(context.as_ref(), emulation.clone()), self.root.clone(), context.clone());
+        let window = Window::new(
+            self.windows.add(context.as_ref(), emulation.clone()),
+            self.root.clone(),
+            context.clone(),
+            self.windows.clone(),
+        );
         window.update(|state| state.is_proxied = proxy.is_some());
         if emulation.geolocation.is_some() {
             let grant = SetPermissionParams::new(PermissionDescriptor::new("geolocation"), PermissionSetting::Granted);
@@ -76,12 +83,6 @@ impl Browser {
             storage.load(&window).await?;
         }
         Ok(window)
-    }
-
-    /// Ends its tabs at once, whatever they are doing.
-    pub fn close_window(&self, window: &Window) {
-        self.windows.remove(window.context.as_ref());
-        self.root.post(DisposeBrowserContextParams::new(window.context.clone()));
     }
 
     /// Resolves once Chrome has ended and its profile is gone.

@@ -144,6 +144,10 @@ impl Session {
         }
     }
 
+    pub fn is_connected(&self) -> bool {
+        self.calls.lock().outgoing.is_some()
+    }
+
     pub fn disconnect(&self) {
         let mut calls = self.calls.lock();
         calls.outgoing = None;
@@ -160,6 +164,8 @@ impl Session {
             bytes.clear();
             bytes.shrink_to(1 << 20);
         }
+        // Those who learn of it from the listener may ask for a new browser at once.
+        self.calls.lock().outgoing = None;
         listener.on_disconnect();
         self.disconnect();
     }

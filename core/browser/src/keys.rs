@@ -55,6 +55,7 @@ impl Key {
             "Ctrl" => "Control",
             "Cmd" => "Meta",
             "Esc" => "Escape",
+            "\t" => "Tab",
             "\n" | "\r" | "NumpadEnter" => "Enter",
             other => other,
         };
@@ -140,6 +141,20 @@ impl fmt::Display for Chord {
 impl Chord {
     pub(crate) fn of_modifiers(modifiers: &[Modifier]) -> Self {
         Self(modifiers.iter().filter_map(|modifier| Key::named(&format!("{modifier:?}"))).collect())
+    }
+
+    /// The character that it types, if it types one.
+    pub fn character(&self) -> Option<String> {
+        self.presses().filter_map(|press| press.text).last().filter(|text| text != "\r")
+    }
+
+    /// Its name, unless that would spell out a character of what may be a password.
+    pub fn label(&self) -> String {
+        self.character().map_or_else(|| self.to_string(), |_| "a character".into())
+    }
+
+    pub(crate) fn typing(character: char) -> Self {
+        Self(Key::named(&character.to_string()).into_iter().collect())
     }
 
     pub(crate) fn delete() -> Self {

@@ -120,6 +120,10 @@ impl Step<'_> {
         self.started + self.timeout
     }
 
+    pub(crate) fn is_overdue(&self) -> bool {
+        Instant::now() > self.deadline() + OVERTIME
+    }
+
     pub(crate) fn remaining(&self) -> Duration {
         self.deadline().saturating_duration_since(Instant::now())
     }

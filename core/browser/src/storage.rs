@@ -2,7 +2,6 @@
 
 use crate::{Failure, Step, Window};
 use chromiumoxide::cdp::browser_protocol::{
-    fetch,
     network::{CookieParam, CookiePartitionKey},
     page::ResetNavigationHistoryParams,
     storage::{GetCookiesParams, SetCookiesParams},
@@ -68,8 +67,10 @@ struct Item {
 
 impl StorageState {
     pub(crate) async fn load(&self, window: &Window) -> Result<(), Failure> {
-        let cookies = self.cookies.iter().cloned().map(Into::into).collect();
-        window.root.send(SetCookiesParams { cookies, browser_context_id: Some(window.context.clone()) }).await?;
+        if !self.cookies.is_empty() {
+            let cookies = self.cookies.iter().cloned().map(Into::into).collect();
+            window.root.send(SetCookiesParams { cookies, browser_context_id: Some(window.context.clone()) }).await?;
+        }
         let origins: Vec<_> = self.origins.iter().filter(|it| !it.local_storage.is_empty()).collect();
         if origins.is_empty() {
             return Ok(());
@@ -77,7 +78,7 @@ impl StorageState {
 
         // Only a page of an origin can write its storage, so each gets an empty one that never reaches its server.
         let session = window.with_tab(|tab| tab.session.clone())?;
-        session.send(fetch::EnableParams::default()).await?;
+        window.change_handlers(|handlers| handlers.blank.is_on = true).await;
         for OriginStorage { origin, local_storage } in origins {
             let step = Step::new(LOAD_PATIENCE);
             window.navigate(origin.as_str(), &step).await?;
@@ -86,7 +87,7 @@ impl StorageState {
         }
         window.navigate("about:blank", &Step::new(LOAD_PATIENCE)).await?;
         session.post(ResetNavigationHistoryParams::default());
-        session.send(fetch::DisableParams::default()).await?;
+        window.change_handlers(|handlers| handlers.blank.is_on = false).await;
         Ok(())
     }
 }

@@ -1,3 +1,4 @@
+use kit_common::pattern::{GaveUp, Pattern};
 use regex::Regex;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
@@ -15,16 +16,14 @@ enum Kind {
     Contains,
     ContainsBeforeQuery,
     Equals,
-    /// Runs in linear time, whatever the pattern.
-    Linear(Regex),
-    /// For look-around and back-references, which only a backtracking engine has.
-    Backtracking(regress::Regex),
+    Glob(Regex),
+    JavaScript(Pattern),
 }
 
 impl UrlPattern {
     fn regex(source: String) -> Result<Self, String> {
-        let javascript = regress::Regex::new(&source).map_err(|error| format!("not a regular expression: {error}"))?;
-        Ok(Self { kind: Regex::new(&source).map_or(Kind::Backtracking(javascript), Kind::Linear), source })
+        let javascript = Pattern::new(&source).map_err(|error| format!("not a regular expression: {error}"))?;
+        Ok(Self { kind: Kind::JavaScript(javascript), source })
     }
 
     fn guess(source: String) -> Result<Self, String> {
@@ -34,7 +33,7 @@ impl UrlPattern {
         let kind = if source.contains('*') {
             let within_segment = |part: &str| part.split('*').map(regex::escape).collect::<Vec<_>>().join("[^/]*");
             let glob = source.split("**").map(within_segment).collect::<Vec<_>>().join(".*");
-            Kind::Linear(Regex::new(&format!("^{glob}$")).map_err(|error| error.to_string())?)
+            Kind::Glob(Regex::new(&format!("^{glob}$")).map_err(|error| error.to_string())?)
         } else if source.contains(['?', '#']) {
             Kind::Contains
         } else {
@@ -43,14 +42,14 @@ impl UrlPattern {
         Ok(Self { source, kind })
     }
 
-    pub fn matches(&self, url: &str) -> bool {
-        match &self.kind {
+    pub fn matches(&self, url: &str) -> Result<bool, GaveUp> {
+        Ok(match &self.kind {
             Kind::Contains => url.contains(&self.source),
             Kind::ContainsBeforeQuery => url.split(['?', '#']).next().is_some_and(|path| path.contains(&self.source)),
             Kind::Equals => url == self.source || url::Url::parse(&self.source).is_ok_and(|tidy| tidy.as_str() == url),
-            Kind::Linear(regex) => regex.is_match(url),
-            Kind::Backtracking(regex) => regex.find(url).is_some(),
-        }
+            Kind::Glob(regex) => regex.is_match(url),
+            Kind::JavaScript(pattern) => pattern.is_match(url)?,
+        })
     }
 }
 
@@ -85,7 +84,7 @@ mod tests {
     use serde_json::json;
 
     fn matches(pattern: Value, url: &str) -> bool {
-        UrlPattern::deserialize(pattern).unwrap().matches(url)
+        UrlPattern::deserialize(pattern).unwrap().matches(url).unwrap()
     }
 
     #[test]

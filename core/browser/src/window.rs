@@ -1,20 +1,26 @@
 use crate::{
     Diagnostics, Dialog, Failure, Step,
     cdp::Session,
-    state::{Tab, WindowState},
+    intercept::Handlers,
+    state::{Tab, WindowState, Windows},
 };
-use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
-use std::mem::take;
+use chromiumoxide::cdp::browser_protocol::{browser::BrowserContextId, target::DisposeBrowserContextParams};
+use futures::future::join_all;
+use std::{iter, mem::take, time::Duration};
 use tokio::{
     sync::watch,
-    time::{Instant, timeout_at},
+    time::{Instant, timeout, timeout_at},
 };
+
+/// A frame that hangs must not hold up the others.
+const INSTALL_PATIENCE: Duration = Duration::from_secs(1);
 
 /// A set of tabs that share cookies and storage. Actions go to the current one.
 pub struct Window {
     state: watch::Sender<WindowState>,
     pub(crate) root: Session,
     pub(crate) context: BrowserContextId,
+    siblings: Windows,
 }
 
 /// What happened beside the steps since the last time of asking.
@@ -24,8 +30,19 @@ pub struct Effects {
 }
 
 impl Window {
-    pub(crate) fn new(state: watch::Sender<WindowState>, root: Session, context: BrowserContextId) -> Self {
-        Self { state, root, context }
+    pub(crate) fn new(
+        state: watch::Sender<WindowState>,
+        root: Session,
+        context: BrowserContextId,
+        siblings: Windows,
+    ) -> Self {
+        Self { state, root, context, siblings }
+    }
+
+    /// Ends its tabs at once, whatever they are doing.
+    pub fn close(&self) {
+        self.siblings.remove(self.context.as_ref());
+        self.root.post(DisposeBrowserContextParams::new(self.context.clone()));
     }
 
     pub fn url(&self) -> Result<String, Failure> {
@@ -52,6 +69,44 @@ impl Window {
             if clear { take(&mut state.diagnostics.page_errors) } else { state.diagnostics.page_errors.clone() }
         })
         .into()
+    }
+
+    /// Keeps tabs and frames on these origins. None lifts the fence.
+    pub async fn confine(&self, origins: Option<Vec<String>>) {
+        self.change_handlers(|handlers| handlers.fence.set(origins)).await;
+    }
+
+    /// As [`Window::confine`], but the first page may redirect the tab anywhere.
+    pub async fn confine_frames(&self, origins: Vec<String>) {
+        self.confine(Some(origins)).await;
+        self.update(|state| state.handlers.fence.open_for_arrival());
+    }
+
+    pub fn admits(&self, origin: &str) -> bool {
+        self.read(|state| state.handlers.fence.admits(origin))
+    }
+
+    /// Where a step last tried to go and could not.
+    pub fn take_refused_origin(&self) -> Option<String> {
+        self.update(|state| state.handlers.fence.take_refused())
+    }
+
+    /// The origin that puts a frame of the current tab outside the fence.
+    pub(crate) fn foreign_origin(&self, frame: &str) -> Option<String> {
+        self.read(|state| {
+            let url = state.current_tab().ok()?.frames.get(frame).map_or("", |frame| &frame.url);
+            state.handlers.fence.foreign_origin(frame, url)
+        })
+    }
+
+    /// The change holds in every tab and frame when this returns.
+    pub(crate) async fn change_handlers(&self, change: impl FnOnce(&mut Handlers)) {
+        let installed: Vec<_> = self.update(|state| {
+            change(&mut state.handlers);
+            let sessions = state.tabs.iter().flat_map(|tab| iter::once(&tab.session).chain(&tab.frame_sessions));
+            sessions.map(|session| state.handlers.reinstall(session)).collect()
+        });
+        let _ = timeout(INSTALL_PATIENCE, join_all(installed)).await;
     }
 
     /// The dialog answer holds until the next action, since a page may ask only after a request.

@@ -83,6 +83,8 @@ pub enum Call<'a> {
         gesture: Gesture,
     },
     Lower,
+    /// Answered with `Field` by the document that keys would go to.
+    Focused,
     Settle {
         always_frame: bool,
         next: Option<&'a [Part]>,

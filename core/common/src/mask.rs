@@ -5,9 +5,9 @@ use regex::Regex;
 use serde_json::Value;
 use std::{mem, sync::LazyLock};
 
-const MASK: &str = "********";
+pub const MASK: &str = "********";
 /// Anything shorter turns up inside ordinary words, so it is masked only where it stands alone.
-const SHORTEST_EMBEDDED: usize = 4;
+pub const SHORTEST_EMBEDDED: usize = 4;
 
 static CREDENTIALS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?<user>://[^\s/:]*):[^\s/]*@").expect("a fixed pattern"));
@@ -32,6 +32,16 @@ fn spellings(character: char) -> String {
     }
 }
 
+/// Matches a secret in any of its spellings. None for one that is too long for a pattern.
+pub fn pattern_of(secret: &str, as_whole_word: bool) -> Option<Regex> {
+    let edge = |end: Option<char>| match end {
+        Some(end) if as_whole_word && end.is_ascii_alphanumeric() => r"(?-u:\b)",
+        _ => "",
+    };
+    let body: String = secret.chars().map(spellings).collect();
+    Regex::new(&format!("{}{body}{}", edge(secret.chars().next()), edge(secret.chars().last()))).ok()
+}
+
 /// Masks the start of a secret in a text that was cut short in the middle of it.
 fn hide_cut(text: &str, secret: &str) -> String {
     let hide = |piece: &str| {
@@ -44,17 +54,23 @@ fn hide_cut(text: &str, secret: &str) -> String {
 
 impl Mask {
     pub fn add(&mut self, secret: &str) {
-        if secret.trim().is_empty() || self.secrets.iter().any(|(known, _)| known == secret) {
+        if secret.trim().is_empty() || self.has(secret) {
             return;
         }
-        let edge = |end: Option<char>| match end {
-            Some(end) if secret.len() < SHORTEST_EMBEDDED && end.is_ascii_alphanumeric() => r"(?-u:\b)",
-            _ => "",
-        };
-        let body: String = secret.chars().map(spellings).collect();
-        let pattern = Regex::new(&format!("{}{body}{}", edge(secret.chars().next()), edge(secret.chars().last())));
-        self.secrets.push((secret.into(), pattern.ok()));
+        self.secrets.push((secret.into(), pattern_of(secret, secret.len() < SHORTEST_EMBEDDED)));
         self.secrets.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
+    }
+
+    pub fn has(&self, secret: &str) -> bool {
+        self.secrets.iter().any(|(known, _)| known == secret)
+    }
+
+    pub fn remove(&mut self, secret: &str) {
+        self.secrets.retain(|(known, _)| known != secret);
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        !self.secrets.is_empty()
     }
 
     pub fn hide(&self, text: &mut String) {
@@ -65,12 +81,15 @@ impl Mask {
                 None => text.replace(secret, MASK),
             };
         }
-        if self.hides_credentials {
+        if self.hides_credentials && text.contains('@') {
             *text = CREDENTIALS.replace_all(text, format!("$user:{MASK}@")).into_owned();
         }
     }
 
     pub fn hidden_though_cut(&self, text: String) -> String {
+        if !text.contains('…') {
+            return self.hidden(text);
+        }
         self.secrets.iter().fold(self.hidden(text), |text, (secret, _)| hide_cut(&text, secret))
     }
 

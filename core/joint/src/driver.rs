@@ -1,7 +1,7 @@
 //! One recording or replay, seen from its parent's side.
 
 use crate::specs;
-use kit_common::text::clip;
+use kit_common::{json, text::clip};
 use kit_replay::{CheckOptions, Console, Invocation, Output};
 use kit_report::{Case, Status};
 use serde_json::{Value, json};
@@ -54,7 +54,7 @@ impl Driver {
                 (Output::Line { json }, _) => return serde_json::from_str(&json).ok(),
                 (Output::WantsInput, _) => {}
                 (other, Some(relay)) => drop(relay.send(other).await),
-                (Output::Case { case }, None) => self.case = Some(case),
+                (Output::Case { case }, None) => self.case = json::decode(case).ok(),
                 (_, None) => {}
             }
         }

@@ -2,14 +2,12 @@
 
 use crate::{
     action::{Action, Branch},
-    guard::off_limits,
     perform::{Outcome, Pace, Performer},
     primitive::{Op, Primitive, Screenshot, Wait},
-    rebase::origin_of,
     uploads,
 };
 use futures::{FutureExt, future::BoxFuture};
-use kit_browser::{Class, Failure, Step, Target, Window};
+use kit_browser::{Class, Failure, Step, Target, Window, off_limits, origin_of_address, take_credentials};
 use serde_json::{Value, json};
 use std::path::{self, Path};
 use tokio::fs;
@@ -23,26 +21,39 @@ impl Performer<'_> {
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
         let Primitive { op, target, .. } = &action.primitive;
-        let permit = |origin: &str| match &action.secret_origin {
-            Some(allowed) if action.has_secret && allowed != origin => Err(Class::ElementNotActionable
-                .because(format!("The secret belongs to {allowed}, and was withheld from a page of {origin}"))),
-            _ if action.has_secret && !window.admits(origin) => Err(off_limits(origin)),
-            _ => Ok(()),
-        };
-        if action.has_secret && !matches!(op, Op::Fill { .. }) {
-            let address = if let Op::Navigate { url } = op { url.clone() } else { window.url()? };
-            permit(outcome.origin.insert(origin_of(&window.resolve(&address)?)))?;
-        } else if self.is_recording {
-            // A password may yet be found in this step.
-            outcome.origin = window.url().ok().and_then(|url| Some(origin_of(&url.parse().ok()?)));
+        let permit = |origin: &str| self.permit(window, action, origin);
+        let is_typing = matches!(op, Op::Fill { .. } | Op::Type { .. } | Op::Press { .. });
+        if (action.has_secret || self.is_recording) && !is_typing {
+            let address = if let Op::Navigate { url } = op { window.resolve(url)?.into() } else { window.url()? };
+            let origin = outcome.origin.insert(origin_of_address(&address));
+            if action.has_secret {
+                permit(origin)?;
+            }
         }
         match op {
             Op::Click(click) => window.click(target, click, step).await?,
             Op::Hover {} => window.hover(target, step).await?,
             Op::CheckBox { checked } => window.set_checked(target, *checked, step).await?,
-            Op::Press { key } => window.press(key, action.primitive.named_target(), step).await?,
+            Op::Press { key } => {
+                let field = window.press(key, action.primitive.named_target(), &permit, step).await?;
+                outcome.origin = Some(field.origin);
+                outcome.password_key = field.is_password.then(|| key.clone());
+            }
+            Op::Type { text } => {
+                let fields = window.type_text(text, action.primitive.named_target(), &permit, step).await?;
+                let hidden = text.chars().zip(&fields).filter(|(key, field)| field.is_password && !key.is_control());
+                outcome
+                    .passwords
+                    .extend(Some(hidden.map(|(key, _)| key).collect::<String>()).filter(|it| !it.is_empty()));
+                outcome.origin = fields.into_iter().next().map(|field| field.origin);
+                outcome.typed.push(text.clone());
+            }
             Op::Select { value } => window.select(target, value, step).await?,
-            Op::Navigate { url } => window.navigate(url, step).await?,
+            Op::Navigate { url } => {
+                let password = take_credentials(&mut window.resolve(url)?).map(|it| it.password);
+                outcome.passwords.extend(password.filter(|it| !it.is_empty()));
+                window.navigate(url, step).await?;
+            }
             Op::Fill { value } => {
                 let filled = window.fill(target, value, &permit, step).await?;
                 outcome.origin = Some(filled.origin);
@@ -72,6 +83,17 @@ impl Performer<'_> {
             Op::Branch(branch) => self.branch(window, branch, outcome).await?,
         }
         Ok(())
+    }
+
+    /// Whether a document of this origin may be given what the action holds.
+    fn permit(&self, window: &Window, action: &Action, origin: &str) -> Result<(), Failure> {
+        let is_for_sign_in = self.sign_in_origins.iter().any(|it| it == origin);
+        match action.secret_origin.as_ref().filter(|_| action.has_secret && !is_for_sign_in) {
+            Some(allowed) if allowed != origin => Err(Class::ElementNotActionable
+                .because(format!("The secret belongs to {allowed}, and was withheld from a page of {origin}"))),
+            _ if (action.has_secret || origin.starts_with("http")) && !window.admits(origin) => Err(off_limits(origin)),
+            _ => Ok(()),
+        }
     }
 
     /// Boxed, since it is part of `act` and calls it.

@@ -22,11 +22,16 @@ impl Replayed {
         };
         let steps = blocks.iter().flat_map(|block| &block.actions).flat_map(with_arms).map(step).collect();
         let failed = blocks.iter().find_map(|block| Some((*block, block.error.as_ref()?)));
+        let (status, message) = match failed {
+            Some((_, failure)) => (verdict(failure.class), Some(failure.to_string())),
+            None if self.status == Status::Passed => (kit_report::Status::Pass, None),
+            None => (kit_report::Status::Fail, Some("A block before the first one that ran has not passed".into())),
+        };
         Case {
             name: self.name.clone(),
-            status: failed.map_or(kit_report::Status::Pass, |(_, failure)| verdict(failure.class)),
+            status,
             duration_ms: self.duration_ms.into(),
-            message: failed.map(|(_, failure)| failure.to_string()),
+            message,
             details: Some(json!(Timeline { steps, healed: self.healed })),
             evidence: failed.filter(|_| has_evidence).map(|(block, _)| evidence(block)),
             ..Case::default()

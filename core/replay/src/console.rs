@@ -1,8 +1,9 @@
 //! Both directions of the talk with the parent process, and what a person watching is told.
 
+use crate::masking::Masking;
 use kit_browser::{Class, Failure};
-use kit_common::json;
 use serde::Serialize;
+use serde_json::Value;
 use std::sync::Arc;
 use tokio::{
     io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt},
@@ -26,7 +27,8 @@ pub enum Output {
     },
     /// How a test ended, where evidence was asked for.
     Case {
-        case: Box<kit_report::Case>,
+        #[ts(as = "kit_report::Case")]
+        case: Value,
     },
     /// Comes once, before the first command is read. A run with no pause never asks.
     WantsInput,
@@ -57,6 +59,7 @@ pub struct Console {
     /// Set once the parent has given up on this test.
     abandoned: CancellationToken,
     pub(crate) interrupt: CancellationToken,
+    pub(crate) masking: Masking,
 }
 
 impl Console {
@@ -66,13 +69,15 @@ impl Console {
         interrupt: CancellationToken,
     ) -> Self {
         let input = Arc::new(Mutex::new(Input { reader: Box::new(input), was_asked_for: false }));
-        Self { input, parent: Arc::default(), output, abandoned: CancellationToken::new(), interrupt }
+        let (parent, masking) = (Arc::default(), Masking::default());
+        Self { input, parent, output, abandoned: CancellationToken::new(), interrupt, masking }
     }
 
     /// The same parent, for one test of a suite.
     pub(crate) fn for_test(&self) -> Self {
         let (input, parent, output) = (self.input.clone(), self.parent.clone(), self.output.clone());
-        Self { input, parent, output, abandoned: CancellationToken::new(), interrupt: self.interrupt.clone() }
+        let (interrupt, masking) = (self.interrupt.clone(), self.masking.clone());
+        Self { input, parent, output, abandoned: CancellationToken::new(), interrupt, masking }
     }
 
     /// Waits until no other pause or question is open.
@@ -92,15 +97,19 @@ impl Console {
     }
 
     pub(crate) async fn send(&self, message: &impl Serialize) {
-        self.emit(Output::Line { json: json::to_string(message) }).await;
+        self.emit(Output::Line { json: self.masking.json(message) }).await;
     }
 
     pub(crate) async fn say(&self, tone: Tone, text: String) {
-        self.emit(Output::Progress { tone, text }).await;
+        self.emit(Output::Progress { tone, text: self.masking.text(text) }).await;
+    }
+
+    pub(crate) async fn report(&self, case: &kit_report::Case) {
+        self.emit(Output::Case { case: self.masking.value(case) }).await;
     }
 
     /// Work goes on with no listener: a recording can still be saved.
-    pub(crate) async fn emit(&self, output: Output) {
+    async fn emit(&self, output: Output) {
         let _ = self.output.send(output).await;
     }
 

@@ -1,4 +1,4 @@
-//! What a step leaves to show for itself, with secrets masked.
+//! What a step leaves to show for itself.
 
 use crate::{
     perform::Performer,
@@ -26,16 +26,14 @@ impl Performer<'_> {
         error: Option<Failure>,
     ) -> ActionResult {
         let mut result = self.result_of(name, started_at, value, error);
-        let (evidence, mut effects) = (&mut result.evidence, window.take_effects());
-        effects.dialogs.iter_mut().for_each(|dialog| self.placeholders.hide(&mut dialog.message));
+        let (evidence, effects) = (&mut result.evidence, window.take_effects());
         evidence.dialogs = Some(effects.dialogs).filter(|dialogs| !dialogs.is_empty());
-        evidence.opened_page = effects.opened_page.map(|url| self.placeholders.hidden(url));
+        evidence.opened_page = effects.opened_page;
         if result.error.is_some() && !self.is_recording {
-            evidence.page_url = window.url().ok().map(|url| self.placeholders.hidden(url));
+            evidence.page_url = window.url().ok();
             let (page, step) = (Target::default(), Step::new(EVIDENCE_PATIENCE));
             let snapshot = self.console.interrupt.run_until_cancelled(window.snapshot(&page, &step)).await;
-            evidence.snapshot =
-                snapshot.and_then(Result::ok).map(|yaml| clip(&self.placeholders.hidden(yaml), EVIDENCE_CHARS).into());
+            evidence.snapshot = snapshot.and_then(Result::ok).map(|yaml| clip(&yaml, EVIDENCE_CHARS).into());
         }
         result
     }
@@ -44,11 +42,9 @@ impl Performer<'_> {
         &self,
         name: &str,
         started_at: Timestamp,
-        mut value: Option<Value>,
-        mut error: Option<Failure>,
+        value: Option<Value>,
+        error: Option<Failure>,
     ) -> ActionResult {
-        value.iter_mut().for_each(|value| self.placeholders.secrets.lock().mask.hide_in(value));
-        error.iter_mut().for_each(|error| self.placeholders.hide(&mut error.detail));
         let (status, evidence) = (Status::of(error.is_none()), Evidence { result: value, ..Evidence::default() });
         ActionResult {
             primitive: name.into(),
@@ -67,7 +63,7 @@ impl Performer<'_> {
         let step = Step::new(patience);
         let mut text = window.snapshot(&Target::default(), &step).await.ok()?;
         text += window.evaluate(VISIBLE_TEXT, &step).await.ok()?.as_str()?;
-        (self.placeholders.hidden(text.clone()) == text).then_some(())?;
+        (self.console.masking.lock().hidden(text.clone()) == text).then_some(())?;
         let shot = Shot { r#type: Some(ImageType::Jpeg), quality: Some(60), ..Shot::default() };
         window.screenshot(None, &shot, &step).await.ok().map(|image| BASE64_STANDARD.encode(image))
     }

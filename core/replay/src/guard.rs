@@ -5,10 +5,9 @@ use crate::{
     perform::Performer,
     placeholders::secrets_in,
     primitive::{Op, Wait},
-    rebase::origin_of,
     uploads,
 };
-use kit_browser::{Class, Failure, Window};
+use kit_browser::{Class, Failure, Window, off_limits, origin_of};
 use kit_common::json;
 use std::{env, path::Path};
 use url::Url;
@@ -25,10 +24,6 @@ fn refuse<T>(why: impl Into<String>) -> Result<T, Failure> {
     Err(Class::InvalidCommand.because(why))
 }
 
-pub fn off_limits(origin: &str) -> Failure {
-    Class::NavigationFailed.because(format!("{origin} is not among the origins that the agent may visit"))
-}
-
 /// Hidden files are where keys are kept.
 fn is_shareable(file: &Path) -> bool {
     let (Ok(real), Ok(folder)) = (file.canonicalize(), env::current_dir().and_then(|it| it.canonicalize())) else {
@@ -39,11 +34,11 @@ fn is_shareable(file: &Path) -> bool {
 
 impl Performer<'_> {
     /// Raises the fence, if a model is to drive. Gives the names of the secrets that it may use.
-    pub fn hand_over(&self, window: &Window) -> Option<Vec<String>> {
+    pub async fn hand_over(&self, window: &Window) -> Option<Vec<String>> {
         let mut origins = self.guard?.origins.clone();
         let current = window.url().ok().and_then(|url| Url::parse(&url).ok());
         origins.extend([self.placeholders.base_origin()].into_iter().chain(current.as_ref().map(origin_of)));
-        window.confine(Some(origins));
+        window.confine(Some(origins)).await;
         Some(self.placeholders.secrets.lock().offer())
     }
 
@@ -64,6 +59,7 @@ impl Performer<'_> {
             Op::Press { .. } if has_secrets && !KEYS_BESIDE_SECRETS.iter().any(|key| written.args["key"] == *key) => {
                 refuse(format!("While there are secrets the keys are {}", KEYS_BESIDE_SECRETS.join(", ")))
             }
+            Op::Type { .. } if has_secrets => refuse("While there are secrets, text goes in by `fill`"),
             Op::Navigate { url } => match origin_of(&window.resolve(url)?) {
                 origin if origin.starts_with("http") && window.admits(&origin) => Ok(()),
                 origin => Err(off_limits(&origin)),

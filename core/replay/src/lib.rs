@@ -10,6 +10,8 @@ mod evidence;
 mod file;
 mod guard;
 mod hosted;
+mod keystrokes;
+mod masking;
 mod options;
 mod passwords;
 mod pause;
@@ -25,7 +27,7 @@ mod run;
 mod secrets;
 mod uploads;
 
-use kit_browser::{Browser, LaunchError};
+use kit_browser::Pool;
 
 pub use console::{Console, Output, Tone};
 pub use file::{Recording, TestFile};
@@ -35,6 +37,10 @@ pub use protocol::{Envelope, RunnerError};
 /// Whether a recording was saved, or every block passed. Chrome has ended when this returns.
 pub async fn execute(mut invocation: Invocation, console: Console) -> bool {
     let is_reported = !matches!(invocation, Invocation::Check(_)) && invocation.browser().evidence == Some(true);
+    // A stranger's page could otherwise try guesses, and see which of them come back masked.
+    if !matches!(&invocation, Invocation::Check(check) if check.proxy.is_some()) {
+        secrets::in_environment().values().for_each(|value| console.masking.add(value));
+    }
     let outcome = match invocation {
         Invocation::Record(options) => record::record(options, &console).await,
         Invocation::Run(options) => run::run_files(options, &console).await,
@@ -47,7 +53,7 @@ pub async fn execute(mut invocation: Invocation, console: Console) -> bool {
             console.say(console::Tone::Problem, error.to_string()).await;
             // A run that could not start must not leave a report with no failure in it.
             if is_reported {
-                console.emit(Output::Case { case: error.case().into() }).await;
+                console.report(&error.case()).await;
             }
             console.send(&Envelope::RunnerError { error }).await;
             false
@@ -55,17 +61,11 @@ pub async fn execute(mut invocation: Invocation, console: Console) -> bool {
     }
 }
 
-/// A Chrome that has answered, unless a signal came first.
-async fn start_browser(headless: bool, console: &Console) -> Result<Browser, RunnerError> {
-    loop {
-        let browser = Browser::start(headless)?;
-        let Some(Err(error)) = console.interrupt.run_until_cancelled(browser.ready()).await else { return Ok(browser) };
-        browser.close().await;
-        // After this error the next start goes without the sandbox, so it comes only once.
-        if !matches!(error, LaunchError::NoSandbox) {
-            return Err(error.into());
-        }
-    }
+/// A pool whose Chrome has answered, unless a signal came first.
+async fn start_browser(headless: bool, console: &Console) -> Result<Pool, RunnerError> {
+    let pool = Pool::new(headless);
+    console.interrupt.run_until_cancelled(pool.browser()).await.transpose()?;
+    Ok(pool)
 }
 
 #[test]

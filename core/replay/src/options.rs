@@ -1,5 +1,5 @@
-use crate::{guard::Guard, protocol::RunnerError, rebase::origin_of};
-use kit_browser::{Emulation, StorageState, is_page};
+use crate::{guard::Guard, protocol::RunnerError};
+use kit_browser::{Emulation, StorageState, is_page, origin_of};
 use kit_common::{json, text};
 use serde::Deserialize;
 use serde_json::Value;
@@ -121,7 +121,7 @@ pub struct BrowserOptions {
     pub timezone: Option<String>,
     pub color_scheme: Option<String>,
     pub geolocation: Option<String>,
-    /// Origins that an agent may visit, beside the one that it starts on.
+    /// Other origins that an agent may visit, and that a hosted account may sign in at.
     pub allow_origin: Option<Vec<String>>,
     /// Gives each test's steps, and what the browser showed if it failed.
     pub evidence: Option<bool>,
@@ -137,6 +137,8 @@ pub struct Settings {
     pub storage: Option<StorageState>,
     pub may_heal: bool,
     pub guard: Option<Guard>,
+    /// Beside the one that a test starts on: for an agent to visit, and for a hosted account to sign in at.
+    pub allowed_origins: Vec<String>,
     pub keeps_evidence: bool,
     pub picture_patience: Duration,
     pub proxy: Option<String>,
@@ -180,10 +182,11 @@ impl BrowserOptions {
                 .map_err(|why| RunnerError::UsageError(format!("The storage state {} {why}", path.display())))
         };
         let origins = self.allow_origin.iter().flatten().map(|text| page_address(text).map(|url| origin_of(&url)));
-        let origins = origins.collect::<Result<_, _>>();
+        let origins = origins.collect::<Result<Vec<_>, _>>();
         let origins = origins.map_err(|why| RunnerError::UsageError(format!("--allow-origin {why}")))?;
         Ok(Settings {
-            guard: self.is_guarded.then_some(Guard { origins }),
+            guard: self.is_guarded.then_some(Guard { origins: origins.clone() }),
+            allowed_origins: origins,
             keeps_evidence: self.evidence == Some(true),
             picture_patience: Duration::from_secs(3),
             proxy: None,

@@ -112,7 +112,7 @@ impl Performer<'_> {
     }
 
     pub async fn announce_abort(&self, failure: &Failure) {
-        let reason = self.placeholders.hidden(failure.detail.clone());
+        let reason = failure.detail.clone();
         self.send(Envelope::AgenticAborted { reason, block_index: self.block_index }).await;
     }
 }

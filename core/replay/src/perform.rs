@@ -3,14 +3,15 @@
 use crate::{
     action::Action,
     console::{Console, Tone},
-    guard::{Guard, off_limits},
+    guard::Guard,
+    keystrokes::Keystrokes,
     placeholders::{Placeholders, Profile},
     protocol::{ActionResult, Envelope, Heal},
 };
 use futures::{FutureExt, future::BoxFuture};
-use kit_browser::{Class, Failure, Step, Trace, Window};
+use kit_browser::{Chord, Class, Failure, Step, Trace, Window, off_limits};
 use kit_common::{text::clip, time::Timestamp};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::{
     path::Path,
     time::{Duration, Instant},
@@ -39,6 +40,9 @@ pub struct Performer<'a> {
     pub timeout: Duration,
     pub deadline: Option<Instant>,
     pub guard: Option<&'a Guard>,
+    /// Where a hosted account's password may go, beside the test's own origin.
+    pub sign_in_origins: &'a [String],
+    pub keystrokes: &'a Keystrokes,
     pub test_folder: &'a Path,
     pub is_recording: bool,
     pub may_heal: bool,
@@ -61,6 +65,10 @@ pub struct Outcome {
     pub passwords: Vec<String>,
     /// The texts that went into fields of any kind.
     pub typed: Vec<String>,
+    /// A key that was pressed in a password field.
+    pub password_key: Option<Chord>,
+    /// All that has been typed into it key by key, with this key.
+    pub keyed_password: Option<String>,
     pub trace: Option<Trace>,
     /// Those in a branch's arm included.
     pub heal_count: u32,
@@ -87,7 +95,7 @@ impl Performer<'_> {
 
     pub fn perform<'a>(&'a self, window: &'a Window, action: &'a Action, pace: Pace<'a>) -> BoxFuture<'a, Performed> {
         async move {
-            let label = clip(&self.placeholders.hidden(action.primitive.to_string()), 100).into_owned();
+            let label = clip(&action.primitive.to_string(), 100).into_owned();
             self.show(Tone::Running, label.clone()).await;
             let (started_at, step, mut outcome) = (Timestamp::now(), self.step_for(action, pace), Outcome::default());
             // One that came between steps is no fault of this step.
@@ -99,7 +107,8 @@ impl Performer<'_> {
                 .and_then(|_| window.take_refused_origin())
                 .map(|origin| off_limits(&origin));
             let error = refused.or(acted.unwrap_or_else(|| Err(interrupted())).err());
-            outcome.passwords.iter().for_each(|password| self.placeholders.secrets.lock().mask.add(password));
+            outcome.passwords.iter().for_each(|password| self.console.masking.add(password));
+            outcome.keyed_password = self.keystrokes.note(action, outcome.password_key.as_ref(), &self.console.masking);
 
             let findings = step.into_findings();
             // A fallback that could not be used in the end healed nothing.
@@ -111,13 +120,14 @@ impl Performer<'_> {
             outcome.trace = findings.trace;
             if let Some((to, from)) = heal {
                 outcome.heal_count += 1;
-                let shown = self.announce_heal(Heal { from: from.clone(), to: to.clone() }, &action.name).await;
                 // A locator that holds a secret can be written back neither masked nor in clear.
-                outcome.trace.take_if(|_| shown.to != to);
-                result.evidence.healed = Some(shown);
+                outcome.trace.take_if(|_| self.console.masking.value(&to) != json!(to));
+                let heal = Heal { from: from.clone(), to };
+                self.announce_heal(&heal, &action.name).await;
+                result.evidence.healed = Some(heal);
             }
             result.arm = std::mem::take(&mut outcome.arm);
-            result.title = self.placeholders.hidden(label.clone());
+            result.title = label.clone();
 
             match &result.error {
                 None => {
@@ -131,13 +141,7 @@ impl Performer<'_> {
         .boxed()
     }
 
-    async fn announce_heal(&self, mut heal: Heal, primitive: &str) -> Heal {
-        for locator in [&mut heal.from, &mut heal.to] {
-            let name = locator.options.as_mut().and_then(|options| options.name.as_mut());
-            name.into_iter()
-                .chain([&mut locator.value])
-                .for_each(|text| self.placeholders.secrets.lock().mask.hide(text));
-        }
+    async fn announce_heal(&self, heal: &Heal, primitive: &str) {
         let (block_index, action_index) = (self.block_index, self.action_index);
         let place = self.file.map(|file| format!("{file}: ")).unwrap_or_default();
         self.console.say(Tone::Warning, format!("{place}healed {primitive}: {} is now {}", heal.from, heal.to)).await;
@@ -148,7 +152,6 @@ impl Performer<'_> {
             heal: heal.clone(),
         })
         .await;
-        heal
     }
 
     pub async fn send(&self, envelope: Envelope) {

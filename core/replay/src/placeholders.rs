@@ -1,7 +1,8 @@
-use crate::{rebase::origin_of, secrets::Secrets};
-use kit_browser::{Class, Failure};
+use crate::secrets::Secrets;
+use kit_browser::{Class, Failure, origin_of, take_credentials};
 use kit_common::json;
 use parking_lot::Mutex;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::{Captures, Regex};
 use serde::Serialize;
 use serde_json::Value;
@@ -20,6 +21,29 @@ pub fn secrets_in(text: &str) -> impl Iterator<Item = &str> {
     PLACEHOLDER.captures_iter(text).filter(is_secret).map(|found| found.get_match().as_str())
 }
 
+/// Calls `edit` on each stretch of a text that lies outside placeholders.
+pub fn edit_outside(text: &str, mut edit: impl FnMut(&str) -> String) -> String {
+    let mut placeholders = PLACEHOLDER.find_iter(text).map(|found| found.as_str());
+    PLACEHOLDER.split(text).map(|plain| edit(plain) + placeholders.next().unwrap_or_default()).collect()
+}
+
+/// The value as an address needs it, if its placeholder is the password in `scheme://user:password@host`.
+fn as_credentials(value: &str, text: &str, placeholder: &Captures) -> Option<String> {
+    let place = placeholder.get_match();
+    let (_, user) = text[..place.start()].strip_suffix(':')?.rsplit_once("://")?;
+    let is_password = text[place.end()..].starts_with('@') && !user.contains(['/', ' ']);
+    is_password.then(|| utf8_percent_encode(value, NON_ALPHANUMERIC).to_string())
+}
+
+/// For the base address, which can hold secrets but no other placeholder.
+pub fn fill_secrets(text: &str, secrets: &mut Secrets) -> String {
+    let filled = PLACEHOLDER.replace_all(text, |found: &Captures| {
+        let value = found.name("secret").and_then(|name| secrets.value_of(name.as_str()));
+        value.map_or_else(|| found[0].into(), |value| as_credentials(&value, text, found).unwrap_or(value))
+    });
+    filled.into_owned()
+}
+
 /// A test account.
 #[derive(Clone, Default, Serialize, TS)]
 pub struct Profile {
@@ -32,29 +56,24 @@ pub struct Profile {
     pub display: String,
 }
 
-/// What one test's placeholders stand for, and so what must stay out of its output.
+/// What one test's placeholders stand for.
 pub struct Placeholders {
+    /// Without credentials.
     pub base_url: Url,
+    /// The same with them, for opening a window.
+    pub start_url: Url,
     pub secrets: Mutex<Secrets>,
 }
 
 impl Placeholders {
-    pub fn new(base_url: Url, mut secrets: Secrets) -> Self {
-        secrets.mask.hides_credentials = base_url.password().is_some();
-        Self { base_url, secrets: secrets.into() }
+    pub fn new(start_url: Url, secrets: Secrets) -> Self {
+        let mut base_url = start_url.clone();
+        take_credentials(&mut base_url);
+        Self { base_url, start_url, secrets: secrets.into() }
     }
 
     pub fn base_origin(&self) -> String {
         origin_of(&self.base_url)
-    }
-
-    /// For a message, which may quote text that has been cut short.
-    pub fn hide(&self, text: &mut String) {
-        *text = self.secrets.lock().mask.hidden_though_cut(std::mem::take(text));
-    }
-
-    pub fn hidden(&self, text: String) -> String {
-        self.secrets.lock().mask.hidden(text)
     }
 
     /// Fails for the secrets that had no value since the last call.
@@ -84,11 +103,14 @@ impl Placeholders {
                     (_, None, _) => self.base_url.as_str().trim_end_matches('/').into(),
                     (_, Some(_), None) => lacking.insert(found[0].to_owned()).clone(),
                     (_, Some("email"), Some(profile)) => profile.email.clone(),
-                    (_, Some("password"), Some(profile)) => profile.password.clone(),
+                    (_, Some("password"), Some(profile)) => {
+                        has_secret = true;
+                        profile.password.clone()
+                    }
                     (_, Some("id"), Some(profile)) => profile.id.clone(),
                     (_, Some(_), Some(profile)) => profile.display.clone(),
                 };
-                escape(&value)
+                as_credentials(&value, text, found).unwrap_or_else(|| escape(&value))
             });
             *text = filled.into_owned();
         });

@@ -2,8 +2,9 @@
 
 use crate::{
     file::{Block, Entry, Flaw, TestFile},
+    masking::Masking,
     options::{Settings, page_address},
-    placeholders::{Placeholders, Profile},
+    placeholders::{Placeholders, Profile, fill_secrets, secrets_in},
     protocol::{BlockType, RunnerError},
     rebase::{Rebase, moved},
     secrets::Secrets,
@@ -24,19 +25,24 @@ pub struct Plan {
 
 impl Plan {
     pub fn title(&self) -> String {
-        format!("{} at {}", self.name, self.placeholders.hidden(self.placeholders.base_url.to_string()))
+        format!("{} at {}", self.name, self.placeholders.base_url)
     }
 
     /// `deployment` takes the place of the origin that the test was recorded on.
-    pub fn load(path: &Path, deployment: Option<&Url>, settings: &Settings) -> Result<Self, RunnerError> {
+    pub fn load(
+        path: &Path,
+        deployment: Option<&Url>,
+        settings: &Settings,
+        masking: &Masking,
+    ) -> Result<Self, RunnerError> {
         let file = TestFile::read(path).map_err(RunnerError::InvalidTestFile)?;
-        Self::of(file, path, Secrets::of_test(path), deployment, settings)
+        Self::of(file, path, Secrets::of_test(path, masking), deployment, settings)
     }
 
     pub fn of(
         file: TestFile,
         path: &Path,
-        secrets: Secrets,
+        mut secrets: Secrets,
         deployment: Option<&Url>,
         settings: &Settings,
     ) -> Result<Self, RunnerError> {
@@ -44,7 +50,8 @@ impl Plan {
         let invalid = |flaw: Flaw| RunnerError::InvalidTestFile(flaw.in_file(path));
         let recorded = match (header.get("base_url"), deployment) {
             (Some((url, line)), _) => {
-                page_address(url).map_err(|why| invalid(Flaw::at(*line, format!("`base_url` {why}"))))?
+                let url = fill_secrets(url, &mut secrets);
+                page_address(&url).map_err(|why| invalid(Flaw::at(*line, format!("`base_url` {why}"))))?
             }
             (None, Some(deployment)) => deployment.clone(),
             (None, None) => return Err(invalid(Flaw::at(1, "the header has no `base_url`"))),
@@ -57,11 +64,21 @@ impl Plan {
             blocks.iter_mut().for_each(|block| rebase_block(block, &rebase));
         }
 
+        let mut start_url = deployment.map_or(recorded.clone(), |to| moved(&recorded, to));
+        let is_secret = header.get("base_url").is_some_and(|(url, _)| secrets_in(url).next().is_some());
+        if is_secret && start_url.password().is_none() {
+            // A secret follows its test to another deployment. A password that is spelt out does not.
+            let _ = start_url.set_username(recorded.username()).and(start_url.set_password(recorded.password()));
+        }
+        secrets.mask_credentials(&recorded);
+        if settings.proxy.is_none() {
+            secrets.mask_credentials(&start_url);
+        }
         let plan = Self {
             name,
             path: path.into(),
             blocks,
-            placeholders: Placeholders::new(deployment.map_or(recorded.clone(), |to| moved(&recorded, to)), secrets),
+            placeholders: Placeholders::new(start_url, secrets),
             emulation: settings.emulation_over(emulation),
         };
         plan.check(false).map_err(invalid)?;
@@ -88,7 +105,7 @@ impl Plan {
                 Entry::Component(_) | Entry::Pause { .. } => None,
             };
             if let Some(problem) = problem {
-                return Err(Flaw::at(*line, self.placeholders.hidden(problem)));
+                return Err(Flaw::at(*line, problem));
             }
         }
         Ok(())

@@ -17,7 +17,7 @@ use serde::{
 use serde_json::Value;
 use std::{fmt, iter, path::PathBuf, time::Duration};
 
-const NAMES: &str = "click, fill, press, select, check_box, hover, upload, wait_until, evaluate, navigate, branch, check, see, extract, \
+const NAMES: &str = "click, fill, type, press, select, check_box, hover, upload, wait_until, evaluate, navigate, branch, check, see, extract, \
     snapshot, url, page_errors, screenshot";
 
 #[derive(Debug, Deserialize)]
@@ -26,6 +26,9 @@ pub enum Op {
     Click(Click),
     Fill {
         value: String,
+    },
+    Type {
+        text: String,
     },
     Press {
         key: Chord,
@@ -211,7 +214,7 @@ impl Primitive {
     /// What its element is wanted for, if that is something that healing may serve.
     pub fn purpose(&self) -> Option<Purpose> {
         let purpose = match self.op {
-            Op::Click(_) | Op::Hover {} | Op::Press { .. } => Purpose::Point,
+            Op::Click(_) | Op::Hover {} | Op::Press { .. } | Op::Type { .. } => Purpose::Point,
             Op::Fill { .. } => Purpose::Type,
             Op::Select { .. } => Purpose::Choose,
             Op::CheckBox { .. } => Purpose::Toggle,
@@ -264,7 +267,8 @@ impl fmt::Display for Primitive {
         match &self.op {
             Op::Click(_) => write!(f, "click {target}"),
             Op::Fill { .. } => write!(f, "fill {target}"),
-            Op::Press { key } => write!(f, "press {key} on {target}"),
+            Op::Press { key } => write!(f, "press {} on {target}", key.label()),
+            Op::Type { .. } => write!(f, "type into {target}"),
             Op::Select { .. } => write!(f, "select in {target}"),
             Op::CheckBox { checked } => write!(f, "{} {target}", if *checked { "check" } else { "uncheck" }),
             Op::Hover {} => write!(f, "hover over {target}"),

@@ -112,17 +112,14 @@ impl Performer<'_> {
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
         let _parent = if self.has_parent { None } else { Some(self.console.engage_parent().await?) };
-        let hidden = |text: &String| self.placeholders.hidden(text.clone());
-        let snapshot = hidden(&window.snapshot(&Target::default(), &Step::new(step.timeout())).await?);
+        let snapshot = window.snapshot(&Target::default(), &Step::new(step.timeout())).await?;
         let request_id = id::short("req");
-        let request = Request { request_id: request_id.clone(), page_url: hidden(&window.url()?), snapshot };
+        let request = Request { request_id: request_id.clone(), page_url: window.url()?, snapshot };
         self.send(match question {
-            Question::Check { assertion } => Envelope::CheckRequest { assertion: hidden(assertion), request },
-            Question::See { question } => Envelope::SeeRequest { question: hidden(question), request },
+            Question::Check { assertion } => Envelope::CheckRequest { assertion: assertion.clone(), request },
+            Question::See { question } => Envelope::SeeRequest { question: question.clone(), request },
             Question::Extract { schema, hint } => {
-                let mut schema = schema.0.clone();
-                self.placeholders.secrets.lock().mask.hide_in(&mut schema);
-                Envelope::ExtractRequest { schema, hint: hint.as_ref().map(hidden), request }
+                Envelope::ExtractRequest { schema: schema.0.clone(), hint: hint.clone(), request }
             }
         })
         .await;

@@ -1,5 +1,6 @@
 //! Moves a test from the deployment where it was recorded to another.
 
+use kit_browser::origin_of;
 use regex::{Captures, Regex};
 use url::{Position, Url};
 
@@ -7,11 +8,6 @@ pub struct Rebase {
     /// The old origin, plain or escaped as in a regular expression, and what follows it.
     old: Regex,
     new: String,
-}
-
-/// As `location.origin` has it.
-pub fn origin_of(url: &Url) -> String {
-    if url.scheme() == "file" { "file://".into() } else { url.origin().ascii_serialization() }
 }
 
 impl Rebase {
@@ -22,7 +18,9 @@ impl Rebase {
         let (scheme, host, port) =
             (loosely(&format!("{}://", from.scheme())), loosely(from.host_str()?), from.port_or_known_default()?);
         let is_optional = if from.port().is_none() { "?" } else { "" };
-        let old = format!(r"(?i){scheme}{host}(?::{port}){is_optional}(?<longer>[\w@-]|\\?\.\w|:\d)?");
+        let old = format!(
+            r"(?i){scheme}(?<credentials>[^/@\s]*@)?{host}(?::{port}){is_optional}(?<longer>[\w@-]|\\?\.\w|:\d)?"
+        );
         Some(Self { old: Regex::new(&old).ok()?, new: origin_of(to) })
     }
 
@@ -30,7 +28,9 @@ impl Rebase {
         let moved = self.old.replace_all(text, |found: &Captures| match found.name("longer") {
             Some(_) => found[0].to_owned(),
             None if found[0].contains('\\') => self.new.replace('.', r"\.").replace('/', r"\/"),
-            None => self.new.clone(),
+            None => {
+                self.new.replacen("://", &format!("://{}", found.name("credentials").map_or("", |it| it.as_str())), 1)
+            }
         });
         *text = moved.into_owned();
     }

@@ -1,12 +1,15 @@
 //! Secret values: where they are read from and saved to.
 
-use crate::options::variable;
-use kit_common::{files, json, mask::Mask, text};
+use crate::{masking::Masking, options::variable};
+use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
+use kit_browser::{Credentials, take_credentials};
+use kit_common::{files, json, text};
 use std::{
     collections::{BTreeMap, BTreeSet},
     env, fs, io, mem,
     path::{Path, PathBuf},
 };
+use url::Url;
 
 const FILE_LIMIT_MIB: u64 = 16;
 const VARIABLE_PREFIX: &str = "ST4CK_SECRET_";
@@ -22,7 +25,7 @@ pub struct Secrets {
     used: BTreeSet<String>,
     missing: BTreeSet<String>,
     offered: Option<Vec<String>>,
-    pub mask: Mask,
+    masking: Masking,
 }
 
 fn file_beside(test: &Path) -> PathBuf {
@@ -31,8 +34,20 @@ fn file_beside(test: &Path) -> PathBuf {
     test.with_file_name(".st4ck").join("secrets").join(name)
 }
 
+/// Each name with its value.
+pub fn in_environment() -> BTreeMap<String, String> {
+    let secrets = env::vars_os().filter_map(|(name, value)| {
+        Some((name.to_str()?.strip_prefix(VARIABLE_PREFIX)?.to_owned(), value.into_string().ok()?))
+    });
+    secrets.filter(|(_, value)| !value.is_empty()).collect()
+}
+
 impl Secrets {
-    pub fn of_test(test: &Path) -> Self {
+    pub fn new(masking: &Masking) -> Self {
+        Self { masking: masking.clone(), ..Self::default() }
+    }
+
+    pub fn of_test(test: &Path, masking: &Masking) -> Self {
         let path = file_beside(test);
         let read = text::read_file(&path, FILE_LIMIT_MIB).map_err(|error| error.to_string()).and_then(|text| {
             // The parser's own message may quote a value.
@@ -43,10 +58,17 @@ impl Secrets {
             Err(_) if !path.exists() => "does not exist",
             Err(problem) => problem,
         };
-        Self {
-            file_problem: Some(format!("{} {problem}", path.display())),
-            stored: read.unwrap_or_default(),
-            ..Self::default()
+        let file_problem = Some(format!("{} {problem}", path.display()));
+        let stored: BTreeMap<String, String> = read.unwrap_or_default();
+        stored.values().for_each(|value| masking.add(value));
+        Self { stored, file_problem, ..Self::new(masking) }
+    }
+
+    /// Masks the password of an address, and the header that carries it.
+    pub fn mask_credentials(&self, address: &Url) {
+        if let Some(Credentials { user, password }) = take_credentials(&mut address.clone()) {
+            self.masking.add(&password);
+            self.masking.add(BASE64_STANDARD_NO_PAD.encode(format!("{user}:{password}")).as_str());
         }
     }
 
@@ -56,25 +78,17 @@ impl Secrets {
         }
         let value = variable(&format!("{VARIABLE_PREFIX}{name}")).or_else(|| self.stored.get(name).cloned());
         match &value {
-            Some(value) if self.used.insert(name.into()) => self.mask.add(value),
+            Some(value) if self.used.insert(name.into()) => self.masking.add(value),
             Some(_) => {}
             None => drop(self.missing.insert(name.into())),
         }
         value
     }
 
-    /// The names that have a value. From here on the values are masked, used or not.
+    /// The names that have a value.
     pub fn offer(&mut self) -> Vec<String> {
-        if let Some(names) = &self.offered {
-            return names.clone();
-        }
-        let variables = env::vars_os().filter_map(|(name, value)| {
-            Some((name.to_str()?.strip_prefix(VARIABLE_PREFIX)?.to_owned(), value.into_string().ok()?))
-        });
-        let all: BTreeMap<_, _> =
-            self.stored.clone().into_iter().chain(variables.filter(|(_, it)| !it.is_empty())).collect();
-        all.values().for_each(|value| self.mask.add(value));
-        self.offered.insert(all.into_keys().collect()).clone()
+        let names = || self.stored.keys().cloned().chain(in_environment().into_keys()).collect::<BTreeSet<_>>();
+        self.offered.get_or_insert_with(|| names().into_iter().collect()).clone()
     }
 
     /// Fails for the names that had no value since the last call.
@@ -100,8 +114,13 @@ impl Secrets {
         let is_free = |name: &String| !self.used.contains(name) && self.captured.iter().all(|(known, _)| known != name);
         let name = names.find(is_free).unwrap_or_default();
         self.captured.push((name.clone(), value.into()));
-        self.mask.add(value);
+        self.masking.add(value);
         name
+    }
+
+    /// Names the passwords after another test. Gives each old name with its new one.
+    pub fn rename(&mut self, test_name: &str) -> Vec<(String, String)> {
+        mem::take(&mut self.captured).into_iter().map(|(old, value)| (old, self.keep(test_name, &value))).collect()
     }
 
     pub fn captured(&self) -> Vec<String> {

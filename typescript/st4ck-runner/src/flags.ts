@@ -19,7 +19,11 @@ export function withBrowserFlags(command: Command): Command {
     .option("--timezone <zone>", "such as Europe/Berlin")
     .option("--color-scheme <scheme>", "light, dark or no-preference")
     .option("--geolocation <lat,lon>", "also grants the permission")
-    .option("--allow-origin <origin>", "an agent may go here too; may be repeated", repeated);
+    .option(
+      "--allow-origin <origin>",
+      "an agent may go, and a hosted account sign in, here too; may be repeated",
+      repeated,
+    );
 }
 
 export function withAgentFlags(command: Command): Command {
@@ -29,7 +33,8 @@ export function withAgentFlags(command: Command): Command {
     .option("--max-steps <n>", "the agent's tool calls for one task (default: 40)", wholeNumber(1))
     .hook("preAction", (self) => {
       const { agent, agentUrl, maxSteps, allowOrigin } = self.opts();
-      if (agent === undefined && (agentUrl ?? maxSteps ?? allowOrigin) !== undefined)
+      const isHosted = self.name() === "run" && self.args.length > 0;
+      if (agent === undefined && (agentUrl ?? maxSteps ?? (isHosted ? undefined : allowOrigin)) !== undefined)
         self.error("error: --agent-url, --max-steps and --allow-origin need --agent");
     });
 }

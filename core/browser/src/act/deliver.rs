@@ -13,7 +13,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 /// A frame that hangs must not hold up the others.
-const BYSTANDER_PATIENCE: Duration = Duration::from_millis(250);
+pub const BYSTANDER_PATIENCE: Duration = Duration::from_millis(250);
 
 /// Input events that are sent together, in order.
 pub struct Input {

@@ -1,7 +1,7 @@
 //! Follows a target through frames to its element.
 
 use crate::{
-    Class, Step, Target, Window,
+    Class, Step, Target, Window, off_limits,
     retry::{Attempt, Obstacle, Setback},
     state::{Navigation, Tab},
     world::{Intent, Look, World},
@@ -50,6 +50,9 @@ impl Window {
             match step.look(&world, &target.0[used..], intent).await? {
                 Look::Frame { used: more, visible } => {
                     let frame = world.held_frame(0).await?.ok_or(Obstacle::Replaced)?;
+                    if let Some(origin) = self.foreign_origin(&frame) {
+                        return Err(off_limits(&origin).into());
+                    }
                     parents.push(world);
                     world = self.steady_world(Some(&frame), step).await?;
                     used += more;

@@ -15,6 +15,7 @@ mod wait;
 
 pub use forms::Choice;
 pub use heal::Findings;
+pub use keyboard::Field;
 pub use navigate::{is_http_error_page, is_page};
 pub use pointer::{Button, Click};
 pub use screenshot::{ImageType, Shot};

@@ -1,7 +1,9 @@
 use crate::{
     Class, Failure, Step, Window,
     cdp::CdpError,
+    origin_of,
     state::{Navigation, Tab},
+    take_credentials,
 };
 use chromiumoxide::cdp::browser_protocol::page::{NavigateParams, StopLoadingParams};
 use tokio::time::timeout_at;
@@ -28,7 +30,10 @@ impl Window {
 
     /// Opens the address and waits for its load event.
     pub async fn navigate(&self, address: &str, step: &Step<'_>) -> Result<(), Failure> {
-        let url = self.resolve(address)?;
+        let mut url = self.resolve(address)?;
+        if let Some(credentials) = take_credentials(&mut url) {
+            self.change_handlers(|handlers| handlers.basic_auth.add(origin_of(&url), credentials)).await;
+        }
         self.begin_action(step);
         self.update(|state| state.follows_new_tabs = false);
         let (session, shown_before) = self.with_tab(|tab| (tab.session.clone(), tab.main_frame().documents_shown))?;

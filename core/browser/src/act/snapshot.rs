@@ -1,5 +1,5 @@
 use crate::{
-    Failure, Step, Target, Window,
+    Failure, Step, Target, Window, off_limits,
     world::{Call, Intent, Look, OutlineNode, World},
     yaml,
 };
@@ -37,6 +37,10 @@ impl Window {
 
     async fn outline_frame(&self, parent: &World, index: usize) -> Option<(World, Look)> {
         let frame = parent.held_frame(index).await.ok()??;
+        if let Some(origin) = self.foreign_origin(&frame) {
+            let notice = OutlineNode::Text { depth: 0, text: format!("({})", off_limits(&origin)) };
+            return Some((parent.clone(), Look::Outline { nodes: vec![notice] }));
+        }
         let world = self.with_tab(|tab| tab.frames.get(&frame)?.world.clone()).ok()??;
         let look = world.ask(&Call::Look { path: &[], intent: Intent::Outline }).await.ok()?;
         Some((world, look))

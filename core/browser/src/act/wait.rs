@@ -49,7 +49,12 @@ impl Window {
             // Chrome's error page carries the address that it could not fetch.
             self.ensure_no_error_page()?;
             let url = self.url()?;
-            if pattern.matches(&url) { Ok(()) } else { Err(Obstacle::Unmet(format!("it was {url}")).into()) }
+            match pattern.matches(&url) {
+                Ok(true) => Ok(()),
+                Ok(false) => Err(Obstacle::Unmet(format!("it was {url}")).into()),
+                // The next address may be one that the pattern can judge.
+                Err(why) => Err(Obstacle::Unmet(format!("it was {url}, on which the pattern {why}")).into()),
+            }
         });
         waited.await
     }

@@ -7,9 +7,10 @@ use super::{
 };
 use crate::{
     cdp::Session,
+    intercept::{Answer, Paused},
     world::{WORLD_NAME, World},
 };
-use chromiumoxide::cdp::browser_protocol::{fetch, page};
+use chromiumoxide::cdp::browser_protocol::page;
 use tokio::{sync::watch, time::Instant};
 
 const MAX_DIALOGS_LISTED: usize = 50;
@@ -46,23 +47,30 @@ impl Attachment {
                 tab.forget_worlds(|world| world.session.is(&self.session));
                 self.session.fail_pending();
             }
-            ("Fetch", "requestPaused") if state.origins.is_some() => {
-                let events::RequestPaused { request_id, frame_id, request } = parse(params)?;
-                if !state.judge_request(&self.session, request_id, &request.url, frame_id == self.tab) {
-                    self.close_if_unused(state);
-                }
-            }
-            // Otherwise saved storage is being written, which needs an empty page of each origin.
-            ("Fetch", "requestPaused") => {
-                self.session.post(fetch::FulfillRequestParams {
-                    response_headers: Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]),
-                    body: Some(String::new().into()),
-                    ..fetch::FulfillRequestParams::new(parse::<events::OfRequest>(params)?.request_id, 200)
-                });
+            ("Fetch", "requestPaused") => self.answer_request(state, parse(params)?),
+            ("Fetch", "authRequired") => {
+                let events::RequestPaused { request_id, request, .. } = parse(params)?;
+                state.handlers.basic_auth.answer_challenge(&self.session, request_id, &request.url);
             }
             _ => return None,
         }
         Some(())
+    }
+
+    fn answer_request(&self, state: &mut WindowState, event: events::RequestPaused) {
+        let frame = state.tab(&self.tab).and_then(|tab| tab.frames.get(&event.frame_id));
+        let request = Paused {
+            url: &event.request.url,
+            frame: &event.frame_id,
+            is_document: event.resource_type == "Document",
+            is_main_frame: event.frame_id == self.tab,
+            is_led_by_user: frame.is_some_and(|frame| frame.is_led_by_user),
+        };
+        let answer = state.handlers.answer(&request);
+        answer.send(&self.session, event.request_id);
+        if answer == Answer::Abort && request.is_main_frame {
+            self.close_if_unused(state);
+        }
     }
 
     fn answer_dialog(&self, state: &mut WindowState, dialog: events::DialogOpening) {

@@ -42,7 +42,7 @@ events! {
     DialogOpening { r#type: String, message: String, default_prompt: Option<String> }
 
     OfRequest { request_id: String }
-    RequestPaused { request_id: String, frame_id: String, request: Request }
+    RequestPaused { request_id: String, frame_id: String, resource_type: String, request: Request }
     RequestSent { request_id: String, loader_id: String, frame_id: Option<String>, r#type: Option<String>, request: Request }
     Request { method: String, url: String }
     ResponseReceived { request_id: String, r#type: String, response: Response }

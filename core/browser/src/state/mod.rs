@@ -12,7 +12,7 @@ pub use router::{Router, Windows};
 pub use setup::{WITHOUT_WEBRTC, auto_attach};
 pub use tab::{Frame, Navigation, Tab};
 
-use crate::{Class, Emulation, Failure, cdp::CdpError, world::Landing};
+use crate::{Class, Emulation, Failure, cdp::CdpError, intercept::Handlers, world::Landing};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -45,9 +45,7 @@ pub struct WindowState {
     pub diagnostics: Diagnostics,
     pub emulation: Emulation,
     pub is_proxied: bool,
-    /// When set, the only origins that a tab may show.
-    pub origins: Option<Vec<String>>,
-    pub refused_origin: Option<String>,
+    pub handlers: Handlers,
     pub is_disconnected: bool,
 }
 

@@ -71,9 +71,9 @@ impl Router {
             ("page", None) => {
                 let window = self.windows.0.lock().get(info.browser_context_id.as_deref().unwrap_or_default()).cloned();
                 window.map(|window| {
-                    setup::prepare_tab(&session, &window.borrow());
                     let mut tab = Tab::new(info.target_id.clone(), session.clone(), info.opener_id);
                     window.send_modify(|state| {
+                        setup::prepare_tab(&session, state);
                         if !state.tabs.is_empty() && info.url != "about:blank" {
                             tab.frame_mut(&info.target_id).navigation =
                                 Navigation::Started { url: info.url, loader: None };
@@ -86,7 +86,12 @@ impl Router {
             }
             (kind @ ("iframe" | "worker"), Some(parent)) => {
                 if kind == "iframe" {
-                    setup::prepare_frame(&session, &parent.window.borrow())
+                    parent.window.send_modify(|state| {
+                        setup::prepare_frame(&session, state);
+                        if let Some(tab) = state.tab_mut(&parent.tab) {
+                            tab.frame_sessions.push(session.clone());
+                        }
+                    });
                 } else {
                     setup::prepare_worker(&session)
                 }
@@ -120,6 +125,7 @@ impl Router {
                 state.remove_tab(&gone.tab);
             } else if let Some(tab) = state.tab_mut(&gone.tab) {
                 tab.forget_worlds(|world| world.session.is(&gone.session));
+                tab.frame_sessions.retain(|session| !session.is(&gone.session));
                 tab.requests.retain(|_, request| !gone.is_worker || request.frame != gone.target);
             }
         });

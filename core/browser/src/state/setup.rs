@@ -3,7 +3,6 @@
 use super::WindowState;
 use crate::{
     cdp::Session,
-    fence,
     world::{LANDING_BINDING, SCRIPT, WORLD_NAME},
 };
 use chromiumoxide::cdp::{
@@ -19,16 +18,14 @@ pub fn auto_attach() -> target::SetAutoAttachParams {
 /// WebRTC sends UDP around any proxy.
 pub const WITHOUT_WEBRTC: &str = "delete globalThis.RTCPeerConnection; delete globalThis.webkitRTCPeerConnection;";
 
-pub fn prepare_tab(session: &Session, window: &WindowState) {
-    if window.origins.is_some() {
-        fence::pause_documents(session);
-    }
+pub fn prepare_tab(session: &Session, window: &mut WindowState) {
     window.emulation.apply_to_tab(session);
     session.post(emulation::SetFocusEmulationEnabledParams::new(true));
     prepare_frame(session, window);
 }
 
-pub fn prepare_frame(session: &Session, window: &WindowState) {
+pub fn prepare_frame(session: &Session, window: &mut WindowState) {
+    window.handlers.install(session);
     window.emulation.apply_to_frame(session);
     prepare_worker(session);
     session.post(page::EnableParams::default());

@@ -59,6 +59,8 @@ pub struct Tab {
     /// Also the id of its main frame.
     pub id: String,
     pub session: Session,
+    /// Those of its frames that run in other processes.
+    pub frame_sessions: Vec<Session>,
     pub opener: Option<String>,
     pub frames: HashMap<String, Frame>,
     pub requests: HashMap<String, OpenRequest>,
@@ -72,6 +74,7 @@ impl Tab {
         Self {
             id,
             session,
+            frame_sessions: Vec::new(),
             opener,
             frames,
             requests: HashMap::new(),

@@ -12,6 +12,8 @@ const LONGEST_SLUG: usize = 60;
 pub struct Destination {
     pub name: String,
     pub path: PathBuf,
+    /// Whether the name was made from the instruction.
+    is_derived: bool,
 }
 
 fn slug(instruction: &str) -> String {
@@ -26,6 +28,7 @@ impl Destination {
     /// Checks that the file could be written, but makes nothing yet.
     pub fn choose(name: Option<String>, out: Option<PathBuf>, instruction: &str) -> Result<Self, RunnerError> {
         let stem = || Some(out.as_ref()?.file_stem()?.to_string_lossy().into_owned());
+        let is_derived = name.is_none() && out.is_none();
         let name = name.or_else(stem).unwrap_or_else(|| slug(instruction));
         if name.trim().is_empty() || name.contains(|c: char| c.is_control() || c == '/' && out.is_none()) {
             return Err(RunnerError::UsageError(format!(
@@ -50,7 +53,14 @@ impl Destination {
             .map(tempfile::tempfile_in)
             .transpose()
             .map_err(unwritable)?;
-        Ok(Self { name, path: absolute })
+        Ok(Self { name, path: absolute, is_derived })
+    }
+
+    /// Makes a derived name anew, from an instruction that has lost its secrets since.
+    pub fn renamed(&self, instruction: &str) -> Self {
+        let name = if self.is_derived { slug(instruction) } else { self.name.clone() };
+        let path = if self.is_derived { self.path.with_file_name(format!("{name}.md")) } else { self.path.clone() };
+        Self { name, path, is_derived: self.is_derived }
     }
 
     pub fn folder(&self) -> &Path {

@@ -5,6 +5,7 @@ use kit_common::json;
 use serde::Serialize;
 use std::path::Path;
 use ts_rs::TS;
+use url::Url;
 
 pub const INLINE_SECRETS: &str = "inline_secrets";
 
@@ -41,7 +42,9 @@ impl TestFile {
     pub fn holds_private_data(&self) -> bool {
         let is_private = |text: String| text.contains("{{secret.") || text.contains(r#""primitive":"upload""#);
         let mut entries = self.blocks.iter().flat_map(|block| &block.entries);
+        let has_credentials = |url: &str| Url::parse(url).is_ok_and(|url| url.password().is_some());
         self.header.contains_key(INLINE_SECRETS)
+            || self.header.get("base_url").is_some_and(|(url, _)| is_private(url.clone()) || has_credentials(url))
             || entries.any(|(_, it)| matches!(it, Entry::Saved(it) if is_private(json::to_string(it))))
     }
 }

@@ -33,7 +33,7 @@ impl Log<'_> {
         let mut log = json!({
             "test_case_id": options.test_case_id,
             "runner_type": "deterministic",
-            "base_url": platform.placeholders.hidden(options.base_url.clone()),
+            "base_url": options.base_url,
             "started_at": started_at,
             "finished_at": outcome.map(|_| Timestamp::now()),
             "status": status,

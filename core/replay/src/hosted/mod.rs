@@ -46,8 +46,9 @@ pub async fn run(mut options: HostedOptions, console: &Console) -> Result<bool, 
             "There is no token: set ST4CK_TOKEN, give it as the third argument, or put it in .mcp.json".into(),
         )
     })?;
-    let mut secrets = Secrets::default();
-    secrets.mask.add(&token);
+    let secrets = Secrets::new(&console.masking);
+    secrets.mask_credentials(&base_url);
+    console.masking.add(&token);
     let client = Client::new(token).map_err(RunnerError::UsageError)?;
     let placeholders = Placeholders::new(base_url, secrets);
     let fetched = console.interrupt.run_until_cancelled(fetch(&client, &options, placeholders, &settings)).await;
@@ -68,9 +69,9 @@ pub async fn run(mut options: HostedOptions, console: &Console) -> Result<bool, 
     let rehydrates = options.resume.is_some() || options.rehydrate == Some(true);
     let platform = Platform::new(&client, console, &plan.placeholders, &options, environment_id, &earlier, rehydrates)?;
     let log = Log { platform: &platform, options: &options, started_at };
-    let browser = start_browser(settings.headless, console).await?;
+    let pool = start_browser(settings.headless, console).await?;
     if let Err(failure) = despite_signal(console, log.save(None)).await {
-        browser.close().await;
+        pool.close().await;
         return Err(RunnerError::McpError(failure.detail));
     }
 
@@ -78,7 +79,8 @@ pub async fn run(mut options: HostedOptions, console: &Console) -> Result<bool, 
     let (plan, settings, progress) = (&plan, &settings, Default::default());
     let replay = Replay {
         plan,
-        browser: &browser,
+        pool: &pool,
+        keystrokes: Default::default(),
         settings,
         console,
         platform: Some(&platform),
@@ -94,9 +96,10 @@ pub async fn run(mut options: HostedOptions, console: &Console) -> Result<bool, 
     if options.resume.is_some() && unpassed().zip(first_block).is_some_and(|(unpassed, first)| unpassed < first) {
         replayed.status = Status::Failed;
     }
+    replay.report(&replayed).await;
 
     let (saved, (), ()) =
-        tokio::join!(despite_signal(console, log.save(Some(&replayed))), platform.release_all(), browser.close());
+        tokio::join!(despite_signal(console, log.save(Some(&replayed))), platform.release_all(), pool.close());
     if let Err(failure) = &saved {
         console.say(Tone::Problem, format!("The execution log was not saved: {failure}")).await;
     }

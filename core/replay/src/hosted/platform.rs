@@ -109,7 +109,7 @@ impl<'a> Platform<'a> {
             password: text(&["password", "decrypted_password"]).unwrap_or_default(),
             display: text(&["profile_display", "profile_name", "email"]).unwrap_or_default(),
         };
-        self.placeholders.secrets.lock().mask.add(&profile.password);
+        self.console.masking.add(&profile.password);
         profiles.insert(key, profile.clone());
         Ok(profile)
     }
@@ -126,12 +126,7 @@ impl<'a> Platform<'a> {
             if let Err(failure) =
                 despite_signal(self.console, self.client.call("release_profile", json!({ "profile_id": id }))).await
             {
-                self.console
-                    .say(
-                        Tone::Problem,
-                        self.placeholders.hidden(format!("The profile {id} was not released: {failure}")),
-                    )
-                    .await;
+                self.console.say(Tone::Problem, format!("The profile {id} was not released: {failure}")).await;
             }
         }))
         .await;
@@ -164,9 +159,8 @@ impl<'a> Platform<'a> {
         let mut arguments = without_nulls(
             json!({ "test_case_id": self.test_case_id, "execution_id": self.execution_id(), "status": status }),
         );
-        arguments["structured_log"] = log;
-        let saved = self.client.call("save_execution_log", arguments).await;
-        let saved = saved.map_err(|failure| failure.class.because(self.placeholders.hidden(failure.detail)))?;
+        arguments["structured_log"] = self.console.masking.value(&log);
+        let saved = self.client.call("save_execution_log", arguments).await?;
         if let Some(id) = saved["execution_id"].as_str() {
             *self.execution_id.lock() = Some(id.into());
         }

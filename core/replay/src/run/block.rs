@@ -46,12 +46,6 @@ impl Replay<'_> {
         let diagnostics = window.map(|window| window.take_diagnostics()).unwrap_or_default();
         (report.console_capture, report.network_failures) =
             (diagnostics.console.into(), diagnostics.failed_requests.into());
-        let console = report.console_capture.iter_mut().map(|line| &mut line.text);
-        let requests = report.network_failures.iter_mut().map(|request| &mut request.url);
-        console
-            .chain(requests)
-            .chain(report.error.iter_mut().map(|it| &mut it.detail))
-            .for_each(|text| self.plan.placeholders.hide(text));
     }
 
     async fn unless_interrupted<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
@@ -137,7 +131,7 @@ impl Replay<'_> {
         if let (Entry::Saved(before), Some(heal), Some(trace)) = (written, &result.evidence.healed, outcome.trace) {
             let mut after = (**before).clone();
             after.args["locator"] = json!(heal.to);
-            after.keep_trace(trace, &self.plan.placeholders.secrets.lock().mask);
+            after.keep_trace(trace, &self.console.masking.lock());
             progress.rewrites.push(Rewrite { block: report.block, action: performer.action_index, after });
         }
         let verdict = result.error.clone().map_or(Ok(()), Err);
@@ -152,15 +146,16 @@ impl Replay<'_> {
         }
         let saved = self.platform.zip(performer.profile).and_then(|(platform, profile)| platform.saved_state(profile));
         let storage = self.settings.storage.as_ref().or(saved.as_ref());
+        let browser = self.pool.browser().await.map_err(|error| Class::BrowserError.because(error.to_string()))?;
         let window =
-            Arc::new(self.browser.open_window(storage, &self.plan.emulation, self.settings.proxy.as_deref()).await?);
+            Arc::new(browser.open_window(storage, &self.plan.emulation, self.settings.proxy.as_deref()).await?);
         self.progress.lock().windows.insert(block.window, window.clone());
 
         let placeholders = &self.plan.placeholders;
         let mut address = json!(block.entry_url.as_ref().filter(|_| self.first_block == Some(performer.block_index)));
         placeholders.fill(&mut address, performer.profile, str::to_owned)?;
         let address =
-            address.as_str().map_or(Ok(placeholders.base_url.clone()), |entry| placeholders.base_url.join(entry));
+            address.as_str().map_or(Ok(placeholders.start_url.clone()), |entry| placeholders.start_url.join(entry));
         let address = address
             .map_err(|error| Class::InvalidCommand.because(format!("`entry_url` is not an address: {error}")))?;
         performer.open(&window, address.as_str()).await?;
@@ -175,19 +170,16 @@ impl Replay<'_> {
         report: &mut BlockReport,
     ) -> Result<(), Failure> {
         let _parent = self.unless_interrupted(self.console.engage_parent()).await?;
-        let (performer, hidden) =
-            (Performer { has_parent: true, ..performer }, |text| self.plan.placeholders.hidden(text));
-        self.console.say(Tone::Heading, format!("Paused for commands: {}", hidden(pause.brief.clone()))).await;
+        let performer = Performer { has_parent: true, ..performer };
+        self.console.say(Tone::Heading, format!("Paused for commands: {}", pause.brief)).await;
         let pause = Pause {
             test_case_id: self.platform.map(|platform| platform.test_case_id.clone()),
             execution_id: self.platform.and_then(Platform::execution_id),
             block_index: report.block,
             session_name: self.plan.name.clone(),
-            page_url: hidden(window.url()?),
+            page_url: window.url()?,
             profile: performer.profile.cloned(),
-            brief: hidden(pause.brief),
-            expected_outcome: pause.expected_outcome.map(hidden),
-            secrets: performer.hand_over(window),
+            secrets: performer.hand_over(window).await,
             ..pause
         };
         performer.send(Envelope::AgenticPause(pause)).await;
@@ -198,7 +190,7 @@ impl Replay<'_> {
                 Turn::Answered { performed, .. } => report.actions.push(performed.result),
                 Turn::Ended(EndedBy::Continue) => {
                     if performer.guard.is_some() {
-                        window.confine(None);
+                        window.confine(None).await;
                     }
                     return Ok(());
                 }

@@ -7,10 +7,10 @@ use crate::{
     options::{CheckOptions, page_address},
     plan::Plan,
     protocol::{RunnerError, Status},
-    rebase::origin_of,
     secrets::Secrets,
     start_browser,
 };
+use kit_browser::origin_of;
 use kit_common::time::Timestamp;
 use std::time::{Duration, Instant};
 
@@ -32,8 +32,8 @@ pub async fn run_check(options: CheckOptions, console: &Console) -> Result<bool,
     let deployment = options.url.as_deref().map(page_address).transpose();
     let deployment = deployment.map_err(|why| RunnerError::UsageError(format!("`url` {why}")))?;
     let (file, secrets) = match &options.source {
-        Some(source) => (TestFile::parse(source).map_err(|flaw| flaw.in_file(path)), Secrets::default()),
-        None => (TestFile::read(path), Secrets::of_test(path)),
+        Some(source) => (TestFile::parse(source).map_err(|flaw| flaw.in_file(path)), Secrets::new(&console.masking)),
+        None => (TestFile::read(path), Secrets::of_test(path, &console.masking)),
     };
     let file = file.map_err(RunnerError::InvalidTestFile)?;
     if let Some(to) = deployment.as_ref().filter(|_| is_untrusted) {
@@ -48,11 +48,21 @@ pub async fn run_check(options: CheckOptions, console: &Console) -> Result<bool,
     }
     let plan = &Plan::of(file, path, secrets, deployment.as_ref(), &settings)?;
 
-    let browser = start_browser(true, console).await?;
+    let pool = start_browser(true, console).await?;
     let (settings, progress) = (&settings, Progress::default().into());
-    let replay =
-        Replay { plan, browser: &browser, settings, console, platform: None, file: None, first_block: None, progress };
-    let has_passed = replay.run(started_at).await.status == Status::Passed;
-    browser.close().await;
-    Ok(has_passed)
+    let replay = Replay {
+        plan,
+        pool: &pool,
+        keystrokes: Default::default(),
+        settings,
+        console,
+        platform: None,
+        file: None,
+        first_block: None,
+        progress,
+    };
+    let replayed = replay.run(started_at).await;
+    replay.report(&replayed).await;
+    pool.close().await;
+    Ok(replayed.status == Status::Passed)
 }

@@ -8,9 +8,10 @@ pub use check::run_check;
 pub use suite::run_files;
 
 use crate::{
-    console::{Console, Output, Tone},
+    console::{Console, Tone},
     file::{Block, Rewrite},
     hosted::Platform,
+    keystrokes::Keystrokes,
     options::Settings,
     perform::Performer,
     placeholders::Profile,
@@ -19,14 +20,14 @@ use crate::{
 };
 use futures::future::join_all;
 use indexmap::IndexMap;
-use kit_browser::{Browser, Class, Failure, Window};
+use kit_browser::{Class, Failure, Pool, Window};
 use kit_common::time::Timestamp;
 use parking_lot::Mutex;
 use std::{collections::HashMap, path::Path, sync::Arc};
 
 pub struct Replay<'a> {
     pub plan: &'a Plan,
-    pub browser: &'a Browser,
+    pub pool: &'a Pool,
     pub settings: &'a Settings,
     pub console: &'a Console,
     pub platform: Option<&'a Platform<'a>>,
@@ -35,6 +36,7 @@ pub struct Replay<'a> {
     /// Blocks before this one are left out.
     pub first_block: Option<usize>,
     pub progress: Mutex<Progress>,
+    pub keystrokes: Keystrokes,
 }
 
 #[derive(Default)]
@@ -57,6 +59,8 @@ impl Replay<'_> {
             timeout: self.settings.timeout,
             deadline: self.settings.deadline,
             guard: self.settings.guard.as_ref(),
+            sign_in_origins: if self.platform.is_some() { &self.settings.allowed_origins } else { &[] },
+            keystrokes: &self.keystrokes,
             is_quiet: false,
             test_folder: self.plan.path.parent().unwrap_or(Path::new("")),
             is_recording: false,
@@ -69,9 +73,6 @@ impl Replay<'_> {
     }
 
     pub async fn run(&self, started_at: Timestamp) -> Replayed {
-        if self.settings.guard.is_some() {
-            self.plan.placeholders.secrets.lock().offer();
-        }
         let numbered: Vec<_> = self.plan.blocks.iter().enumerate().collect();
         let mut reports = Vec::new();
         for group in numbered.chunk_by(|(_, one), (_, next)| one.is_parallel && next.is_parallel) {
@@ -96,7 +97,7 @@ impl Replay<'_> {
             }
         }
         let blocks = reports.into_iter().map(Reported::Run).collect();
-        let replayed = Replayed {
+        Replayed {
             status: Status::of(has_passed),
             name,
             test_case_id: None,
@@ -104,13 +105,15 @@ impl Replay<'_> {
             duration_ms,
             healed,
             blocks,
-        };
-        if self.settings.keeps_evidence || self.settings.proxy.is_some() {
-            let case =
-                kit_report::Case { file: self.file.map(Into::into), ..replayed.case(self.settings.keeps_evidence) };
-            self.console.emit(Output::Case { case: case.into() }).await;
         }
-        replayed
+    }
+
+    /// For reports, once the verdict is final.
+    pub async fn report(&self, replayed: &Replayed) {
+        if self.settings.keeps_evidence || self.settings.proxy.is_some() {
+            let case = replayed.case(self.settings.keeps_evidence);
+            self.console.report(&kit_report::Case { file: self.file.map(Into::into), ..case }).await;
+        }
     }
 
     async fn run_in_order(&self, blocks: Vec<(usize, &Block)>) -> Vec<BlockReport> {
@@ -135,6 +138,6 @@ impl Replay<'_> {
 
     /// For a browser that goes on to other tests. A page that hangs ends here.
     pub fn close_windows(&self) {
-        self.progress.lock().windows.drain().for_each(|(_, window)| self.browser.close_window(&window));
+        self.progress.lock().windows.drain().for_each(|(_, window)| window.close());
     }
 }

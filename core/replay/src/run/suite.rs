@@ -10,12 +10,12 @@ use crate::{
     start_browser,
 };
 use futures::{StreamExt, stream};
-use kit_browser::Browser;
+use kit_browser::Pool;
 use kit_common::time::Timestamp;
 use std::thread::available_parallelism;
 
 struct Suite<'a> {
-    browser: &'a Browser,
+    pool: &'a Pool,
     settings: &'a Settings,
     console: &'a Console,
     is_single: bool,
@@ -28,18 +28,19 @@ pub async fn run_files(options: RunOptions, console: &Console) -> Result<bool, R
     let settings = options.browser.check()?;
     let is_single = matches!(&options.test_files[..], [only] if !only.is_dir());
     let paths = file::expand(&options.test_files).map_err(RunnerError::InvalidTestFile)?;
-    let plans: Vec<_> =
-        paths.iter().map(|path| Plan::load(path, deployment.as_ref(), &settings)).collect::<Result<_, _>>()?;
+    let plans: Vec<_> = paths
+        .iter()
+        .map(|path| Plan::load(path, deployment.as_ref(), &settings, &console.masking))
+        .collect::<Result<_, _>>()?;
 
     let started_at = Timestamp::now();
     let subject = if is_single { plans[0].title() } else { format!("{} test(s)", plans.len()) };
     console.say(Tone::Heading, format!("Replaying {subject}")).await;
-    let browser = start_browser(settings.headless, console).await?;
-    let suite =
-        Suite { browser: &browser, settings: &settings, console, is_single, updates: options.update == Some(true) };
+    let pool = start_browser(settings.headless, console).await?;
+    let suite = Suite { pool: &pool, settings: &settings, console, is_single, updates: options.update == Some(true) };
     let workers = options.workers.map_or_else(|| available_parallelism().map_or(1, usize::from), usize::from);
     let is_success = suite.run(&plans, workers, started_at).await;
-    browser.close().await;
+    pool.close().await;
     Ok(is_success)
 }
 
@@ -58,11 +59,12 @@ impl Suite<'_> {
     }
 
     async fn run_test(&self, plan: &Plan, started_at: Timestamp) -> Outcome {
-        let (name, browser, settings) = (plan.path.display().to_string(), self.browser, self.settings);
+        let (name, pool, settings) = (plan.path.display().to_string(), self.pool, self.settings);
         let (file, console) = ((!self.is_single).then_some(&*name), &self.console.for_test());
         let replay = Replay {
             plan,
-            browser,
+            pool,
+            keystrokes: Default::default(),
             settings,
             console,
             platform: None,
@@ -71,6 +73,7 @@ impl Suite<'_> {
             progress: Default::default(),
         };
         let replayed = replay.run(started_at).await;
+        replay.report(&replayed).await;
         if !self.is_single {
             replay.close_windows();
         }
