@@ -5,7 +5,7 @@ import { build } from "rolldown";
 const PROGRAMS = ["st4ck-runner/dist/cli", "runners/dist/cli", "runners/dist/cli/worker-main"];
 
 // The JSON Schema converter is loaded on demand, and brings Zod with it.
-const isBundled = (id) => /^[./]|^@runner-kit\/bridge\/(?!json-schema)/.test(id);
+const isBundled = (id) => /^[./]|^@runner-kit\/internal\/(?!json-schema)/.test(id);
 
 for (const program of PROGRAMS) {
   const path = join(import.meta.dirname, "../typescript", program);

@@ -133,13 +133,11 @@ export declare function evalsAsJunit(results: string): string
 export declare function findBrowser(headless: boolean): string
 
 /** Masks a line of a runner's log. Takes `SeenSecrets`. */
-export declare function hideSecrets(line: string, isJson: boolean, seen: string): string
+export declare function hideSecrets(line: string, isJson: boolean, seen: string, input?: string | undefined | null): string
 
 /** Whether to start Chrome with its sandbox. */
 export declare function isSandboxWorthTrying(): boolean
 
-/** Tells whether the sandbox is why Chrome did not start. */
-export declare function noteSandboxFailure(output: string): boolean
 /** The project's token. Where no file can be written, as in a read-only container, it is this process's alone. */
 export declare function localToken(project: string): LocalToken
 
@@ -147,6 +145,9 @@ export interface LocalToken {
   token: string
   warning?: string
 }
+
+/** Tells whether the sandbox is why Chrome did not start. */
+export declare function noteSandboxFailure(output: string): boolean
 
 /** Takes a `title` and `cases`. */
 export declare function renderReport(report: string, isHtml: boolean): string

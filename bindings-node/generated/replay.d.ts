@@ -1,6 +1,10 @@
 // Generated from the Rust types by `npm run types`.
 
+export type ActionOptions = { timeout_ms?: number, };
+
 export type ActionResult = { primitive: string, status: Status, started_at: Timestamp, completed_at: Timestamp, error?: Failure, evidence: Evidence, };
+
+export type Area = { x: number, y: number, width: number, height: number, };
 
 export type BlockMode = "scripted" | "agentic";
 
@@ -8,9 +12,8 @@ export type BlockReport = { block: number, block_type: BlockType, block_mode: Bl
 
 export type BlockType = "frontend" | "backend";
 
-/**
- * In the order that healing tries them.
- */
+export type Button = "left" | "right" | "middle";
+
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
 /**
@@ -48,13 +51,47 @@ isUntrusted?: boolean, timeLeftMs?: number, headless?: boolean, timeoutMs?: numb
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
 /**
- * Origins that an agent may visit, beside the one that it starts on.
+ * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
 allowOrigin?: Array<string>, 
 /**
  * Gives each test's steps, and what the browser showed if it failed.
  */
 evidence?: boolean, };
+
+/**
+ * A key, or keys that go down in order and come up in reverse: `Enter`, `Control+a`.
+ */
+export type Chord = string;
+
+export type Command = { op: "continue" } | { op: "abort", reason?: string }
+  | { op: "click" } & ElementArguments & { locator: Locator } & { button?: Button, 
+/**
+ * 2 for a double click.
+ */
+click_count?: number, modifiers?: Array<Modifier>, } & SharedArguments
+  | { op: "fill" } & ElementArguments & { locator: Locator } & { value: string, } & SharedArguments
+  | { op: "type" } & ElementArguments & { text: string, } & SharedArguments
+  | { op: "press" } & ElementArguments & { key: Chord, } & SharedArguments
+  | { op: "select" } & ElementArguments & { locator: Locator } & { value: string | { value: string } | { label: string } | { index: number } | Array<string | object>, } & SharedArguments
+  | { op: "check_box" } & ElementArguments & { locator: Locator } & { checked: boolean, } & SharedArguments
+  | { op: "hover" } & ElementArguments & { locator: Locator } & SharedArguments
+  | { op: "upload" } & ElementArguments & { locator: Locator } & { files: Array<string>, } & SharedArguments
+  | { op: "wait_until" } & ElementArguments & { kind: WaitKind, url?: UrlPattern, js?: string, interval_ms?: number, } & SharedArguments
+  | { op: "evaluate" } & { js: string, } & SharedArguments
+  | { op: "navigate" } & { url: string, } & SharedArguments
+  | { op: "branch" } & { condition: object, then?: Array<SavedAction>, else?: Array<SavedAction>, } & SharedArguments
+  | { op: "check" } & { assertion: string, record?: boolean, } & SharedArguments
+  | { op: "see" } & { question: string, record?: boolean, } & SharedArguments
+  | { op: "extract" } & { schema: object, hint?: string, record?: boolean, } & SharedArguments
+  | { op: "snapshot" } & ElementArguments & SharedArguments
+  | { op: "url" } & SharedArguments
+  | { op: "page_errors" } & { 
+/**
+ * Whether to empty the list. Default: true.
+ */
+clear?: boolean, } & SharedArguments
+  | { op: "screenshot" } & ElementArguments & { path: string, full_page?: boolean, type?: ImageType, quality?: number, clip?: Area, } & SharedArguments;
 
 export type ConsoleLine = { 
 /**
@@ -64,9 +101,23 @@ type: string, text: string, };
 
 export type Dialog = { type: string, message: string, accepted: boolean, };
 
+/**
+ * How to answer a `confirm` or a `prompt`.
+ */
+export type DialogAnswer = { accept: boolean, text?: string, };
+
+/**
+ * The arguments that name an element.
+ */
+export type ElementArguments = { locator?: Locator, 
+/**
+ * Confines the search to an element or a frame.
+ */
+scope?: Scope, };
+
 export type EndedBy = "continue" | "eof";
 
-export type Envelope = { "type": "agentic_pause" } & Pause | { "type": "agentic_aborted", reason: string, block_index: number, } | { "type": "record_complete", path: string, name: string, action_count: number, failed_count: number, ended_by: EndedBy, secrets: Array<string>, } | { "type": "self_heal_event", block_index: number, action_index: number, primitive: string, from: Locator, to: Locator, } | { "type": "check_request", assertion: string, request_id: string, page_url: string, snapshot: string, } | { "type": "see_request", question: string, request_id: string, page_url: string, snapshot: string, } | { "type": "extract_request", schema: JsonValue, hint?: string, request_id: string, page_url: string, snapshot: string, } | { "type": "replay_complete" } & Replayed | { "type": "suite_complete", passed: number, failed: number, healed: number, } | { "type": "stop_browser", project_id: string, stopped: boolean, } | { "type": "runner_error", error: RunnerError, };
+export type Envelope = { "type": "agentic_pause" } & Pause | { "type": "agentic_aborted", reason: string, block_index: number, } | { "type": "record_complete" } & Saved | { "type": "self_heal_event", block_index: number, action_index: number, primitive: string, from: Locator, to: Locator, } | { "type": "replay_complete" } & Replayed | { "type": "suite_complete", passed: number, failed: number, healed: number, } | { "type": "stop_browser", project_id: string, stopped: boolean, } | { "type": "runner_error", error: RunnerError, } | Question;
 
 export type Evidence = { result?: JsonValue, dialogs?: Array<Dialog>, opened_page?: string, healed?: Heal, page_url?: string, snapshot?: string, };
 
@@ -90,36 +141,17 @@ screenshot?: string, consoleErrors: Array<string>, failedRequests: Array<string>
 
 export type Heal = { from: Locator, to: Locator, };
 
-export type HostedOptions = { testCaseId: string, baseUrl: string, token?: string, environment?: string, branch?: string, gitSha?: string, mode?: Mode, 
-/**
- * The execution to go on with.
- */
-continue?: string, fromBlock?: number, rehydrate?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, 
-/**
- * Default: true.
- */
-heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
-/**
- * Origins that an agent may visit, beside the one that it starts on.
- */
-allowOrigin?: Array<string>, 
-/**
- * Gives each test's steps, and what the browser showed if it failed.
- */
-evidence?: boolean, };
+export type ImageType = "png" | "jpeg";
 
-export type Invocation = { "command": "record" } & RecordOptions | { "command": "run" } & RunOptions | { "command": "run_hosted" } & HostedOptions | { "command": "check" } & CheckOptions;
+export type Invocation = { "command": "record" } & RecordOptions | { "command": "run" } & RunOptions | { "command": "check" } & CheckOptions;
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type Locator = { by: By, value: string, options?: LocatorOptions, index?: number, };
 
-/**
- * A misspelt option is refused: without it, the locator might match another element.
- */
 export type LocatorOptions = { name?: string, exact?: boolean, checked?: boolean, disabled?: boolean, expanded?: boolean, level?: number, pressed?: boolean, selected?: boolean, };
 
-export type Mode = "qa" | "authoring";
+export type Modifier = "Alt" | "Control" | "Meta" | "Shift" | "ControlOrMeta";
 
 export type Output = { "kind": "line", json: string, } | { "kind": "progress", tone: Tone, text: string, } | { "kind": "case", case: Case, } | { "kind": "wants_input" };
 
@@ -130,13 +162,15 @@ export type Pause = { test_case_id: string | null, execution_id: string | null, 
  */
 export type Profile = { id: string, email: string, role: string | null, };
 
+export type Question = { "type": "check_request", assertion: string, request_id: string, page_url: string, snapshot: string, } | { "type": "see_request", question: string, request_id: string, page_url: string, snapshot: string, } | { "type": "extract_request", schema: JsonValue, hint?: string, request_id: string, page_url: string, snapshot: string, };
+
 export type RecordOptions = { url: string, instruction: string, out?: string, name?: string, inlineSecrets?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, 
 /**
  * Default: true.
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
 /**
- * Origins that an agent may visit, beside the one that it starts on.
+ * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
 allowOrigin?: Array<string>, 
 /**
@@ -160,7 +194,7 @@ update?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string,
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
 /**
- * Origins that an agent may visit, beside the one that it starts on.
+ * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
 allowOrigin?: Array<string>, 
 /**
@@ -172,6 +206,38 @@ evidence?: boolean, };
  * Why work could not start.
  */
 export type RunnerError = { "class": "usage_error", "detail": string } | { "class": "output_exists", "detail": string } | { "class": "invalid_test_file", "detail": string } | { "class": "missing_secret", "detail": string } | { "class": "browser_error", "detail": string } | { "class": "navigation_failed", "detail": string } | { "class": "mcp_error", "detail": string };
+
+/**
+ * A recording that has been written.
+ */
+export type Saved = { path: string, name: string, action_count: number, failed_count: number, ended_by: EndedBy, secrets: Array<string>, 
+/**
+ * For a model's recording: whether it passed one replay in a fresh browser.
+ */
+verified?: boolean, verification_error?: string, };
+
+/**
+ * With its placeholders still in it.
+ */
+export type SavedAction = { primitive: string, args: object, opts?: ActionOptions, description?: string, 
+/**
+ * Where this action's secrets may go, if not to the origin of `base_url`.
+ */
+secret_origin?: string, };
+
+/**
+ * Where to search, from outer to inner.
+ */
+export type Scope = string | Locator | Array<string | Locator>;
+
+/**
+ * The arguments that every step takes.
+ */
+export type SharedArguments = { timeout_ms?: number, 
+/**
+ * Answers a confirm or a prompt that the step opens.
+ */
+dialog?: DialogAnswer, };
 
 export type Status = "passed" | "failed" | "skipped";
 
@@ -191,4 +257,11 @@ export type Timestamp = string;
 
 export type Tone = "heading" | "running" | "passed" | "failed" | "warning" | "problem";
 
+/**
+ * What an address is expected to look like.
+ */
+export type UrlPattern = string | { contains: string } | { equals: string } | { regex: string };
+
 export type Verdict = "pass" | "fail" | "error";
+
+export type WaitKind = "visible" | "hidden" | "attached" | "detached" | "url" | "networkidle" | "custom";

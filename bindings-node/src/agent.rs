@@ -8,7 +8,8 @@ use kit_agent::{
     mcp::{AgentTools, server},
     spelling,
 };
-use kit_common::{host::Host, json};
+use kit_host::Host;
+use kit_util::json;
 use napi_derive::napi;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;

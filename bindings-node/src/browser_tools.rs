@@ -1,24 +1,24 @@
 use crate::{argument, tasks::Tasks};
 use futures::FutureExt;
 use kit_agent::mcp::server;
-use kit_common::json;
+use kit_util::json;
 use napi_derive::napi;
 
 #[napi]
-pub struct BrowserTools(kit_joint::BrowserTools);
+pub struct BrowserTools(kit_browser_agent::BrowserTools);
 
 #[napi]
 impl BrowserTools {
     /// Takes the browser options of an `Invocation`.
     #[napi(constructor, catch_unwind)]
     pub fn new(options: String) -> napi::Result<Self> {
-        Ok(Self(kit_joint::BrowserTools::new(argument(&options)?)))
+        Ok(Self(kit_browser_agent::BrowserTools::new(argument(&options)?)))
     }
 
     /// `ToolSpec[]`.
     #[napi(catch_unwind)]
     pub fn specs(&self) -> String {
-        json::to_string(&kit_joint::BrowserTools::specs())
+        json::to_string(&kit_browser_agent::BrowserTools::specs())
     }
 
     /// The task gives a text, or fails with one.

@@ -13,7 +13,7 @@ pub mod runner;
 pub mod store;
 pub mod tasks;
 
-use kit_common::json;
+use kit_util::json;
 use serde::{Serialize, de::DeserializeOwned};
 
 fn node_error(error: impl ToString) -> napi::Error {

@@ -8,7 +8,7 @@ use kit_agent::{
     mcp::{Clients, ServerConfig},
     spelling,
 };
-use kit_common::json;
+use kit_util::json;
 use napi_derive::napi;
 use std::sync::Arc;
 

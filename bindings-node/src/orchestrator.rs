@@ -1,11 +1,11 @@
 use crate::{argument, data_error, tasks::Tasks};
 use futures::FutureExt;
-use kit_common::json;
-use kit_orchestrator::{Api, MAX_BODY_BYTES, Orchestrator, client::Remote};
-use kit_runner::{
+use kit_checks::{
     Catalog, RunnerError,
     command::{Config, Flags},
 };
+use kit_orchestrator::{Api, MAX_BODY_BYTES, Orchestrator, client::Remote};
+use kit_util::json;
 use napi_derive::napi;
 use std::{path::Path, sync::Arc};
 

@@ -1,8 +1,12 @@
 use crate::{argument, node_error};
-use kit_common::json;
-use kit_replay::{Console, Output};
+use kit_browser_agent::{AgentOptions, Pilot};
+use kit_replay::{Console, Invocation, JsonLines, Output, Parent, RunnerError, conclude};
+use kit_st4ck::HostedOptions;
+use kit_util::json;
 use napi::bindgen_prelude::{Buffer, within_runtime_if_available};
 use napi_derive::napi;
+use serde::Deserialize;
+use std::sync::Arc;
 use tokio::{
     io::{AsyncWriteExt, BufReader, DuplexStream, duplex},
     sync::{Mutex, mpsc},
@@ -12,6 +16,30 @@ use tokio_util::sync::CancellationToken;
 
 const INPUT_BUFFER: usize = 1 << 16;
 const OUTPUT_BUFFER: usize = 256;
+
+#[derive(Deserialize)]
+struct Tagged {
+    command: String,
+}
+
+enum Work {
+    Local(Invocation),
+    Hosted(HostedOptions),
+}
+
+impl Work {
+    async fn run(self, console: Console, agent: Option<AgentOptions>, commands: DuplexStream) -> bool {
+        let parent: Arc<dyn Parent> = match agent.map(|options| Pilot::new(options, console.clone())) {
+            None => Arc::new(JsonLines::new(BufReader::new(commands), console.clone())),
+            Some(Ok(pilot)) => Arc::new(pilot),
+            Some(Err(why)) => return conclude(Err(RunnerError::UsageError(why)), &console, false).await,
+        };
+        match self {
+            Self::Local(invocation) => kit_replay::execute(invocation, &console, parent).await,
+            Self::Hosted(options) => kit_st4ck::execute(options, &console, parent).await,
+        }
+    }
+}
 
 /// One recording or replay, under way from the moment it is made.
 #[napi]
@@ -27,18 +55,16 @@ impl ReplaySession {
     /// Takes an `Invocation` as JSON. With `AgentOptions`, an agent gives the commands, and input is not read.
     #[napi(constructor, catch_unwind)]
     pub fn new(invocation: String, agent: Option<String>) -> napi::Result<Self> {
-        let invocation = argument(&invocation)?;
+        let work = match argument::<Tagged>(&invocation)?.command.as_str() {
+            "run_hosted" => Work::Hosted(argument(&invocation)?),
+            _ => Work::Local(argument(&invocation)?),
+        };
         let agent = agent.as_deref().map(argument).transpose()?;
         let (input, commands) = duplex(INPUT_BUFFER);
         let (sender, output) = mpsc::channel(OUTPUT_BUFFER);
         let interrupt = CancellationToken::new();
-        let work = within_runtime_if_available(|| match agent {
-            Some(agent) => tokio::spawn(kit_joint::attend(invocation, agent, sender, interrupt.clone())),
-            None => {
-                let console = Console::new(BufReader::new(commands), sender, interrupt.clone());
-                tokio::spawn(kit_replay::execute(invocation, console))
-            }
-        });
+        let console = Console::new(Some(sender), interrupt.clone());
+        let work = within_runtime_if_available(|| tokio::spawn(work.run(console, agent, commands)));
         Ok(Self { input: input.into(), output: output.into(), work: Some(work).into(), interrupt })
     }
 

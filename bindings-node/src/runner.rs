@@ -1,6 +1,5 @@
 use crate::{argument, data_error, node_error, tasks::Tasks};
-use kit_common::json;
-use kit_runner::{
+use kit_checks::{
     Catalog, Input, RunnerError,
     command::{self, Config},
     discovery, functions,
@@ -8,6 +7,7 @@ use kit_runner::{
     orphan,
     secrets::{self, Secrets},
 };
+use kit_util::json;
 use napi_derive::napi;
 use std::{path::Path, sync::Arc};
 use tokio::task::spawn_blocking;
@@ -53,8 +53,9 @@ pub fn runner_info(names: Vec<String>, options: String) -> napi::Result<String> 
 
 /// Masks a line of a runner's log. Takes `SeenSecrets`.
 #[napi(catch_unwind)]
-pub fn hide_secrets(line: String, is_json: bool, seen: String) -> napi::Result<String> {
-    let secrets = Secrets::of_run(&Input::new(), argument(&seen)?);
+pub fn hide_secrets(line: String, is_json: bool, seen: String, input: Option<String>) -> napi::Result<String> {
+    let input: Option<Input> = input.filter(|text| text.contains('@')).as_deref().map(argument).transpose()?;
+    let secrets = Secrets::of_run(&input.unwrap_or_default(), argument(&seen)?);
     Ok(if is_json { secrets.hidden_in_json(line) } else { secrets.hidden(line) })
 }
 

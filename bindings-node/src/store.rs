@@ -1,6 +1,6 @@
 use crate::{data_error, tasks::Tasks};
 use kit_agent::store::{Store, StoreCall};
-use kit_store::{JsonFileStore, MemoryStore, SqlStore};
+use kit_agent_store::{JsonFileStore, MemoryStore, SqlStore};
 use napi::bindgen_prelude::{block_on, within_runtime_if_available};
 use napi_derive::napi;
 use std::{path::Path, sync::Arc};

@@ -1,9 +1,7 @@
-//! Lets JavaScript advance the engine's futures on its own thread. See `kit_common::host`.
+//! Lets JavaScript advance the engine's futures on its own thread. See `kit_util::host`.
 
-use kit_common::{
-    host::{Host, Message, Task},
-    json,
-};
+use kit_host::{Host, Message, Task};
+use kit_util::json;
 use napi::{
     Status,
     bindgen_prelude::within_runtime_if_available,

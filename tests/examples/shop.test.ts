@@ -7,7 +7,7 @@ import { tempFolder } from "../support/folders.ts";
 
 const DEMO = fileURLToPath(new URL("../../examples/shop/demo.mjs", import.meta.url));
 
-// The whole demo runs in tests/joint/story.test.ts.
+// The whole demo runs in tests/browser-agent/story.test.ts.
 test("the demo fails, and says why, when the runner does", async () => {
   const failure = { code: 1, stderr: expect.stringContaining("/nonexistent/chrome") };
   const env = { ...process.env, TMPDIR: tempFolder(), CHROME_PATH: "/nonexistent/chrome" };

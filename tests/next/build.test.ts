@@ -13,7 +13,7 @@ const QUIET = { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: "production" };
 const OWN_PACKAGES = {
   "@agent-runner/core": "typescript/agent-core",
   "@agent-runner/store-sqlite": "typescript/store-sqlite",
-  "@runner-kit/bridge": "typescript/bridge",
+  "@runner-kit/internal": "typescript/internal",
   "@runner-kit/native": "bindings-node",
   runners: "typescript/runners",
 };

@@ -27,7 +27,7 @@ export type Server = ReturnType<typeof client>;
 
 const OWN_PACKAGES = {
   runners: ["typescript/runners", "dist"],
-  "@runner-kit/bridge": ["typescript/bridge", "dist"],
+  "@runner-kit/internal": ["typescript/internal", "dist"],
   "@runner-kit/native": ["bindings-node", "index.js", "bundled.mjs", "locate.js", "runner-kit.node", "generated"],
 };
 const packageFolder = (name) => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));

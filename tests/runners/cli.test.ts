@@ -150,7 +150,7 @@ test("a worker that was set aside for a run that never came is used again", asyn
   const pool = new URL("../../typescript/runners/dist/cli/pool.js", import.meta.url);
   const stdout = await runScript(
     project(CHECKS),
-    `import { OpenCall } from "@runner-kit/bridge/open-call"; import { openProject } from "${pool}";
+    `import { OpenCall } from "@runner-kit/internal/open-call"; import { openProject } from "${pool}";
     const { catalog } = await openProject(undefined, 1);
     const aborted = new OpenCall();
     await catalog({ ask: "prepare" }, new OpenCall());

@@ -1,7 +1,7 @@
 //! An agent, as the loop reads it.
 
 use crate::{AgentError, ModelFault, Result, records::StoredAgent};
-use kit_common::{json, schema::Validator, time::Timestamp};
+use kit_util::{json, schema::Validator, time::Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use serde_with::skip_serializing_none;

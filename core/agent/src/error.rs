@@ -1,4 +1,4 @@
-use kit_common::host::Thrown;
+use kit_host::Thrown;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 use ts_rs::TS;

@@ -10,7 +10,7 @@ use crate::{
     trace::{Notice, Observer},
 };
 use async_trait::async_trait;
-use kit_common::host::{Host, Thrown};
+use kit_host::{Host, Thrown};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use std::{
     pin::pin,

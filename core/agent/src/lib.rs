@@ -32,7 +32,7 @@ const MAX_REPLY_BYTES: usize = 64 << 20;
 
 #[test]
 fn the_package_has_current_types() {
-    kit_common::typescript::Declarations::default()
+    kit_util::typescript::Declarations::default()
         .with::<hosted::Request>()
         .with::<hosted::Hosted>()
         .with::<trace::Notice>()

@@ -1,6 +1,6 @@
 //! What stores hold. Times are kept as they were written.
 
-use kit_common::time::Timestamp;
+use kit_util::time::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;

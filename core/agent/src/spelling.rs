@@ -6,7 +6,7 @@ use crate::{
     definition::{Agent, ModelConfig},
     retry::RetryConfig,
 };
-use kit_common::text::nearest;
+use kit_util::text::nearest;
 use serde::{
     de::{DeserializeOwned, Deserializer, Error, Visitor, value},
     forward_to_deserialize_any,

@@ -2,7 +2,8 @@
 
 use crate::{AgentError, records::*};
 use async_trait::async_trait;
-use kit_common::{host::Host, json};
+use kit_host::Host;
+use kit_util::json;
 use serde::{
     Deserialize, Serialize,
     de::{DeserializeOwned, IgnoredAny},

@@ -1,8 +1,5 @@
 // Generated from the Rust types by `npm run types`.
 
-/**
- * In the order that healing tries them.
- */
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
 export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey", scope: Array<Part>, routes: Array<Locator>, is_acted_on: boolean, } | { "call": "adopt", path: Array<Part>, index: number, intent: Intent, } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
@@ -51,9 +48,6 @@ export type Landing = { "landed": "on_target" } | { "landed": "elsewhere", on: s
 
 export type Locator = { by: By, value: string, options?: LocatorOptions, index?: number, };
 
-/**
- * A misspelt option is refused: without it, the locator might match another element.
- */
 export type LocatorOptions = { name?: string, exact?: boolean, checked?: boolean, disabled?: boolean, expanded?: boolean, level?: number, pressed?: boolean, selected?: boolean, };
 
 export type Look = { "outcome": "frame", used: number, visible: boolean, } | { "outcome": "missing", part: number, } | { "outcome": "ambiguous", part: number, count: number, first: Array<string>, } | { "outcome": "no_option", wanted: string, present: Array<string>, } | { "outcome": "blocked", reason: string, } | { "outcome": "unfit", reason: string, } | { "outcome": "invalid", reason: string, } | { "outcome": "moving", element: string, } | { "outcome": "replaced" } | { "outcome": "closing" } | { "outcome": "found", element: string, visible: boolean, } | { "outcome": "field", kind: FieldKind, origin: string, } | { "outcome": "outline", nodes: Array<OutlineNode>, } | { "outcome": "ready", point?: Point, } | { "outcome": "identified", target: Identity, fallbacks: Array<Locator>, } | { "outcome": "surveyed", candidates: Array<Candidate>, 

@@ -1,8 +1,8 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 /// Why a step failed. The names are part of the protocol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 #[ts(rename = "FailureClass")]
 pub enum Class {
@@ -25,7 +25,7 @@ pub enum Class {
     McpError,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize, TS, thiserror::Error)]
 #[error("{detail}")]
 pub struct Failure {
     pub class: Class,

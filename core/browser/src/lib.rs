@@ -1,41 +1,38 @@
 //! Drives Chrome over the DevTools protocol.
 //!
-//! A [`Browser`] is one Chrome process. Each [`Window`] has its own cookies and tabs, and takes the
-//! actions. Chrome's events keep `state` current; `injected/` does the looking inside each document.
+//! Owns Chrome's processes, what is known of each page, and the input that is sent to it. Knows nothing of test files,
+//! secrets or models, and may use `kit-util` alone.
+//!
+//! A [`Pool`] owns the browser and lends a [`Window`], which has its own cookies and tabs and takes the actions.
+//! Each folder uses only those below it here:
+//!
+//! - `chrome`: finding, starting and replacing the browser
+//! - `act`: what a window can do, within the limits of a [`Step`]
+//! - `page`: tabs, frames and requests, kept current by Chrome's events
+//! - `intercept`: the handlers that may answer a request
+//! - `script`: calls into `injected/`, which does the looking inside each document
+//! - `identity`: which element is the one that was recorded
+//! - `locate`, `cdp`: locators and address patterns; the wire
 
 mod act;
-mod browser;
 mod cdp;
 mod chrome;
-mod emulation;
 mod failure;
-mod healing;
+mod identity;
 mod intercept;
-mod keys;
-mod locator;
+mod locate;
 mod origin;
-mod pool;
-mod retry;
-mod state;
-mod storage;
-mod url_pattern;
-mod window;
-mod world;
-mod yaml;
+mod page;
+mod script;
+mod step;
 
-pub use act::{Button, Choice, Click, Field, Findings, ImageType, Presence, Shot, is_page};
-pub use browser::Browser;
-pub use chrome::{LaunchError, find_browser, sandbox};
-pub use emulation::Emulation;
+pub use act::{Area, Button, Chord, Click, Field, ImageType, Modifier, Presence, Shot, StorageState, is_page};
+pub use chrome::{Environment, LaunchError, Pool, find_browser, sandbox};
 pub use failure::{Class, Failure};
-pub use healing::{Identity, Ladder, Purpose, Trace};
+pub use identity::{Identity, Ladder, Purpose, Trace};
 pub use intercept::{Credentials, take_credentials};
-pub use keys::{Chord, Modifier};
-pub use locator::{By, Locator, Scope, Target};
+pub use locate::{By, Locator, Scope, Target, UrlPattern};
 pub use origin::{off_limits, origin_of, origin_of_address};
-pub use pool::Pool;
-pub use retry::Step;
-pub use state::{ConsoleLine, Diagnostics, Dialog, DialogAnswer, FailedRequest, WITHOUT_WEBRTC};
-pub use storage::StorageState;
-pub use url_pattern::UrlPattern;
-pub use window::{Effects, Window};
+pub use page::{ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, FailedRequest, WITHOUT_WEBRTC, Window};
+pub use script::Choice;
+pub use step::{Findings, Step};

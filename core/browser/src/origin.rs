@@ -1,4 +1,4 @@
-use crate::{Class, Failure};
+use crate::failure::{Class, Failure};
 use url::Url;
 
 /// As `location.origin` has it.

@@ -5,8 +5,8 @@ use crate::{
     remote::describe_refusal,
     types::{Accepted, RunMode, RunRequest, RunStatus, RunSummary, RunnerConfig},
 };
-use kit_common::{http, json, text};
-use kit_runner::{Batch, PageUrl, RunnerError, RunnerResult, http::local_token};
+use kit_checks::{Batch, PageUrl, RunnerError, RunnerResult, http::local_token};
+use kit_util::{http, json, text};
 use reqwest::Method;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{num::NonZeroU32, path::Path, time::Duration};

@@ -8,8 +8,8 @@ use crate::{
     state::{Claimed, Ending, LOCAL_LANE, MAX_ATTEMPTS, STRANGER_LANE_PREFIX, State, place_of},
 };
 use futures::{FutureExt, future::OptionFuture};
-use kit_common::time::Timestamp;
-use kit_runner::{Batch, Timeout};
+use kit_checks::{Batch, Timeout};
+use kit_util::time::Timestamp;
 use std::{future::pending, sync::Arc, time::Duration};
 use tokio::{
     sync::Semaphore,

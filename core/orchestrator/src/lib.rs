@@ -23,7 +23,7 @@ pub use service::{Notice, Orchestrator};
 
 #[test]
 fn the_package_has_current_types() {
-    kit_common::typescript::Declarations::default()
+    kit_util::typescript::Declarations::default()
         .with::<Notice>()
         .with::<types::RunStatus>()
         .with::<types::RunSummary>()

@@ -1,5 +1,5 @@
 use indexmap::IndexMap;
-use kit_runner::{PageUrl, http::AccessOptions};
+use kit_checks::{PageUrl, http::AccessOptions};
 use serde::Deserialize;
 use std::num::NonZeroU32;
 

@@ -4,11 +4,11 @@ use crate::{
     options::Regions,
     types::{MAX_ENTRIES, RunMode, RunRequest, RunnerConfig},
 };
-use kit_common::json;
-use kit_runner::{
+use kit_checks::{
     Input, Issue,
     http::{MAX_BODY_BYTES, MAX_RUNNERS, input_url},
 };
+use kit_util::json;
 use std::collections::HashMap;
 use url::Url;
 

@@ -1,8 +1,8 @@
 //! Has a region run a job.
 
 use crate::state::{Claimed, Ending};
-use kit_common::{http, json, text};
-use kit_runner::{Entry, PageUrl, Report};
+use kit_checks::{Entry, PageUrl, Report};
+use kit_util::{http, json, text};
 use reqwest::{StatusCode, header::RETRY_AFTER};
 use serde::Serialize;
 use serde_json::Value;

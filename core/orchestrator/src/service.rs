@@ -7,7 +7,7 @@ use crate::{
     queue::JobKey,
     state::{Creation, NewRun, State},
 };
-use kit_runner::{
+use kit_checks::{
     RunnerError, Runners, default_concurrency,
     http::{Access, local_token},
 };
@@ -92,7 +92,7 @@ impl Orchestrator {
             state: OnceCell::new(),
             store_probe: SharedProbe::new(health::PROBE_SPACING),
             regions: options.runners,
-            runner_token: kit_common::http::token(options.runner_token.as_deref()),
+            runner_token: kit_util::http::token(options.runner_token.as_deref()),
             retention_days: options.retention_days,
             has_probes: options.has_probes,
             strangers_slots: Semaphore::new(access.strangers_share(max_local_jobs)),

@@ -1,7 +1,7 @@
 //! What the API reads and writes.
 
-use kit_common::time::Timestamp;
-use kit_runner::{Entry, Input, RunnerResult};
+use kit_checks::{Entry, Input, RunnerResult};
+use kit_util::time::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;

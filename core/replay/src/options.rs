@@ -1,10 +1,11 @@
-use crate::{guard::Guard, protocol::RunnerError};
+//! What a recording or a replay is asked to do.
+
+use crate::protocol::RunnerError;
 use kit_browser::{Emulation, StorageState, is_page, origin_of};
-use kit_common::{json, text};
+use kit_util::{json, text};
 use serde::Deserialize;
 use serde_json::Value;
 use std::{
-    env,
     num::NonZeroUsize,
     path::{Path, PathBuf},
     time::{Duration, Instant},
@@ -14,26 +15,6 @@ use url::Url;
 
 const DEFAULT_TIMEOUT_MS: u32 = 30_000;
 const STATE_LIMIT_MIB: u64 = 64;
-
-#[derive(Deserialize, TS)]
-#[serde(tag = "command", rename_all = "snake_case")]
-pub enum Invocation {
-    Record(RecordOptions),
-    Run(RunOptions),
-    RunHosted(HostedOptions),
-    Check(CheckOptions),
-}
-
-impl Invocation {
-    pub fn browser(&mut self) -> &mut BrowserOptions {
-        match self {
-            Self::Record(RecordOptions { browser, .. })
-            | Self::Run(RunOptions { browser, .. })
-            | Self::RunHosted(HostedOptions { browser, .. })
-            | Self::Check(CheckOptions { browser, .. }) => browser,
-        }
-    }
-}
 
 #[derive(Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -79,33 +60,6 @@ pub struct RunOptions {
     pub browser: BrowserOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    Qa,
-    Authoring,
-}
-
-#[derive(Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
-pub struct HostedOptions {
-    pub test_case_id: String,
-    pub base_url: String,
-    pub token: Option<String>,
-    pub environment: Option<String>,
-    pub branch: Option<String>,
-    pub git_sha: Option<String>,
-    pub mode: Option<Mode>,
-    /// The execution to go on with.
-    #[serde(rename = "continue")]
-    pub resume: Option<String>,
-    pub from_block: Option<usize>,
-    pub rehydrate: Option<bool>,
-    #[serde(flatten)]
-    pub browser: BrowserOptions,
-}
-
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
@@ -131,12 +85,14 @@ pub struct BrowserOptions {
 }
 
 /// Options that have been checked, so that nothing is refused once Chrome runs.
+#[derive(Clone)]
 pub struct Settings {
     pub headless: bool,
     pub timeout: Duration,
     pub storage: Option<StorageState>,
     pub may_heal: bool,
-    pub guard: Option<Guard>,
+    /// Whether live commands come from a model, and are held to its rules.
+    pub is_guarded: bool,
     /// Beside the one that a test starts on: for an agent to visit, and for a hosted account to sign in at.
     pub allowed_origins: Vec<String>,
     pub keeps_evidence: bool,
@@ -185,7 +141,7 @@ impl BrowserOptions {
         let origins = origins.collect::<Result<Vec<_>, _>>();
         let origins = origins.map_err(|why| RunnerError::UsageError(format!("--allow-origin {why}")))?;
         Ok(Settings {
-            guard: self.is_guarded.then_some(Guard { origins: origins.clone() }),
+            is_guarded: self.is_guarded,
             allowed_origins: origins,
             keeps_evidence: self.evidence == Some(true),
             picture_patience: Duration::from_secs(3),
@@ -198,11 +154,6 @@ impl BrowserOptions {
             emulated,
         })
     }
-}
-
-/// An empty variable counts as unset, since that is what CI systems pass for one that they lack.
-pub fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|text| !text.is_empty())
 }
 
 pub fn page_address(text: &str) -> Result<Url, String> {

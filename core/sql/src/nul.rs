@@ -24,7 +24,7 @@ pub fn restore(text: &str, nul: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use kit_common::json;
+    use kit_util::json;
     use proptest::prelude::*;
 
     proptest! {

@@ -1,5 +1,5 @@
 use crate::{Error, Result};
-use kit_common::json;
+use kit_util::json;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 

@@ -1,7 +1,7 @@
 // One caller's side of a task: its signal, its toolContext, and the objects that the engine may call.
-import type { OpenCall } from "@runner-kit/bridge/open-call";
-import { parse, type Schema } from "@runner-kit/bridge/schema";
-import { messageOf } from "@runner-kit/bridge/values";
+import type { OpenCall } from "@runner-kit/internal/open-call";
+import { parse, type Schema } from "@runner-kit/internal/schema";
+import { messageOf } from "@runner-kit/internal/values";
 import type native from "@runner-kit/native";
 import type {
   Hosted,

@@ -1,7 +1,7 @@
 // The `agent-runner` command. Each command's code loads only when it runs.
 import { createRequire } from "node:module";
-import { wholeNumber } from "@runner-kit/bridge/flags";
-import { write } from "@runner-kit/bridge/terminal";
+import { wholeNumber } from "@runner-kit/internal/flags";
+import { write } from "@runner-kit/internal/terminal";
 import { Command, InvalidArgumentError } from "commander";
 import { print, report } from "./cli/output.js";
 

@@ -1,4 +1,4 @@
-import { isSchema } from "@runner-kit/bridge/schema";
+import { isSchema } from "@runner-kit/internal/schema";
 import native from "@runner-kit/native";
 import { definitionJson, rememberValidator, validatorOf } from "./definition-json.js";
 import { call } from "./engine.js";

@@ -1,6 +1,6 @@
 // A definition is JSON, but may be written with a validator, such as Zod's, wherever it takes a JSON Schema.
-import { toJsonSchema } from "@runner-kit/bridge/json-schema";
-import { isSchema, type Schema } from "@runner-kit/bridge/schema";
+import { toJsonSchema } from "@runner-kit/internal/json-schema";
+import { isSchema, type Schema } from "@runner-kit/internal/schema";
 import { toJson } from "./engine.js";
 
 /** By the JSON Schema that stands for it in a defined agent, so that it follows a spread of that agent. */

@@ -1,6 +1,6 @@
 // How values and errors cross between this package and the engine.
-import { callEngine, runTask, type TaskHost } from "@runner-kit/bridge/task";
-import { messageOf } from "@runner-kit/bridge/values";
+import { callEngine, runTask, type TaskHost } from "@runner-kit/internal/task";
+import { messageOf } from "@runner-kit/internal/values";
 import type native from "@runner-kit/native";
 import type { AgentError, Notice, Request } from "@runner-kit/native/types/agent";
 import type { Thrown } from "@runner-kit/native/types/host";

@@ -1,4 +1,4 @@
-import { messageOf } from "@runner-kit/bridge/values";
+import { messageOf } from "@runner-kit/internal/values";
 
 const because = (cause: unknown): string => (cause === undefined ? "" : `: ${messageOf(cause)}`);
 const causedBy = (cause: unknown): ErrorOptions | undefined => (cause === undefined ? undefined : { cause });

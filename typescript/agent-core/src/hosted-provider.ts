@@ -1,5 +1,5 @@
 // Answers the engine's model calls from a user's own provider.
-import type { OpenCall } from "@runner-kit/bridge/open-call";
+import type { OpenCall } from "@runner-kit/internal/open-call";
 import type { Request } from "@runner-kit/native/types/agent";
 import type { ModelProvider, ModelStreamResult } from "./types.js";
 

@@ -1,4 +1,4 @@
-import { streaming } from "@runner-kit/bridge/channel";
+import { streaming } from "@runner-kit/internal/channel";
 import native from "@runner-kit/native";
 import type { GenerateTextResult, ProviderSettings, Request } from "@runner-kit/native/types/agent";
 import { call, task, toJson } from "./engine.js";

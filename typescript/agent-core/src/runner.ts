@@ -1,4 +1,4 @@
-import { streaming } from "@runner-kit/bridge/channel";
+import { streaming } from "@runner-kit/internal/channel";
 import native from "@runner-kit/native";
 import type { ContextEntry, EvalResult, InlineTool, InvokeResult, ToolInfo } from "@runner-kit/native/types/agent";
 import { Caller, type Parts } from "./caller.js";

@@ -1,5 +1,5 @@
 // Turns one task's span notices into the user's spans.
-import { messageOf } from "@runner-kit/bridge/values";
+import { messageOf } from "@runner-kit/internal/values";
 import type { Notice } from "@runner-kit/native/types/agent";
 import type { Exceptions } from "./engine.js";
 import type { AgentSpan, InvokeSpan, ModelCallSpan, Telemetry, ToolCallSpan } from "./telemetry.js";

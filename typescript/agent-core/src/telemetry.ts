@@ -1,6 +1,6 @@
 // OpenTelemetry spans, made through the user's tracer.
 import { createRequire } from "node:module";
-import { messageOf } from "@runner-kit/bridge/values";
+import { messageOf } from "@runner-kit/internal/values";
 import type { TokenUsage, ToolCallRecord } from "@runner-kit/native/types/agent";
 import { keyChecker } from "./keys.js";
 

@@ -1,6 +1,6 @@
 // Users' tools, which are JavaScript objects and so stay on this side.
-import { toJsonSchema } from "@runner-kit/bridge/json-schema";
-import { type Issue, parse } from "@runner-kit/bridge/schema";
+import { toJsonSchema } from "@runner-kit/internal/json-schema";
+import { type Issue, parse } from "@runner-kit/internal/schema";
 import type { ToolInfo } from "@runner-kit/native/types/agent";
 import { defineTool } from "./define.js";
 import {

@@ -1,4 +1,4 @@
-import type { Schema } from "@runner-kit/bridge/schema";
+import type { Schema } from "@runner-kit/internal/schema";
 import type {
   AgentFields,
   AgentSummary,

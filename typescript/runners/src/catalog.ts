@@ -1,8 +1,8 @@
 // Runners by name, with their schemas, as the engine reaches them.
 
-import type { OpenCall } from "@runner-kit/bridge/open-call";
-import { type Issue, isSchema, parse, type Schema } from "@runner-kit/bridge/schema";
-import { messageOf } from "@runner-kit/bridge/values";
+import type { OpenCall } from "@runner-kit/internal/open-call";
+import { type Issue, isSchema, parse, type Schema } from "@runner-kit/internal/schema";
+import { messageOf } from "@runner-kit/internal/values";
 import type { Call, FoundRunner, Listing, Request } from "@runner-kit/native/types/runner";
 import { invoke } from "./invoke.js";
 import { partingOf } from "./parting.js";
@@ -106,7 +106,7 @@ export async function validateStandardSchema<Output>(schema: Schema<Output>, val
 }
 
 async function inputSchemas(runners: LoadedRunners): Promise<Record<string, unknown>> {
-  const { toJsonSchema } = await import("@runner-kit/bridge/json-schema");
+  const { toJsonSchema } = await import("@runner-kit/internal/json-schema");
   const entries = [...runners].map(([name, { schema, description }]) => {
     try {
       const described = schema && toJsonSchema(schema);

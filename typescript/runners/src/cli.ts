@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
-import { wholeNumber } from "@runner-kit/bridge/flags";
-import { reporterOption } from "@runner-kit/bridge/reporters";
+import { wholeNumber } from "@runner-kit/internal/flags";
+import { reporterOption } from "@runner-kit/internal/reporters";
 import { Command, CommanderError } from "commander";
 import { exit, fail } from "./cli/exit.js";
 import { list } from "./cli/list.js";

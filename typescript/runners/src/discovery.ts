@@ -1,6 +1,6 @@
 // Asks the engine where the runners are. Nothing is executed.
-import { runTask } from "@runner-kit/bridge/task";
-import { optionsJson } from "@runner-kit/bridge/values";
+import { runTask } from "@runner-kit/internal/task";
+import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { Discovery, RunnerError as Failure, Problem, Search } from "@runner-kit/native/types/runner";
 import { RunnerDiscoveryError } from "./errors.js";

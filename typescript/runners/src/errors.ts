@@ -1,5 +1,5 @@
-import type { Issue } from "@runner-kit/bridge/schema";
-import { messageOf } from "@runner-kit/bridge/values";
+import type { Issue } from "@runner-kit/internal/schema";
+import { messageOf } from "@runner-kit/internal/values";
 import { explainThrown } from "./thrown.js";
 
 export function isError(value: unknown): value is { name: string; message: string } {

@@ -1,4 +1,4 @@
-export type { StandardSchemaV1 } from "@runner-kit/bridge/schema";
+export type { StandardSchemaV1 } from "@runner-kit/internal/schema";
 export { validateStandardSchema } from "./catalog.js";
 export { defineConfig, type RunnersConfig } from "./config.js";
 export { discoverRunnerSchemas, discoverRunners } from "./discover-runners.js";

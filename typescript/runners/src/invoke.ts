@@ -1,6 +1,6 @@
 // Calls one runner, and tells the engine what came of it.
-import type { OpenCall } from "@runner-kit/bridge/open-call";
-import { messageOf } from "@runner-kit/bridge/values";
+import type { OpenCall } from "@runner-kit/internal/open-call";
+import { messageOf } from "@runner-kit/internal/values";
 import type { Call, Outcome, Returned } from "@runner-kit/native/types/runner";
 import { createLog } from "./log.js";
 import { keepParting } from "./parting.js";

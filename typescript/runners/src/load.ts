@@ -1,6 +1,6 @@
 // Executes the files that discovery found.
 import { statSync } from "node:fs";
-import { createLoader, type Exports, forget } from "@runner-kit/bridge/modules";
+import { createLoader, type Exports, forget } from "@runner-kit/internal/modules";
 import type { RunnerFile } from "@runner-kit/native/types/runner";
 import { type LoadedRunners, runnersOf } from "./catalog.js";
 import { RunnerDiscoveryError } from "./errors.js";

@@ -1,4 +1,4 @@
-import { messageOf } from "@runner-kit/bridge/values";
+import { messageOf } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { Call } from "@runner-kit/native/types/runner";
 import type { Scope } from "./scope.js";
@@ -19,10 +19,9 @@ function lenient(): (this: unknown, key: string, value: unknown) => unknown {
   };
 }
 
-/** The secrets of a run so far, as JSON. */
-export function secretsOf(scope: Scope | undefined, input: Call["input"] = {}): string {
-  const given = Object.values(input).filter((value) => typeof value === "string" && value.includes("@"));
-  return JSON.stringify({ ...scope?.secrets, addresses: [...(scope?.secrets?.addresses ?? []), ...given] });
+/** Masks the secrets that a run has shown so far. */
+export function hideSecrets(text: string, isJson: boolean, scope?: Scope, input?: Call["input"]): string {
+  return native.hideSecrets(text, isJson, JSON.stringify(scope?.secrets ?? {}), input);
 }
 
 export function createLog({ name: runner, runId, region, input }: Call, scope: Scope): RunnerContext["log"] {
@@ -35,6 +34,6 @@ export function createLog({ name: runner, runId, region, input }: Call, scope: S
     } catch (error) {
       line = JSON.stringify({ ...known, metaError: messageOf(error) });
     }
-    console.log(native.hideSecrets(line, true, secretsOf(scope, input)));
+    console.log(hideSecrets(line, true, scope, input));
   };
 }

@@ -1,5 +1,5 @@
 // A recorded test, as a runner.
-import { runUnattended } from "@runner-kit/bridge/replay";
+import { runUnattended } from "@runner-kit/internal/replay";
 import type { FoundRunner } from "@runner-kit/native/types/runner";
 import type { LoadedRunner } from "./catalog.js";
 import { scopeOf } from "./scope.js";

@@ -1,6 +1,6 @@
-import type { OpenCall } from "@runner-kit/bridge/open-call";
-import { runTask } from "@runner-kit/bridge/task";
-import { optionsJson } from "@runner-kit/bridge/values";
+import type { OpenCall } from "@runner-kit/internal/open-call";
+import { runTask } from "@runner-kit/internal/task";
+import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { RunnerError as Failure, Report, Request } from "@runner-kit/native/types/runner";
 import { invoke } from "./invoke.js";

@@ -1,5 +1,5 @@
 // The runners of a map or module namespace that a program hands over.
-import { isSchema } from "@runner-kit/bridge/schema";
+import { isSchema } from "@runner-kit/internal/schema";
 import native from "@runner-kit/native";
 import type { Info, InfoOptions } from "@runner-kit/native/types/runner";
 import { RunnerConfigError } from "./errors.js";

@@ -1,6 +1,6 @@
 // What belongs to one run of one runner, and ends with it.
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { OpenCall } from "@runner-kit/bridge/open-call";
+import type { OpenCall } from "@runner-kit/internal/open-call";
 import type { Returned, SeenSecrets } from "@runner-kit/native/types/runner";
 import type { RunnerContext } from "./types.js";
 

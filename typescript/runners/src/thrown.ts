@@ -1,11 +1,11 @@
 // What a runner threw, for a reader who has only the result.
 import { isAbsolute, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { messageOf } from "@runner-kit/bridge/values";
+import { messageOf } from "@runner-kit/internal/values";
 
 const MOST_CAUSES = 8;
 const FRAME = /^\s+at (?:.*? \(|async )?(.+?):(\d+):\d+\)?$/;
-const LIBRARY = /[\\/](?:node_modules|(?:runners|bridge)[\\/]dist)[\\/]/;
+const LIBRARY = /[\\/](?:node_modules|(?:runners|internal)[\\/]dist)[\\/]/;
 
 /** The error and what led to it, outermost first. A failed connection has an error for each address tried. */
 function chainOf(thrown: unknown): unknown[] {

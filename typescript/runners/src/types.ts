@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noExplicitAny: a bare `Runner` must accept every runner, and let its input be read
-import type { Parsed, Schema } from "@runner-kit/bridge/schema";
+import type { Parsed, Schema } from "@runner-kit/internal/schema";
 import type { FailureEvidence } from "@runner-kit/native/types/runner";
 
 export type RunStatus = "pass" | "fail" | "error";

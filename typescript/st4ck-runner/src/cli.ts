@@ -1,7 +1,8 @@
 import { createRequire } from "node:module";
-import { wholeNumber } from "@runner-kit/bridge/flags";
-import { reporterOption } from "@runner-kit/bridge/reporters";
-import type { Envelope, HostedOptions, RecordOptions, RunOptions } from "@runner-kit/native/types/replay";
+import { wholeNumber } from "@runner-kit/internal/flags";
+import { reporterOption } from "@runner-kit/internal/reporters";
+import type { Envelope, RecordOptions, RunOptions } from "@runner-kit/native/types/replay";
+import type { HostedOptions } from "@runner-kit/native/types/st4ck";
 import { Command, CommanderError, Option } from "commander";
 import { type BrowserFlags, browserOptions, repeated, withAgentFlags, withBrowserFlags } from "./flags.js";
 import { runSession } from "./session.js";

@@ -1,5 +1,5 @@
 // The flags that every command with a browser takes.
-import { wholeNumber } from "@runner-kit/bridge/flags";
+import { wholeNumber } from "@runner-kit/internal/flags";
 import type { RecordOptions } from "@runner-kit/native/types/replay";
 import type { Command } from "commander";
 

@@ -1,7 +1,8 @@
-export { ReplayError } from "@runner-kit/bridge/replay";
+export { ReplayError } from "@runner-kit/internal/replay";
 export type {
   ActionResult,
   BlockReport,
+  Command,
   Envelope,
   Evidence,
   Failure,

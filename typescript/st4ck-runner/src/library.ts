@@ -1,14 +1,10 @@
-import { type AgentOptions, ReplayError, runUnattended } from "@runner-kit/bridge/replay";
-import type { Case, Envelope, RecordOptions as Recording, RunOptions, Timeline } from "@runner-kit/native/types/replay";
+import { type AgentOptions, ReplayError, runUnattended } from "@runner-kit/internal/replay";
+import type { Case, RecordOptions as Recording, RunOptions, Saved, Timeline } from "@runner-kit/native/types/replay";
 
 type Shared = AgentOptions & { signal?: AbortSignal };
 
 export type RecordOptions = Omit<Recording, "heal" | "evidence"> & Shared & { agent: string };
-export type RecordResult = Omit<Extract<Envelope, { type: "record_complete" }>, "type"> & {
-  /** Whether the saved file passed one replay in a fresh browser. */
-  verified: boolean;
-  verification_error?: string;
-};
+export type RecordResult = Saved & { verified: boolean };
 
 export type ReplayOptions = Omit<RunOptions, "testFiles" | "workers" | "evidence"> & Shared;
 export type ReplayResult = Omit<Case, "details" | "region"> & { details: Timeline };

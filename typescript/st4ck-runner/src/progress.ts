@@ -1,4 +1,4 @@
-import { CLEAR_LINE, paint, plain, statusLine } from "@runner-kit/bridge/terminal";
+import { CLEAR_LINE, paint, plain, statusLine } from "@runner-kit/internal/terminal";
 import type { Tone } from "@runner-kit/native/types/replay";
 
 /** A terminal is shown every step. Anything else is told only of problems. */

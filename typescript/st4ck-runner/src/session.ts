@@ -1,9 +1,9 @@
 // Connects the engine to this process's streams and signals.
-import { type AgentOptions, outputOf, startSession } from "@runner-kit/bridge/replay";
-import { type Reporter, writeReports } from "@runner-kit/bridge/reporters";
-import { SIGNAL_STATUSES, write } from "@runner-kit/bridge/terminal";
+import { type AgentOptions, type Invocation, outputOf, startSession } from "@runner-kit/internal/replay";
+import { type Reporter, writeReports } from "@runner-kit/internal/reporters";
+import { SIGNAL_STATUSES, write } from "@runner-kit/internal/terminal";
 import type native from "@runner-kit/native";
-import type { Case, Invocation } from "@runner-kit/native/types/replay";
+import type { Case } from "@runner-kit/native/types/replay";
 import { showProgress } from "./progress.js";
 
 async function feed(session: native.ReplaySession): Promise<void> {

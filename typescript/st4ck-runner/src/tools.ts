@@ -1,8 +1,8 @@
 // Recording and replay as tools: for `@agent-runner/core`, and over MCP.
-import { StdioTransport, TransportLink } from "@runner-kit/bridge/mcp";
-import type { StandardSchemaV1 } from "@runner-kit/bridge/schema";
-import { runTask } from "@runner-kit/bridge/task";
-import { SIGNAL_STATUSES } from "@runner-kit/bridge/terminal";
+import { StdioTransport, TransportLink } from "@runner-kit/internal/mcp";
+import type { StandardSchemaV1 } from "@runner-kit/internal/schema";
+import { runTask } from "@runner-kit/internal/task";
+import { SIGNAL_STATUSES } from "@runner-kit/internal/terminal";
 import native from "@runner-kit/native";
 import type { ToolSpec } from "@runner-kit/native/types/agent";
 import type { RecordOptions } from "@runner-kit/native/types/replay";

@@ -1,6 +1,6 @@
 use super::{Answer, AssertionResult, EvalAssertion, Evaluation};
 use crate::records::ToolCallRecord;
-use kit_common::{json, pattern::Pattern, schema::Validator, text};
+use kit_util::{json, pattern::Pattern, schema::Validator, text};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::task::spawn_blocking;

@@ -2,7 +2,7 @@
 
 use super::{AssertionResult, Evaluation};
 use crate::{definition::ModelConfig, invocation::Models, markup::Tags, model::Prompt};
-use kit_common::text::clip;
+use kit_util::text::clip;
 use serde_json::{Deserializer, Value};
 use std::collections::HashSet;
 

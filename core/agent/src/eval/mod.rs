@@ -6,7 +6,7 @@ mod judge;
 use crate::{AgentError, Caller, Result, definition::ModelConfig, records::ToolCallRecord, spelling, trace::Notice};
 use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
-use kit_common::time::Timestamp;
+use kit_util::time::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;

@@ -14,7 +14,7 @@ use crate::{
     trace::{Notice, Span, SpanResult, SpanStart},
 };
 use futures::{FutureExt, future::BoxFuture};
-use kit_common::{id, time::Timestamp};
+use kit_util::{id, time::Timestamp};
 pub(crate) use models::Models;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -7,7 +7,7 @@ use crate::{
     model::finish,
     tools::OutputCheck,
 };
-use kit_common::{json, text::without_fence};
+use kit_util::{json, text::without_fence};
 use serde_json::Value;
 
 fn has_chosen_length(model: &ModelConfig) -> bool {

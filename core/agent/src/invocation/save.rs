@@ -11,7 +11,7 @@ use crate::{
 };
 use futures::FutureExt;
 use indexmap::IndexSet;
-use kit_common::time::Timestamp;
+use kit_util::time::Timestamp;
 use std::time::{Duration, Instant};
 use tokio::time::{sleep, timeout};
 

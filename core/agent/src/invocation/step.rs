@@ -10,7 +10,7 @@ use crate::{
 };
 use futures::{StreamExt, stream};
 use indexmap::IndexMap;
-use kit_common::json::is_deeper_than;
+use kit_util::json::is_deeper_than;
 use serde_json::json;
 use std::time::Instant;
 

@@ -3,7 +3,7 @@
 use super::server::ToolSet;
 use crate::{Caller, InvokeOptions, model::ToolSpec, records::StoredAgent};
 use async_trait::async_trait;
-use kit_common::json;
+use kit_util::json;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;

@@ -2,7 +2,7 @@
 
 use super::{failure, stderr::StderrTail, wire};
 use crate::MAX_REPLY_BYTES;
-use kit_common::{http, schema::Validator};
+use kit_util::{http, schema::Validator};
 use rmcp::{
     Peer, RoleClient, ServiceError, ServiceExt,
     model::{ClientConfig, ClientRequest, RequestId},
@@ -141,8 +141,11 @@ impl Connection {
         let opening = async {
             let service = config.open(&stderr).await?;
             let has_tools = service.peer_info().is_none_or(|info| info.capabilities.tools.is_some());
-            let listed =
-                if has_tools { service.list_all_tools().await.map_err(|it| failure::explain(&it))? } else { Vec::new() };
+            let listed = if has_tools {
+                service.list_all_tools().await.map_err(|it| failure::explain(&it))?
+            } else {
+                Vec::new()
+            };
             Ok::<_, String>((service, listed))
         };
         let opened =

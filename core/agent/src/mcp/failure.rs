@@ -1,4 +1,4 @@
-use kit_common::http;
+use kit_util::http;
 use rmcp::{ServiceError, service::ClientInitializeError, transport::streamable_http_client::StreamableHttpError};
 use std::error::Error;
 

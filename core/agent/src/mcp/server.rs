@@ -4,7 +4,7 @@ use super::wire;
 use crate::{hosted::Request, model::ToolSpec};
 use async_trait::async_trait;
 use futures::{StreamExt, channel::mpsc};
-use kit_common::host::Host;
+use kit_host::Host;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{

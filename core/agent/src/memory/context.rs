@@ -1,7 +1,7 @@
 use super::{fitting, summaries::Subject, tokens};
 use crate::{Caller, Result, config::ContextStrategy, model::ModelProvider, records::ContextEntry};
 use indexmap::IndexSet;
-use kit_common::time::Timestamp;
+use kit_util::time::Timestamp;
 use std::cmp::Reverse;
 
 pub struct Bucket {

@@ -2,7 +2,7 @@
 
 use super::{anthropic, schemas::spell_out_arrays};
 use crate::model::{Prompt, Reply, ToolSpec, finish};
-use kit_common::{schema, text::without_fence};
+use kit_util::{schema, text::without_fence};
 use serde_json::{Value, json};
 use std::{
     borrow::Cow,

@@ -13,7 +13,7 @@ use crate::{
     model::{ModelMessage, Prompt, finish},
     records::{MediaType, Role},
 };
-use kit_common::json::whole_number;
+use kit_util::json::whole_number;
 use regex::Regex;
 use serde_json::{Value, json};
 use std::sync::LazyLock;

@@ -6,7 +6,7 @@ use crate::{
     model::{Reply, ToolCall, finish, no_arguments},
     records::TokenUsage,
 };
-use kit_common::{id, json, text::clip};
+use kit_util::{id, json, text::clip};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 

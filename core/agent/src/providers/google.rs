@@ -11,8 +11,8 @@ use crate::{
     model::{ModelMessage, Prompt, ToolSpec, finish},
     records::{Role, TokenUsage},
 };
-use kit_common::json;
-use kit_common::json::whole_number;
+use kit_util::json;
+use kit_util::json::whole_number;
 use serde_json::{Value, json};
 
 const DATA: &str = "google";

@@ -12,7 +12,7 @@ use crate::{
     model::{ModelMessage, Prompt, finish},
     records::{Attachment, MediaType, TokenUsage},
 };
-use kit_common::json::whole_number;
+use kit_util::json::whole_number;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::borrow::Cow;

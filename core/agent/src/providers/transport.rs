@@ -10,7 +10,7 @@ use crate::{
     retry::asked_wait,
 };
 use futures::{Stream, StreamExt, TryStreamExt, stream};
-use kit_common::{http, json, text};
+use kit_util::{http, json, text};
 use reqwest::{
     RequestBuilder, Response,
     header::{CONTENT_TYPE, HeaderMap},

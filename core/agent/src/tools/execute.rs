@@ -1,6 +1,6 @@
 use super::{Grant, Kind, ToolOutcome, ToolUse};
 use crate::{AgentError, Caller, InvokeOptions, Result, invocation::new_invocation_id};
-use kit_common::json;
+use kit_util::json;
 use serde_json::{Value, json};
 
 fn invalid(tool: &str, details: Vec<String>) -> AgentError {

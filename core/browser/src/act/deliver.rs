@@ -2,12 +2,12 @@
 
 use super::find::Found;
 use crate::{
-    Class, Window,
-    cdp::{CdpError, Session},
-    retry::{Attempt, Obstacle},
-    world::{Call, Gesture, Landing, World},
+    cdp::{CdpError, Command, Session},
+    failure::Class,
+    page::Window,
+    script::{Call, Gesture, Landing, World},
+    step::{Attempt, Obstacle},
 };
-use chromiumoxide::types::Command;
 use futures::{FutureExt, TryFutureExt, future::BoxFuture, future::join_all};
 use std::time::Duration;
 use tokio::time::timeout;

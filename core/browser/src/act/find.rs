@@ -1,10 +1,12 @@
 //! Follows a target through frames to its element.
 
 use crate::{
-    Class, Step, Target, Window, off_limits,
-    retry::{Attempt, Obstacle, Setback},
-    state::{Navigation, Tab},
-    world::{Intent, Look, World},
+    failure::Class,
+    locate::Target,
+    origin::off_limits,
+    page::{Navigation, Tab, Window},
+    script::{Intent, Look, World},
+    step::{Attempt, Obstacle, Setback, Step},
 };
 
 pub struct Found {

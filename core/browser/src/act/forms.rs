@@ -1,23 +1,14 @@
 //! Controls that are set directly, as their pickers are native windows.
 
 use crate::{
-    Failure, Step, Target, Window,
-    world::{Intent, Look},
+    cdp::commands::SetFiles,
+    failure::Failure,
+    locate::Target,
+    page::Window,
+    script::{Choice, Intent, Look},
+    step::Step,
 };
-use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
-use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
-use ts_rs::TS;
-
-/// An option of a `<select>`. A bare string is its value or else its label.
-#[derive(Clone, Debug, Deserialize, Serialize, TS)]
-#[serde(untagged, deny_unknown_fields, expecting = "expected a string, {value}, {label}, {index} or an array of these")]
-pub enum Choice {
-    Text(String),
-    Value { value: String },
-    Label { label: String },
-    Index { index: u32 },
-}
 
 impl Window {
     pub async fn select(&self, target: &Target, choices: &[Choice], step: &Step<'_>) -> Result<(), Failure> {
@@ -35,11 +26,7 @@ impl Window {
             if !matches!(found.look, Look::Done) {
                 let input = found.world.held(0).await?;
                 let files = files.iter().map(|file| file.to_string_lossy().into()).collect();
-                let command = SetFileInputFilesParams {
-                    object_id: Some(input.id.clone()),
-                    ..SetFileInputFilesParams::new(files)
-                };
-                found.world.session.send(command).await?;
+                found.world.session.send(SetFiles { object_id: input.id.clone(), files }).await?;
             }
             Ok(found.world)
         });

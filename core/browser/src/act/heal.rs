@@ -1,26 +1,16 @@
 //! Notes what an element is while recording, and looks for it by other routes in a replay.
 
 use crate::{
-    Locator, Step, Target, Trace,
     cdp::CdpError,
-    healing::{Ladder, Purpose},
-    locator::Part,
-    world::{Call, Intent, Look, World},
+    identity::{Ladder, Purpose, Trace},
+    locate::Part,
+    script::{Call, Intent, Look, World},
+    step::{Findings, Step},
 };
 use std::time::Duration;
 
 /// How long the original locator has to itself, unless that is over half of the step's time.
 const ORIGINAL_PATIENCE: Duration = Duration::from_secs(2);
-
-/// What a step has found out about its element.
-#[derive(Default)]
-pub struct Findings {
-    /// The route that was taken in place of the original.
-    pub healed_to: Option<Locator>,
-    pub trace: Option<Trace>,
-    /// An original that was there and could not be used has shown a fault, which no other route may hide.
-    was_matched: bool,
-}
 
 impl Step<'_> {
     /// One look in one document, for the rest of a target.
@@ -71,12 +61,5 @@ impl Step<'_> {
         let look = world.ask(&Call::Adopt { path, index, intent }).await?;
         *self.findings.lock() = Findings { healed_to: Some(route.clone()), trace: Some(trace), was_matched: false };
         Ok(Some(look))
-    }
-}
-
-impl Target {
-    /// The last link, if it is a locator.
-    pub fn locator(&self) -> Option<&Locator> {
-        if let Part::Locator(locator) = self.0.last()? { Some(locator) } else { None }
     }
 }

@@ -1,13 +1,16 @@
 use super::{
     deliver::{BYSTANDER_PATIENCE, Input},
     find::accept,
+    keys::Chord,
 };
 use crate::{
-    Chord, Class, Failure, Step, Target, Window,
-    retry::{Attempt, Obstacle},
-    world::{Call, FieldKind, Gesture, Intent, Look, World},
+    cdp::commands::InsertText,
+    failure::{Class, Failure},
+    locate::Target,
+    page::Window,
+    script::{Call, FieldKind, Gesture, Intent, Look, World},
+    step::{Attempt, Obstacle, Step},
 };
-use chromiumoxide::cdp::browser_protocol::input::InsertTextParams;
 use futures::future::join_all;
 use tokio::time::timeout;
 
@@ -130,7 +133,9 @@ impl Window {
                         .because(format!("Cannot use {target}: it takes only numbers"))
                         .into());
                 }
-                _ => self.deliver(&found, Gesture::Keys, |input| input.send([InsertTextParams::new(text)])).await?,
+                _ => {
+                    self.deliver(&found, Gesture::Keys, |input| input.send([InsertText { text: text.into() }])).await?
+                }
             }
             Ok((Field { is_password: *kind == FieldKind::Password, origin: origin.clone() }, found.world))
         });

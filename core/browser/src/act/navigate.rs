@@ -1,18 +1,16 @@
 use crate::{
-    Class, Failure, Step, Window,
-    cdp::CdpError,
-    origin_of,
-    state::{Navigation, Tab},
-    take_credentials,
+    cdp::{
+        CdpError,
+        commands::{Navigate, StopLoading},
+    },
+    failure::{Class, Failure},
+    intercept::take_credentials,
+    origin::origin_of,
+    page::{Navigation, Tab, Window, is_http_error_page},
+    step::Step,
 };
-use chromiumoxide::cdp::browser_protocol::page::{NavigateParams, StopLoadingParams};
 use tokio::time::timeout_at;
 use url::Url;
-
-/// Chrome shows a page of its own for an HTTP error that has no body, or that asks for a password.
-pub fn is_http_error_page(error: &str) -> bool {
-    matches!(error, "net::ERR_HTTP_RESPONSE_CODE_FAILURE" | "net::ERR_INVALID_AUTH_CREDENTIALS")
-}
 
 pub fn is_page(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https" | "file" | "about" | "data")
@@ -40,11 +38,11 @@ impl Window {
         let gave_up = |why: String| step.gave_up(Class::Timeout, format!("for {url} to load"), why);
         let failed = |why: String| Class::NavigationFailed.because(format!("{url} could not be fetched: {why}"));
 
-        let reply = match timeout_at(step.deadline(), session.send(NavigateParams::new(url.as_str()))).await {
+        let reply = match timeout_at(step.deadline(), session.send(Navigate { url: url.to_string() })).await {
             Ok(Err(CdpError::Refused(why))) => return Err(failed(why)),
             Ok(reply) => reply?,
             Err(_) => {
-                session.post(StopLoadingParams::default());
+                session.post(StopLoading {});
                 return Err(gave_up("it did not answer".into()));
             }
         };

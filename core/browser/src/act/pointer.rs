@@ -1,17 +1,24 @@
-use super::find::{Found, accept};
-use crate::{
-    Chord, Failure, Modifier, Step, Target, Window,
-    retry::{Attempt, Obstacle},
-    world::{Call, Gesture, Intent, Look, Point},
+use super::{
+    find::{Found, accept},
+    keys::{Chord, Modifier},
 };
-use chromiumoxide::cdp::browser_protocol::input::{DispatchMouseEventParams, DispatchMouseEventType, MouseButton};
+use crate::{
+    cdp::commands::MouseEvent,
+    failure::Failure,
+    locate::Target,
+    page::Window,
+    script::{Call, Gesture, Intent, Look, Point},
+    step::{Attempt, Obstacle, Step},
+};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use std::{num::NonZeroU8, time::Duration};
+use std::time::Duration;
+use ts_rs::TS;
 
 /// How long a box gets to show its new state, as when a server must agree first.
 const TOGGLE_PATIENCE: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Button {
     #[default]
@@ -20,49 +27,38 @@ pub enum Button {
     Middle,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Click {
-    button: Button,
-    click_count: Option<NonZeroU8>,
-    modifiers: Vec<Modifier>,
+pub struct Click<'a> {
+    pub button: Button,
+    pub count: u8,
+    pub modifiers: &'a [Modifier],
 }
 
-fn movement(Point { x, y }: Point) -> DispatchMouseEventParams {
-    DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)
+fn movement(Point { x, y }: Point) -> MouseEvent {
+    MouseEvent { r#type: "mouseMoved", x, y, ..MouseEvent::default() }
 }
 
-impl Click {
-    fn events(&self, point: Point, modifiers: i64) -> impl Iterator<Item = DispatchMouseEventParams> {
+impl Click<'_> {
+    const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: &[] };
+
+    fn events(&self, point: Point, modifiers: u8) -> Vec<MouseEvent> {
         let (button, held) = match self.button {
-            Button::Left => (MouseButton::Left, 1),
-            Button::Right => (MouseButton::Right, 2),
-            Button::Middle => (MouseButton::Middle, 4),
+            Button::Left => ("left", 1),
+            Button::Right => ("right", 2),
+            Button::Middle => ("middle", 4),
         };
-        let at = DispatchMouseEventParams { modifiers: Some(modifiers), ..movement(point) };
-        let mut events = vec![at.clone()];
-        for count in 1..=self.click_count.map_or(1, NonZeroU8::get) {
-            let click = DispatchMouseEventParams {
-                button: Some(button.clone()),
-                click_count: Some(count.into()),
-                ..at.clone()
-            };
-            events.extend([
-                DispatchMouseEventParams {
-                    r#type: DispatchMouseEventType::MousePressed,
-                    buttons: Some(held),
-                    force: Some(0.5),
-                    ..click.clone()
-                },
-                DispatchMouseEventParams { r#type: DispatchMouseEventType::MouseReleased, buttons: Some(0), ..click },
-            ]);
+        let arrival = MouseEvent { modifiers, ..movement(point) };
+        let mut events = vec![arrival.clone()];
+        for count in 1..=self.count {
+            let click = MouseEvent { button: Some(button), click_count: Some(count), ..arrival.clone() };
+            events.push(MouseEvent { r#type: "mousePressed", buttons: Some(held), force: Some(0.5), ..click.clone() });
+            events.push(MouseEvent { r#type: "mouseReleased", buttons: Some(0), ..click });
         }
-        events.into_iter()
+        events
     }
 }
 
 impl Window {
-    pub async fn click(&self, target: &Target, click: &Click, step: &Step<'_>) -> Result<(), Failure> {
+    pub async fn click(&self, target: &Target, click: &Click<'_>, step: &Step<'_>) -> Result<(), Failure> {
         self.point(&format!("to click {target}"), target, Some(click), step).await
     }
 
@@ -78,7 +74,7 @@ impl Window {
             if matches!(found.look, Look::Done) {
                 return Ok(None);
             }
-            self.send_pointer(&found, target, Some(&Click::default())).await?;
+            self.send_pointer(&found, target, Some(&Click::PLAIN)).await?;
             Ok(Some(found))
         });
         let Some(Found { world, used, .. }) = &clicked.await? else { return Ok(()) };
@@ -95,7 +91,13 @@ impl Window {
         confirmed.await
     }
 
-    async fn point(&self, goal: &str, target: &Target, click: Option<&Click>, step: &Step<'_>) -> Result<(), Failure> {
+    async fn point(
+        &self,
+        goal: &str,
+        target: &Target,
+        click: Option<&Click<'_>>,
+        step: &Step<'_>,
+    ) -> Result<(), Failure> {
         self.begin_action(step);
         let delivered = step.retry(goal, |attempt| async move {
             let found = self.find(target, Intent::Point { gesture: gesture_of(click), attempt }, step).await?;
@@ -105,14 +107,14 @@ impl Window {
         self.settle(&delivered.await?, true, step).await
     }
 
-    async fn send_pointer(&self, found: &Found, target: &Target, click: Option<&Click>) -> Attempt<()> {
+    async fn send_pointer(&self, found: &Found, target: &Target, click: Option<&Click<'_>>) -> Attempt<()> {
         let mut point = point_of(&found.look)?;
         for parent in found.parents.iter().rev() {
             point = point_of(&accept(parent.ask(&Call::PassThrough { point }).await?, target, 0)?)?;
         }
         let sent = self.deliver(found, gesture_of(click), |input| {
             let Some(click) = click else { return input.send([movement(point)]) };
-            let modifiers = Chord::of_modifiers(&click.modifiers);
+            let modifiers = Chord::of_modifiers(click.modifiers);
             input.send(modifiers.presses());
             input.send(click.events(point, modifiers.modifier_bits()));
             input.send(modifiers.releases());

@@ -1,16 +1,17 @@
 use crate::{
-    Class, Failure, Step, Target, Window,
-    retry::{Attempt, Obstacle},
-    world::{Intent, Look, World},
+    cdp::commands::{CaptureScreenshot, Clip, GetBoxModel, GetLayoutMetrics, ScrollIntoView},
+    failure::{Class, Failure},
+    locate::Target,
+    page::Window,
+    script::{Intent, Look, World},
+    step::{Attempt, Obstacle, Step},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
-use chromiumoxide::cdp::browser_protocol::{
-    dom::{GetBoxModelParams, ScrollIntoViewIfNeededParams},
-    page::{CaptureScreenshotFormat, CaptureScreenshotParams, GetLayoutMetricsParams, Viewport},
-};
+use schemars::JsonSchema;
 use serde::Deserialize;
+use ts_rs::TS;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum ImageType {
     #[default]
@@ -19,7 +20,7 @@ pub enum ImageType {
     Jpeg,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, TS)]
 pub struct Area {
     x: f64,
     y: f64,
@@ -27,11 +28,10 @@ pub struct Area {
     height: f64,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Default)]
 pub struct Shot {
     pub full_page: bool,
-    pub r#type: Option<ImageType>,
+    pub format: ImageType,
     pub quality: Option<u8>,
     pub clip: Option<Area>,
 }
@@ -39,14 +39,14 @@ pub struct Shot {
 /// The box of the element that a document holds, in its process's viewport.
 async fn held_area(world: &World, is_frame: bool) -> Attempt<Area> {
     let element = world.held(0).await?;
-    let object_id = Some(element.id.clone());
+    let object_id = element.id.clone();
     if !is_frame {
-        world.session.send(ScrollIntoViewIfNeededParams { object_id: object_id.clone(), ..Default::default() }).await?;
+        world.session.send(ScrollIntoView { object_id: object_id.clone() }).await?;
     }
-    let model = world.session.send(GetBoxModelParams { object_id, ..Default::default() }).await?.model;
+    let model = world.session.send(GetBoxModel { object_id }).await?.model;
     let corners = if is_frame { model.content } else { model.border };
     let span = |axis: usize| {
-        let values = corners.inner().iter().skip(axis).step_by(2);
+        let values = corners.iter().skip(axis).step_by(2);
         values.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(*value), most.max(*value)))
     };
     let ((left, right), (top, bottom)) = (span(0), span(1));
@@ -73,7 +73,7 @@ impl Window {
         let taken = step.retry("for a screenshot", |_| async move {
             let session = self.with_tab(|tab| tab.session.clone())?;
             let area = if let Some(target) = target { Some(self.area_of(target, step).await?) } else { shot.clip };
-            let metrics = session.send(GetLayoutMetricsParams::default()).await?;
+            let metrics = session.send(GetLayoutMetrics {}).await?;
             let (view, page) = (metrics.css_visual_viewport, metrics.css_content_size);
             let area = match area {
                 Some(area) if shot.full_page && target.is_none() => Some(area),
@@ -83,15 +83,14 @@ impl Window {
             if area.is_some_and(|area| area.width < 1.0 || area.height < 1.0) {
                 return Err(Class::InvalidCommand.because("The area of the screenshot is empty").into());
             }
-            let is_jpeg = shot.r#type == Some(ImageType::Jpeg);
-            let capture = session.send(CaptureScreenshotParams {
-                format: Some(if is_jpeg { CaptureScreenshotFormat::Jpeg } else { CaptureScreenshotFormat::Png }),
-                quality: shot.quality.filter(|_| is_jpeg).map(Into::into),
-                capture_beyond_viewport: Some(area.is_some()),
-                clip: area.map(|Area { x, y, width, height }| Viewport { x, y, width, height, scale: 1.0 }),
-                ..Default::default()
+            let is_jpeg = shot.format == ImageType::Jpeg;
+            let capture = session.send(CaptureScreenshot {
+                format: if is_jpeg { "jpeg" } else { "png" },
+                quality: shot.quality.filter(|_| is_jpeg),
+                capture_beyond_viewport: area.is_some(),
+                clip: area.map(|Area { x, y, width, height }| Clip { x, y, width, height, scale: 1.0 }),
             });
-            Ok(String::from(capture.await?.data))
+            Ok(capture.await?.data)
         });
         BASE64_STANDARD.decode(taken.await?).map_err(|error| Class::BrowserError.because(error.to_string()))
     }

@@ -1,12 +1,12 @@
 //! Runs users' JavaScript in the page's own scope.
 
 use crate::{
-    Class, Failure, Step, Window,
-    cdp::{CdpError, Session},
-    retry::Obstacle,
+    cdp::{CdpError, Session, commands::Evaluate},
+    failure::{Class, Failure},
+    page::Window,
+    step::{Obstacle, Step},
 };
-use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, TimeDelta};
-use kit_common::json;
+use kit_util::json;
 use serde_json::Value;
 use std::time::Duration;
 use tokio::time::timeout;
@@ -39,12 +39,12 @@ async fn run_expression(
         "(async (run, convert) => {{ try {{ const it = await run(); return convert(typeof it === 'function' ? await it() : it) }} \
          catch (error) {{ return '!' + (error?.stack?.split('\\n    at ')[0] ?? error) }} }})(async () => (\n{expression}\n), {convert})"
     );
-    let reply = session.send(EvaluateParams {
-        await_promise: Some(true),
-        user_gesture: Some(true),
+    let reply = session.send(Evaluate {
+        expression: program,
+        await_promise: true,
+        user_gesture: true,
         // Ends an endless loop, which would otherwise block every later step. Our own limit comes just before.
-        timeout: Some(TimeDelta::new(limit.as_millis() as f64 + 100.0)),
-        ..EvaluateParams::new(program)
+        timeout: Some(limit.as_secs_f64() * 1000.0 + 100.0),
     });
     let reply = match timeout(limit, reply).await {
         Ok(Err(CdpError::Refused(why))) if why.contains("terminated") => return Ok(Outcome::Overran),
@@ -102,7 +102,7 @@ impl Window {
 
     /// A script that throws is tried again: what it reads may not exist yet.
     pub async fn wait_for_truth(&self, js: &str, step: &Step<'_>) -> Result<(), Failure> {
-        let goal = format!("for `{}` to be true", kit_common::text::clip(js, 200));
+        let goal = format!("for `{}` to be true", kit_util::text::clip(js, 200));
         let waited = step.retry(goal, |_| async move {
             let outcome = run(&self.steady_world(None, step).await?.session, js, AS_TRUTH, step).await?;
             self.ensure_no_error_page()?;

@@ -1,11 +1,12 @@
 //! Waits out what an action set going: its frame, its tasks and its navigation.
 
 use crate::{
-    Class, Failure, Step, Window,
-    state::{Frame, Navigation, Tab},
-    world::{Call, Look, World},
+    cdp::commands::StopLoading,
+    failure::{Class, Failure},
+    page::{Frame, Navigation, Tab, Window},
+    script::{Call, Look, World},
+    step::Step,
 };
-use chromiumoxide::cdp::browser_protocol::page::StopLoadingParams;
 use std::time::Duration;
 use tokio::time::Instant;
 
@@ -69,7 +70,7 @@ impl Window {
             })
         })?;
         if let Some(url) = stuck {
-            self.with_tab(|tab| tab.session.post(StopLoadingParams::default()))?;
+            self.with_tab(|tab| tab.session.post(StopLoading {}))?;
             return Err(step.gave_up(Class::Timeout, GOAL, format!("{url} did not answer")));
         }
         self.ensure_fetched()

@@ -1,7 +1,11 @@
+use super::yaml;
 use crate::{
-    Failure, Step, Target, Window, off_limits,
-    world::{Call, Intent, Look, OutlineNode, World},
-    yaml,
+    failure::Failure,
+    locate::Target,
+    origin::off_limits,
+    page::Window,
+    script::{Call, Intent, Look, OutlineNode, World},
+    step::Step,
 };
 use futures::{FutureExt, future::BoxFuture};
 use std::time::Duration;

@@ -1,12 +1,13 @@
 use crate::{
-    Class, Failure, Step, Target, UrlPattern, Window,
-    retry::{Obstacle, Setback},
-    state::Tab,
-    world::{Intent, Look},
+    cdp::commands::Evaluate,
+    failure::{Class, Failure},
+    locate::{Target, UrlPattern},
+    page::{Tab, Window},
+    script::{Intent, Look},
+    step::{Obstacle, Setback, Step},
 };
-use chromiumoxide::cdp::js_protocol::runtime::EvaluateParams;
-use kit_common::text::clip;
-use std::time::Duration;
+use kit_util::text::clip;
+use std::{fmt, time::Duration};
 use tokio::time::Instant;
 
 const QUIET_NETWORK: Duration = Duration::from_millis(500);
@@ -19,9 +20,15 @@ pub enum Presence {
     Detached,
 }
 
+impl fmt::Display for Presence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 impl Window {
     pub async fn wait_for_element(&self, target: &Target, wanted: Presence, step: &Step<'_>) -> Result<(), Failure> {
-        let goal = format!("for {target} to be {}", format!("{wanted:?}").to_lowercase());
+        let goal = format!("for {target} to be {wanted}");
         let waited = step.retry(goal, |_| async move {
             let unmet = |why: String| Err(Obstacle::Unmet(why).into());
             let found = self.find(target, Intent::Find, step).await;
@@ -77,7 +84,8 @@ impl Window {
         // Chrome holds back all calls to a page that is navigating.
         let staying = |tab: &Tab| (!tab.main_frame().navigation.is_leaving()).then(|| tab.session.clone());
         let Some(session) = self.with_tab(staying)? else { return Ok(()) };
-        Step::new(Duration::ZERO).unless_hung("for the page", session.send(EvaluateParams::new("0"))).await.map(drop)
+        let answer = session.send(Evaluate { expression: "0".into(), ..Evaluate::default() });
+        Step::new(Duration::ZERO).unless_hung("for the page", answer).await.map(drop)
     }
 
     /// An ending for a message, which names a few of the requests that are open.

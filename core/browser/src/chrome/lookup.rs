@@ -1,4 +1,4 @@
-use super::LaunchError;
+use super::error::LaunchError;
 use std::{
     env,
     path::{Path, PathBuf},

@@ -1,9 +1,9 @@
 //! The part that depends on the platform: pipes on descriptors 3 and 4, and a process group.
 
 use super::{
-    LaunchError, find_browser,
+    error::LaunchError,
     flags::flags,
-    lookup::{has_display, is_headless_shell},
+    lookup::{find_browser, has_display, is_headless_shell},
     profile::{Profile, sweep_abandoned},
     sandbox,
 };
@@ -12,9 +12,8 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use std::{
     env,
     ffi::OsString,
-    fs::{self, File, Permissions},
+    fs::{self, File},
     io,
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Stdio,
     time::Duration,
@@ -39,10 +38,6 @@ pub struct Process {
     sweep: JoinHandle<()>,
     profile: Profile,
     pub is_sandboxed: bool,
-}
-
-pub fn owner_only() -> Permissions {
-    Permissions::from_mode(0o700)
 }
 
 impl Process {
@@ -70,7 +65,7 @@ impl Process {
         let lines: Vec<_> = log.lines().collect();
         let output = match lines[lines.len().saturating_sub(4)..].join(" ") {
             last if last.is_empty() => "It printed nothing.".into(),
-            last => format!("It printed: {}", kit_common::text::clip(&last, 1500)),
+            last => format!("It printed: {}", kit_util::text::clip(&last, 1500)),
         };
         LaunchError::NoAnswer { path: self.executable.clone(), output }
     }

@@ -2,8 +2,9 @@
 
 use std::{
     env,
-    fs::{self, File},
+    fs::{self, File, Permissions},
     io,
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
 
@@ -18,7 +19,7 @@ impl Profile {
     pub fn create() -> io::Result<Self> {
         loop {
             let path =
-                tempfile::Builder::new().prefix(PREFIX).permissions(super::process::owner_only()).tempdir()?.keep();
+                tempfile::Builder::new().prefix(PREFIX).permissions(Permissions::from_mode(0o700)).tempdir()?.keep();
             let lock = File::open(&path).and_then(|folder| folder.lock().map(|()| folder));
             // Another run may have swept the folder before it was locked.
             if path.exists() {

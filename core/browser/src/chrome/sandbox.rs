@@ -1,6 +1,6 @@
 //! Chrome's sandbox: whether this process can have it, and whose pages may open without it.
 
-use super::LaunchError;
+use super::error::{CONSENT_VARIABLE, LaunchError};
 use rustix::process::geteuid;
 use std::{
     env,
@@ -10,8 +10,6 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
 };
-
-pub(super) const CONSENT_VARIABLE: &str = "RUNNERS_ALLOW_NO_SANDBOX";
 
 /// What Chrome says when it gives up. Playwright replaces some of these with the last one.
 const COMPLAINTS: &[&str] = &[

@@ -1,6 +1,7 @@
 //! Answers every request with an empty page, so that an origin's storage can be written without a visit to it.
 
-use super::{Answer, Handler, Paused, RequestPattern};
+use super::handler::{Answer, Handler, Paused};
+use crate::cdp::commands::RequestPattern;
 
 #[derive(Default)]
 pub struct BlankPages {

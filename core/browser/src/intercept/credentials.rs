@@ -1,9 +1,12 @@
 //! HTTP authentication. Left in a page's address, credentials would make its relative `fetch` calls throw.
 
-use super::{Answer, Handler, Paused, RequestPattern};
-use crate::{cdp::Session, origin_of_address};
-use chromiumoxide::cdp::browser_protocol::fetch::{
-    AuthChallengeResponse, AuthChallengeResponseResponse as Response, ContinueWithAuthParams,
+use super::handler::{Answer, Handler, Paused};
+use crate::{
+    cdp::{
+        Session,
+        commands::{ChallengeResponse, ContinueWithAuth, RequestPattern},
+    },
+    origin::origin_of_address,
 };
 use percent_encoding::percent_decode_str;
 use std::collections::{HashMap, HashSet};
@@ -42,14 +45,14 @@ impl BasicAuth {
     pub fn answer_challenge(&mut self, session: &Session, request_id: String, url: &str) {
         let known = self.by_origin.get(&origin_of_address(url));
         let response = match known.filter(|_| self.answered.insert(request_id.clone())) {
-            Some(Credentials { user, password }) => AuthChallengeResponse {
-                response: Response::ProvideCredentials,
+            Some(Credentials { user, password }) => ChallengeResponse {
+                response: "ProvideCredentials",
                 username: Some(user.clone()),
                 password: Some(password.clone()),
             },
-            None => AuthChallengeResponse::new(Response::CancelAuth),
+            None => ChallengeResponse { response: "CancelAuth", ..ChallengeResponse::default() },
         };
-        session.post(ContinueWithAuthParams::new(request_id, response));
+        session.post(ContinueWithAuth { request_id, auth_challenge_response: response });
     }
 }
 

@@ -1,8 +1,7 @@
 //! Keeps a window's tabs and frames on a set of origins. A page's own requests are left alone.
 
-use super::{Answer, Handler, Paused, RequestPattern};
-use crate::origin_of_address;
-use chromiumoxide::cdp::browser_protocol::network::ResourceType;
+use super::handler::{Answer, Handler, Paused};
+use crate::{cdp::commands::RequestPattern, origin::origin_of_address};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -45,7 +44,7 @@ impl Fence {
 
 impl Handler for Fence {
     fn patterns(&self) -> Vec<RequestPattern> {
-        let documents = |_| RequestPattern { resource_type: Some(ResourceType::Document), ..Default::default() };
+        let documents = |_| RequestPattern { resource_type: Some("Document"), ..Default::default() };
         self.origins.iter().map(documents).collect()
     }
 

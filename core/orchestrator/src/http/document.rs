@@ -4,7 +4,7 @@ use crate::{
     types::{Accepted, JobState, RunList, RunRequest, RunStatus, RunSummary},
 };
 use axum::{Extension, Json, extract::State};
-use kit_runner::http::{Code::*, openapi::Document};
+use kit_checks::http::{Code::*, openapi::Document};
 use schemars::schema_for;
 use serde_json::{Value, json};
 use std::sync::Arc;

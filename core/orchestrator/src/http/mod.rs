@@ -10,11 +10,11 @@ use axum::{
     http::Extensions,
     routing::{get, post},
 };
-use kit_common::json;
-use kit_runner::{
+use kit_checks::{
     RunnerError,
     http::{ApiError, Incoming, Outgoing, exchange, openapi::docs_page},
 };
+use kit_util::json;
 use std::sync::Arc;
 
 pub const MAX_BODY_BYTES: usize = 16 << 20;

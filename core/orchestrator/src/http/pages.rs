@@ -7,8 +7,8 @@ use axum::{
     http::header,
     response::{Html, IntoResponse},
 };
+use kit_checks::http::{ApiError, Caller};
 use kit_report::{Case, Report};
-use kit_runner::http::{ApiError, Caller};
 
 /// Holds no data, so it is open to all: its script asks for the token.
 pub async fn ui() -> impl IntoResponse {

@@ -11,12 +11,12 @@ use axum::{
     http::{StatusCode, header},
     response::IntoResponse,
 };
-use kit_common::id;
-use kit_runner::{
+use kit_checks::{
     Batch,
     http::{ApiError, Caller, Code, read_body, refuse_private_runners},
 };
 use kit_sql::detached;
+use kit_util::id;
 use serde_json::json;
 use std::sync::Arc;
 

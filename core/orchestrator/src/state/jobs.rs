@@ -6,9 +6,9 @@ use super::{
     strangers,
 };
 use crate::{queue::JobKey, types::JobState};
-use kit_common::json;
-use kit_runner::{Entry, RunnerResult};
+use kit_checks::{Entry, RunnerResult};
 use kit_sql::{Param, Result, Statement};
+use kit_util::json;
 
 pub const MAX_ATTEMPTS: u64 = 3;
 const THIS_JOB: &str = "run = $1 AND position = $2";

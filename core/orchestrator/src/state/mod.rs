@@ -9,8 +9,8 @@ pub use jobs::{Claimed, Ending, MAX_ATTEMPTS};
 pub use runs::{Creation, NewRun};
 
 use crate::queue::Queue;
-use kit_common::{files, time::Timestamp};
 use kit_sql::{Database, Error, Result};
+use kit_util::{files, time::Timestamp};
 use std::path::Path;
 
 pub const LOCAL_LANE: &str = "local";

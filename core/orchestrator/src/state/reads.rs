@@ -1,8 +1,8 @@
 use super::{MAX_ATTEMPTS, State};
 use crate::types::{JobResult, JobState, RunFilter, RunList, RunStatus, RunSummary, Tally};
-use kit_common::{json, time::Timestamp};
-use kit_runner::{RunnerResult, Status};
+use kit_checks::{RunnerResult, Status};
 use kit_sql::{Error, Param, Result, Row, Statement};
+use kit_util::{json, time::Timestamp};
 use serde_json::Value;
 use std::collections::HashMap;
 

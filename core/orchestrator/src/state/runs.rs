@@ -8,8 +8,8 @@ use crate::{
     types::{JobState, RunMode, RunRequest},
 };
 use indexmap::{IndexMap, IndexSet};
-use kit_common::{id, json};
 use kit_sql::{Param, Result, Row, Statement, Transaction};
+use kit_util::{id, json};
 
 const ROWS_PER_INSERT: usize = 250;
 /// About what SQLite writes for a small submission.

@@ -1,25 +1,32 @@
 //! A test as a check: one headless replay, for a caller who may be a stranger.
 
-use super::{Progress, Replay};
-use crate::{
-    console::Console,
-    file::TestFile,
-    options::{CheckOptions, page_address},
+use super::{
     plan::Plan,
-    protocol::{RunnerError, Status},
+    test_run::{Stage, TestRun},
+};
+use crate::{
+    live::Parent,
+    options::{CheckOptions, page_address},
+    protocol::{Console, RunnerError},
     secrets::Secrets,
-    start_browser,
 };
 use kit_browser::origin_of;
-use kit_common::time::Timestamp;
-use std::time::{Duration, Instant};
+use kit_report::Case;
+use kit_testfile::TestFile;
+use kit_util::time::Timestamp;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 /// Kept back from the steps, for the evidence and for Chrome to end.
 const LONGEST_RESERVE: Duration = Duration::from_secs(4);
 
-pub async fn run_check(options: CheckOptions, console: &Console) -> Result<bool, RunnerError> {
+/// The case is masked. Chrome has ended when this returns.
+pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Parent>) -> Result<Case, RunnerError> {
     let (started_at, path) = (Timestamp::now(), &options.path);
     let mut settings = options.browser.check()?;
+    settings.headless = true;
     if let Some(left) = options.time_left_ms.map(|ms| Duration::from_millis(ms.into())) {
         let reserve = LONGEST_RESERVE.min(left / 3);
         (settings.deadline, settings.picture_patience) = (Some(Instant::now() + left - reserve), reserve * 2 / 3);
@@ -31,11 +38,17 @@ pub async fn run_check(options: CheckOptions, console: &Console) -> Result<bool,
 
     let deployment = options.url.as_deref().map(page_address).transpose();
     let deployment = deployment.map_err(|why| RunnerError::UsageError(format!("`url` {why}")))?;
+    let secrets = if settings.proxy.is_some() { Secrets::for_stranger } else { Secrets::new }(&console.masking);
     let (file, secrets) = match &options.source {
-        Some(source) => (TestFile::parse(source).map_err(|flaw| flaw.in_file(path)), Secrets::new(&console.masking)),
-        None => (TestFile::read(path), Secrets::of_test(path, &console.masking)),
+        Some(source) => (TestFile::parse(source).map_err(|flaw| flaw.in_file(path)), secrets),
+        None => (TestFile::read(path), secrets.with_file_of(path)),
     };
     let file = file.map_err(RunnerError::InvalidTestFile)?;
+    if settings.proxy.is_some() && file.holds_private_data() {
+        return Err(RunnerError::UsageError(
+            "This test holds secrets or uploads files, so only a trusted caller may run it".into(),
+        ));
+    }
     if let Some(to) = deployment.as_ref().filter(|_| is_untrusted) {
         let recorded = file.header.get("base_url").and_then(|(url, _)| page_address(url).ok());
         let moves = recorded.is_none_or(|from| origin_of(&from) != origin_of(to));
@@ -48,21 +61,8 @@ pub async fn run_check(options: CheckOptions, console: &Console) -> Result<bool,
     }
     let plan = &Plan::of(file, path, secrets, deployment.as_ref(), &settings)?;
 
-    let pool = start_browser(true, console).await?;
-    let (settings, progress) = (&settings, Progress::default().into());
-    let replay = Replay {
-        plan,
-        pool: &pool,
-        keystrokes: Default::default(),
-        settings,
-        console,
-        platform: None,
-        file: None,
-        first_block: None,
-        progress,
-    };
-    let replayed = replay.run(started_at).await;
-    replay.report(&replayed).await;
-    pool.close().await;
-    Ok(replayed.status == Status::Passed)
+    let stage = Stage::start(settings, console, parent).await?;
+    let replayed = TestRun::new(plan, &stage, None, None).replay(started_at).await;
+    stage.pool.close().await;
+    Ok(console.masking.typed(&replayed.case(stage.settings.keeps_evidence)))
 }

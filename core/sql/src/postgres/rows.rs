@@ -2,7 +2,7 @@
 
 use crate::{Error, Param, Result, Row, Statement, nul};
 use chrono::{DateTime, Utc};
-use kit_common::time::Timestamp;
+use kit_util::time::Timestamp;
 use serde_json::{Map, Value, value::RawValue};
 use sqlx::{AssertSqlSafe, Column, PgConnection, Row as _, TypeInfo, ValueRef, postgres::PgRow, types::Json};
 

@@ -2,7 +2,7 @@
 
 use crate::{Error, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use kit_common::tls;
+use kit_util::tls;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use std::{env, fs, path::PathBuf};
 use url::Url;

@@ -1,7 +1,7 @@
 // JsonFileStore leaves a broken file out of its listings. The command line names it instead.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { messageOf } from "@runner-kit/bridge/values";
+import { messageOf } from "@runner-kit/internal/values";
 import { checkStoredAgent } from "../define.js";
 import type { AgentDefinition } from "../types.js";
 import { report } from "./output.js";

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { CLEAR_LINE, mark, statusLine } from "@runner-kit/bridge/terminal";
+import { CLEAR_LINE, mark, statusLine } from "@runner-kit/internal/terminal";
 import type { EvalCaseResult, EvalResult } from "@runner-kit/native/types/agent";
 import { allAgents, oneAgent } from "./agent-files.js";
 import type { ConfigFlags } from "./config-file.js";

@@ -1,4 +1,4 @@
-import { plain } from "@runner-kit/bridge/terminal";
+import { plain } from "@runner-kit/internal/terminal";
 import { oneAgent } from "./agent-files.js";
 import type { ConfigFlags } from "./config-file.js";
 import { noteToolCall, noteUsage, print, reserveStdout } from "./output.js";

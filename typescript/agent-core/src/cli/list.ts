@@ -1,4 +1,4 @@
-import { columns } from "@runner-kit/bridge/terminal";
+import { columns } from "@runner-kit/internal/terminal";
 import { allAgents } from "./agent-files.js";
 import type { ConfigFlags } from "./config-file.js";
 import { oneLine, print } from "./output.js";

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { StdioTransport } from "@runner-kit/bridge/mcp";
+import { StdioTransport } from "@runner-kit/internal/mcp";
 import { reportBrokenFiles } from "./agent-files.js";
 import type { ConfigFlags } from "./config-file.js";
 import { print, reserveStdout } from "./output.js";

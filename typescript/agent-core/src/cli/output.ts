@@ -1,5 +1,5 @@
-import { paint, plain } from "@runner-kit/bridge/terminal";
-import { messageOf } from "@runner-kit/bridge/values";
+import { paint, plain } from "@runner-kit/internal/terminal";
+import { messageOf } from "@runner-kit/internal/values";
 import type { InvokeResult, ToolCallRecord } from "@runner-kit/native/types/agent";
 
 const writeStdout = process.stdout.write.bind(process.stdout);

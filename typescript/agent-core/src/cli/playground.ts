@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { plain } from "@runner-kit/bridge/terminal";
+import { plain } from "@runner-kit/internal/terminal";
 import type { InvokeStream } from "../types.js";
 import { oneAgent } from "./agent-files.js";
 import type { ConfigFlags } from "./config-file.js";

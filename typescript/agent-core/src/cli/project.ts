@@ -1,8 +1,8 @@
 // Loads a project's runner for the length of a command.
 import { readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { createLoader, type Exports } from "@runner-kit/bridge/modules";
-import { messageOf } from "@runner-kit/bridge/values";
+import { createLoader, type Exports } from "@runner-kit/internal/modules";
+import { messageOf } from "@runner-kit/internal/values";
 import { parse } from "dotenv";
 import type { Runner } from "../runner.js";
 import { CONFIG_NAME, type ConfigFlags, findConfig } from "./config-file.js";

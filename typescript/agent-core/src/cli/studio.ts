@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { wholeNumber } from "@runner-kit/bridge/flags";
-import { messageOf } from "@runner-kit/bridge/values";
+import { wholeNumber } from "@runner-kit/internal/flags";
+import { messageOf } from "@runner-kit/internal/values";
 import type { Runner } from "../runner.js";
 import { reportBrokenFiles } from "./agent-files.js";
 import { CONFIG_NAME, type ConfigFlags, findConfig } from "./config-file.js";

@@ -1,4 +1,4 @@
-import { type MCPTransport, StdioTransport, TransportLink } from "@runner-kit/bridge/mcp";
+import { type MCPTransport, StdioTransport, TransportLink } from "@runner-kit/internal/mcp";
 import type { MCPServerOptions } from "@runner-kit/native/types/agent";
 import { Caller } from "../caller.js";
 import { toJson } from "../engine.js";

@@ -1,6 +1,6 @@
 // Every way out of the command line stops the workers, and so their browsers, first.
-import { CLEAR_LINE, plain, SIGNAL_STATUSES, write } from "@runner-kit/bridge/terminal";
-import { messageOf } from "@runner-kit/bridge/values";
+import { CLEAR_LINE, plain, SIGNAL_STATUSES, write } from "@runner-kit/internal/terminal";
+import { messageOf } from "@runner-kit/internal/values";
 import { ExecutionError, InputValidationError, RunnerNotFoundError } from "../errors.js";
 import { Worker } from "./worker.js";
 

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { columns, plain } from "@runner-kit/bridge/terminal";
+import { columns, plain } from "@runner-kit/internal/terminal";
 import { NoRunnersFoundError } from "../errors.js";
 import { exitOnSignals } from "./exit.js";
 import { openProject } from "./pool.js";

@@ -1,9 +1,9 @@
 // A project's runners, spread over worker processes.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { OpenCall } from "@runner-kit/bridge/open-call";
-import { callEngine } from "@runner-kit/bridge/task";
-import { messageOf } from "@runner-kit/bridge/values";
+import type { OpenCall } from "@runner-kit/internal/open-call";
+import { callEngine } from "@runner-kit/internal/task";
+import { messageOf } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { Listing, Request, RunnerFile } from "@runner-kit/native/types/runner";
 import type { Catalog } from "../catalog.js";

@@ -1,5 +1,5 @@
 // Prints results in the order listed, and on a terminal what is running now.
-import { CLEAR_LINE, mark, plain, statusLine } from "@runner-kit/bridge/terminal";
+import { CLEAR_LINE, mark, plain, statusLine } from "@runner-kit/internal/terminal";
 import type { Progress, Report, RunnerResult } from "@runner-kit/native/types/runner";
 
 const LONGEST_DETAILS = 500;

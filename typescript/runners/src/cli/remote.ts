@@ -1,7 +1,7 @@
 // `runners run --remote`.
-import { reportBreakdown, writeReports } from "@runner-kit/bridge/reporters";
-import { runTask } from "@runner-kit/bridge/task";
-import { columns, paint, plain } from "@runner-kit/bridge/terminal";
+import { reportBreakdown, writeReports } from "@runner-kit/internal/reporters";
+import { runTask } from "@runner-kit/internal/task";
+import { columns, paint, plain } from "@runner-kit/internal/terminal";
 import native from "@runner-kit/native";
 import type { Grid, RemoteProgress } from "@runner-kit/native/types/orchestrator";
 import type { RunnerError as Failure, Request, RunnerResult } from "@runner-kit/native/types/runner";

@@ -1,5 +1,5 @@
-import { type Reporter, reportBreakdown, writeReports } from "@runner-kit/bridge/reporters";
-import { runTask } from "@runner-kit/bridge/task";
+import { type Reporter, reportBreakdown, writeReports } from "@runner-kit/internal/reporters";
+import { runTask } from "@runner-kit/internal/task";
 import native from "@runner-kit/native";
 import type { RunnerError as Failure, Flags, Progress, Report, Request } from "@runner-kit/native/types/runner";
 import { NoRunnersFoundError } from "../errors.js";

@@ -1,14 +1,14 @@
 // The inside of a worker process.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
-import { OpenCall } from "@runner-kit/bridge/open-call";
-import { optionsJson } from "@runner-kit/bridge/values";
+import { OpenCall } from "@runner-kit/internal/open-call";
+import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { Call, Returned } from "@runner-kit/native/types/runner";
 import { type Catalog, localCatalog } from "../catalog.js";
 import { describeThrown } from "../invoke.js";
 import { loaderFor, loadRunners } from "../load.js";
-import { secretsOf } from "../log.js";
+import { hideSecrets } from "../log.js";
 import { partingOf } from "../parting.js";
 import { currentScope, followScopes } from "../scope.js";
 import { explainThrown } from "../thrown.js";
@@ -67,7 +67,7 @@ async function obey(order: Exclude<Order, { ask: "stop" }>, call: OpenCall): Pro
   const work = async (): Promise<unknown> => (order.ask === "load" ? load(order) : catalog?.(order, call));
   const reply = await work().then(
     (value): Reply => ({ value }),
-    (error): Reply => ({ thrown: native.hideSecrets(explainThrown(error), false, "{}") }),
+    (error): Reply => ({ thrown: hideSecrets(explainThrown(error), false) }),
   );
   // A rejection that the runner left unhandled is reported by now.
   await nextTurn();
@@ -88,7 +88,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 process.on("uncaughtException", (error) => {
   const scope = currentScope();
-  const hidden = (text: string): string => native.hideSecrets(text, false, secretsOf(scope, active?.run?.input));
+  const hidden = (text: string): string => hideSecrets(text, false, scope, active?.run?.input);
   console.error(hidden(inspect(error)));
   // The leftover of an earlier runner is no fault of the current one.
   if (scope?.hasEnded && scope.call !== active?.call) return;

@@ -1,7 +1,7 @@
 // Adapts one of the engine's routers to the Fetch API.
 import type { IncomingMessage } from "node:http";
-import { runTask } from "@runner-kit/bridge/task";
-import { messageOf } from "@runner-kit/bridge/values";
+import { runTask } from "@runner-kit/internal/task";
+import { messageOf } from "@runner-kit/internal/values";
 import type native from "@runner-kit/native";
 import type { Incoming, Outgoing, Request as RunnerRequest } from "@runner-kit/native/types/runner";
 import type { Catalog, ParsedInputs } from "../catalog.js";

@@ -1,4 +1,4 @@
-import { isSchema } from "@runner-kit/bridge/schema";
+import { isSchema } from "@runner-kit/internal/schema";
 import { type LoadedRunners, localCatalog } from "../catalog.js";
 import { discovered } from "../discover-runners.js";
 import { discoveryError, scanSources } from "../discovery.js";

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { messageOf } from "@runner-kit/bridge/values";
+import { messageOf } from "@runner-kit/internal/values";
 import type { FetchHandler } from "./fetch.js";
 import { bodyOf, disconnectOf } from "./node-exchange.js";
 

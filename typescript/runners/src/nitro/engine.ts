@@ -12,7 +12,7 @@ const ADDON = "runner-kit.node";
 const LOADER = "\0runner-kit-addon";
 /** Stands for the addon's URL until the bundler has decided which chunk holds the loader. */
 const ADDON_URL = "__RUNNER_KIT_ADDON_URL__";
-const OWN_PACKAGE = /^(runners|@runner-kit\/bridge)(\/|$)/;
+const OWN_PACKAGE = /^(runners|@runner-kit\/internal)(\/|$)/;
 
 /** The import specifier, for generated code, of a file of this package given relative to `dist`. */
 export function ownFile(path: string): string {
@@ -30,7 +30,7 @@ export function bundleEngine(nitro: Nitro): void {
 
   const require = createRequire(import.meta.url);
   const addon = locateAddon();
-  const ownFolders = ["runners", "@runner-kit/bridge/modules"].map((id) => join(dirname(require.resolve(id)), "/"));
+  const ownFolders = ["runners", "@runner-kit/internal/modules"].map((id) => join(dirname(require.resolve(id)), "/"));
   const isOwn = (path: string): boolean => ownFolders.some((folder) => path.startsWith(folder));
   const hasPlaywright = require.resolve
     .paths("playwright-core")

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { callEngine, holdProcess, runTask, sharedTasks, wake } from "@runner-kit/bridge/task";
-import { optionsJson } from "@runner-kit/bridge/values";
+import { callEngine, holdProcess, runTask, sharedTasks, wake } from "@runner-kit/internal/task";
+import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { OrchestratorNotice } from "@runner-kit/native/types/orchestrator";
 import type { RunnerError as Failure, Request } from "@runner-kit/native/types/runner";

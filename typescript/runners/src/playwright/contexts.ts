@@ -1,5 +1,5 @@
 // Ties each browser context to the runner that opened it, and to that run's restrictions.
-import { holdProcess } from "@runner-kit/bridge/task";
+import { holdProcess } from "@runner-kit/internal/task";
 import native from "@runner-kit/native";
 import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
 import { currentScope } from "../scope.js";

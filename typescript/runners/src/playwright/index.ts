@@ -1,4 +1,4 @@
-import { messageOf } from "@runner-kit/bridge/values";
+import { messageOf } from "@runner-kit/internal/values";
 import type { Browser, BrowserContext, BrowserContextOptions, Page } from "playwright-core";
 import { currentScope, followScopes, Scope, scopeOf, within } from "../scope.js";
 import type { RunnerContext } from "../types.js";

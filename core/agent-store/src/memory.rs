@@ -1,0 +1,133 @@
+use crate::listing::{by_name, newest, select, stamped};
+use async_trait::async_trait;
+use kit_agent::{
+    records::*,
+    store::{Store, StoreResult},
+};
+use kit_util::time::Timestamp;
+use parking_lot::Mutex;
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+    time::Instant,
+};
+
+const MAX_LOGS: usize = 10_000;
+
+struct Session {
+    summary: SessionSummary,
+    messages: Vec<Message>,
+    /// Finer than the summary's milliseconds.
+    touched: Instant,
+}
+
+#[derive(Default)]
+struct Logs {
+    in_order: VecDeque<Arc<InvocationLog>>,
+    by_id: HashMap<String, Arc<InvocationLog>>,
+}
+
+#[derive(Default)]
+pub struct MemoryStore {
+    agents: Mutex<HashMap<String, StoredAgent>>,
+    sessions: Mutex<HashMap<String, Session>>,
+    contexts: Mutex<HashMap<String, Vec<ContextEntry>>>,
+    logs: Mutex<Logs>,
+}
+
+#[async_trait]
+impl Store for MemoryStore {
+    async fn agent(&self, id: &str) -> StoreResult<Option<StoredAgent>> {
+        Ok(self.agents.lock().get(id).cloned())
+    }
+
+    async fn agents(&self) -> StoreResult<Vec<AgentSummary>> {
+        Ok(by_name(self.agents.lock().values().map(StoredAgent::summary)))
+    }
+
+    async fn put_agent(&self, agent: StoredAgent) -> StoreResult<()> {
+        self.agents.lock().insert(agent.id.clone(), stamped(agent));
+        Ok(())
+    }
+
+    async fn delete_agent(&self, id: &str) -> StoreResult<()> {
+        self.agents.lock().remove(id);
+        Ok(())
+    }
+
+    async fn messages(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<Message>> {
+        Ok(self.sessions.lock().get(id).map(|session| newest(&session.messages, limit)).unwrap_or_default())
+    }
+
+    async fn append(&self, id: &str, messages: Vec<Message>, agent_id: Option<&str>) -> StoreResult<()> {
+        let now = Timestamp::now().to_string();
+        let mut sessions = self.sessions.lock();
+        let session = sessions.entry(id.into()).or_insert_with(|| Session {
+            summary: SessionSummary { session_id: id.into(), created_at: now.clone(), ..Default::default() },
+            messages: Vec::new(),
+            touched: Instant::now(),
+        });
+        session.messages.extend(messages);
+        session.touched = Instant::now();
+        let summary = &mut session.summary;
+        summary.agent_id = summary.agent_id.take().or(agent_id.map(Into::into));
+        (summary.message_count, summary.updated_at) = (session.messages.len() as u64, now);
+        Ok(())
+    }
+
+    async fn delete_session(&self, id: &str) -> StoreResult<()> {
+        self.sessions.lock().remove(id);
+        Ok(())
+    }
+
+    async fn sessions(&self, agent_id: Option<&str>) -> StoreResult<Vec<SessionSummary>> {
+        let sessions = self.sessions.lock();
+        let is_wanted = |session: &&Session| agent_id.is_none() || session.summary.agent_id.as_deref() == agent_id;
+        let mut found: Vec<_> = sessions.values().filter(is_wanted).collect();
+        found.sort_by_key(|session| Reverse(session.touched));
+        Ok(found.into_iter().map(|session| session.summary.clone()).collect())
+    }
+
+    async fn context(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<ContextEntry>> {
+        Ok(self.contexts.lock().get(id).map(|entries| newest(entries, limit)).unwrap_or_default())
+    }
+
+    async fn add_context(&self, entry: ContextEntry) -> StoreResult<()> {
+        self.contexts.lock().entry(entry.context_id.clone()).or_default().push(entry);
+        Ok(())
+    }
+
+    async fn remove_context(&self, id: &str, invocation_id: &str) -> StoreResult<()> {
+        if let Some(entries) = self.contexts.lock().get_mut(id) {
+            entries.retain(|entry| entry.invocation_id != invocation_id);
+        }
+        Ok(())
+    }
+
+    async fn clear_context(&self, id: &str) -> StoreResult<()> {
+        self.contexts.lock().remove(id);
+        Ok(())
+    }
+
+    async fn put_log(&self, log: InvocationLog) -> StoreResult<()> {
+        let Logs { in_order, by_id } = &mut *self.logs.lock();
+        let log = Arc::new(log);
+        if by_id.insert(log.id.clone(), log.clone()).is_some() {
+            in_order.retain(|older| older.id != log.id);
+        }
+        in_order.push_back(log);
+        if in_order.len() > MAX_LOGS {
+            in_order.pop_front().map(|oldest| by_id.remove(&oldest.id));
+        }
+        Ok(())
+    }
+
+    async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>> {
+        select(self.logs.lock().in_order.iter().rev().map(Arc::as_ref), &filter)
+    }
+
+    async fn log(&self, id: &str) -> StoreResult<Option<InvocationLog>> {
+        Ok(self.logs.lock().by_id.get(id).map(|log| (**log).clone()))
+    }
+}

@@ -1,0 +1,197 @@
+//! Recording and replay as tools for somebody else's agent.
+
+use crate::{
+    controls::Controls,
+    specs::{self, spec},
+};
+use async_trait::async_trait;
+use kit_agent::{mcp::server::ToolSet, model::ToolSpec};
+use kit_replay::{
+    BrowserOptions, CheckOptions, Console, EndedBy, Envelope, JsonLines, RecordOptions, Recorder, RunnerError, check,
+};
+use kit_report::Status;
+use kit_util::json;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::{path::PathBuf, sync::Arc};
+use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
+use url::{Origin, Url};
+
+const CLOSED: &str = "The browser tools have been closed";
+const NOT_RECORDING: &str = "No recording is open; call `start_recording` first";
+
+#[derive(Clone)]
+pub struct BrowserTools {
+    browser: BrowserOptions,
+    state: Arc<Mutex<State>>,
+    /// Has no listener. Its signal closes the tools.
+    console: Console,
+}
+
+#[derive(Default)]
+struct State {
+    recording: Option<(Recorder, Controls)>,
+    /// The first recording's origin and where that led, if it was offered secrets. A page must not lure them elsewhere.
+    home: Option<[Origin; 2]>,
+}
+
+#[derive(Deserialize)]
+struct Start {
+    url: Url,
+    instruction: String,
+    name: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Replay {
+    path: PathBuf,
+    url: Option<String>,
+}
+
+impl BrowserTools {
+    pub fn new(browser: BrowserOptions) -> Self {
+        Self { browser, state: Arc::default(), console: Console::new(None, CancellationToken::new()) }
+    }
+
+    pub fn specs() -> Vec<ToolSpec> {
+        let text = json!({ "type": "string" });
+        let start = format!("Open `url` and record the steps that follow as tests/<name>.md. {}", specs::ADVICE);
+        let own = [
+            spec(
+                "start_recording",
+                &start,
+                &["url", "instruction"],
+                json!({ "url": text, "instruction": text, "name": text }),
+            ),
+            spec("finish_recording", "Save the recording, and verify it by one replay.", &[], json!({})),
+            spec("discard_recording", "Close the browser and save nothing.", &[], json!({})),
+            spec(
+                "replay",
+                "Replay a test file, on the origin of `url` if given.",
+                &["path"],
+                json!({ "path": text, "url": text }),
+            ),
+        ];
+        own.into_iter().chain(specs::primitives()).collect()
+    }
+
+    /// Discards an open recording. Chrome has ended when this returns.
+    pub async fn close(&self) {
+        self.console.interrupt.cancel();
+        if let Some((recorder, _)) = self.state.lock().await.recording.take() {
+            recorder.discard().await;
+        }
+    }
+
+    /// Runs to its end even if the caller leaves, so that no step is left half done.
+    pub async fn run(&self, name: String, arguments: Value) -> Result<String, String> {
+        let (tools, mut state) = (self.clone(), self.state.clone().lock_owned().await);
+        let work = tokio::spawn(async move { tools.dispatch(&mut state, &name, arguments).await });
+        work.await.map_err(|error| error.to_string())?
+    }
+
+    async fn dispatch(&self, state: &mut State, name: &str, arguments: Value) -> Result<String, String> {
+        match name {
+            _ if self.console.interrupt.is_cancelled() => Err(CLOSED.into()),
+            "start_recording" => self.start(state, json::decode(arguments)?).await,
+            "finish_recording" => self.save(state).await,
+            "discard_recording" => {
+                state.recording.take().ok_or(NOT_RECORDING)?.0.discard().await;
+                Ok("Discarded.".into())
+            }
+            "replay" => {
+                let (Replay { path, url }, browser) = (json::decode(arguments)?, self.browser.clone());
+                let options = CheckOptions { path, url, browser, is_untrusted: Some(true), ..Default::default() };
+                let checked = check(options, &self.console, JsonLines::absent(&self.console)).await;
+                let mut case = checked.map_err(|error| self.explain(&error))?;
+                case.evidence.iter_mut().for_each(|evidence| evidence.screenshot = None);
+                if case.status == Status::Pass { Ok(json::to_string(&case)) } else { Err(json::to_string(&case)) }
+            }
+            _ => state.recording.as_mut().ok_or(NOT_RECORDING)?.1.act(name, arguments).await,
+        }
+    }
+
+    fn admit(&self, state: &State, address: &str) -> Result<Origin, String> {
+        let origin_of = |address: &str| Url::parse(address).map_or_else(|_| Origin::new_opaque(), |url| url.origin());
+        let origin = origin_of(address);
+        let is_allowed = self.browser.allow_origin.iter().flatten().any(|it| origin_of(it) == origin);
+        match state.home.as_ref().filter(|home| !is_allowed && !home.contains(&origin)) {
+            Some([home, _]) => Err(format!(
+                "Secrets are set, so recordings stay on {} and the allowed origins",
+                home.ascii_serialization()
+            )),
+            None => Ok(origin),
+        }
+    }
+
+    async fn start(&self, state: &mut State, Start { url, instruction, name }: Start) -> Result<String, String> {
+        if state.recording.is_some() {
+            return Err("A recording is open; call `finish_recording` or `discard_recording` first".into());
+        } else if !url.scheme().starts_with("http") {
+            return Err("`url` must be an http or https address".into());
+        }
+        let requested = self.admit(state, url.as_str())?;
+        let browser = BrowserOptions { is_guarded: true, ..self.browser.clone() };
+        let options = RecordOptions { url: url.into(), instruction, name, out: None, inline_secrets: None, browser };
+        let recorder = Recorder::new(options, &self.console, JsonLines::absent(&self.console));
+        let recorder = recorder.map_err(|error| self.explain(&error))?;
+        let opened = self.console.interrupt.run_until_cancelled(self.open(state, &recorder, requested)).await;
+        match opened.unwrap_or_else(|| Err(CLOSED.into())) {
+            Ok((controls, opening)) => {
+                state.recording = Some((recorder, controls));
+                Ok(opening)
+            }
+            Err(why) => {
+                recorder.discard().await;
+                Err(why)
+            }
+        }
+    }
+
+    async fn open(
+        &self,
+        state: &mut State,
+        recorder: &Recorder,
+        requested: Origin,
+    ) -> Result<(Controls, String), String> {
+        let (pause, live) = recorder.open().await.map_err(|error| self.explain(&error))?;
+        let reached = self.admit(state, &pause.page_url)?;
+        if pause.secrets.as_ref().is_some_and(|names| !names.is_empty()) {
+            state.home.get_or_insert([requested, reached]);
+        }
+        Controls::open(&pause, live).await
+    }
+
+    async fn save(&self, state: &mut State) -> Result<String, String> {
+        state.recording.as_ref().ok_or(NOT_RECORDING)?;
+        let unasserted = "End with a `wait_until` that shows the task has succeeded, then finish";
+        let (recorder, _) = state.recording.take_if(|(_, controls)| controls.live.has_asserted()).ok_or(unasserted)?;
+        let saved = recorder.finish(EndedBy::Continue).await.map_err(|error| self.explain(&error))?;
+        let is_verified = saved.verified == Some(true);
+        let text = json::to_string(&Envelope::RecordComplete(saved));
+        if is_verified { Ok(text) } else { Err(text) }
+    }
+
+    fn explain(&self, error: &RunnerError) -> String {
+        match error {
+            RunnerError::OutputExists(_) => "A test of that name already exists; give another `name`".into(),
+            _ => self.console.masking.text(error.to_string()),
+        }
+    }
+}
+
+#[async_trait]
+impl ToolSet for BrowserTools {
+    fn identity(&self) -> (String, String, Option<String>) {
+        ("st4ck-runner".into(), env!("CARGO_PKG_VERSION").into(), Some(specs::ADVICE.into()))
+    }
+
+    async fn list(&self) -> Result<Vec<ToolSpec>, String> {
+        Ok(Self::specs())
+    }
+
+    async fn call(&self, name: &str, arguments: Value, _: CancellationToken) -> Result<String, String> {
+        self.run(name.into(), arguments).await
+    }
+}

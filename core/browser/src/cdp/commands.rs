@@ -1,0 +1,163 @@
+//! The commands that are sent, with the fields that are used.
+
+use super::{
+    events::{Document, Remote, Thrown, incoming},
+    session::Command,
+};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+
+macro_rules! parameters {
+    ($($name:ident { $($field:ident: $kind:ty),* $(,)? })*) => {$(
+        #[skip_serializing_none]
+        #[derive(Clone, Debug, Default, Serialize)]
+        #[serde(rename_all = "camelCase")]
+        pub struct $name { $(pub $field: $kind),* }
+    )*};
+}
+
+macro_rules! commands {
+    (@reply) => { IgnoredAny };
+    (@reply $reply:ty) => { $reply };
+    ($($method:literal $name:ident $fields:tt $(-> $reply:ty)?;)*) => {$(
+        parameters! { $name $fields }
+
+        impl Command for $name {
+            const METHOD: &'static str = $method;
+            type Reply = commands!(@reply $($reply)?);
+        }
+    )*};
+}
+
+type Word = &'static str;
+
+commands! {
+    "Browser.setDownloadBehavior" SetDownloadBehavior { behavior: Word, browser_context_id: String };
+    "Browser.setPermission" SetPermission { permission: Value, setting: Word, browser_context_id: String };
+
+    "Target.createBrowserContext" CreateContext {
+        proxy_server: Option<String>, proxy_bypass_list: Option<Word>,
+    } -> ContextMade;
+    "Target.disposeBrowserContext" DisposeContext { browser_context_id: String };
+    "Target.createTarget" CreateTarget { url: Word, browser_context_id: String };
+    "Target.setAutoAttach" SetAutoAttach { auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool };
+    "Target.detachFromTarget" DetachFromTarget { session_id: String };
+
+    "Page.enable" EnablePage {};
+    "Page.close" ClosePage {};
+    "Page.navigate" Navigate { url: String } -> NavigationBegun;
+    "Page.stopLoading" StopLoading {};
+    "Page.resetNavigationHistory" ResetHistory {};
+    "Page.getFrameTree" GetFrameTree {} -> Frames;
+    "Page.handleJavaScriptDialog" HandleDialog { accept: bool, prompt_text: Option<String> };
+    "Page.setInterceptFileChooserDialog" InterceptFileChooser { enabled: bool };
+    "Page.addScriptToEvaluateOnNewDocument" AddScript { source: Word, world_name: Option<Word>, run_immediately: bool };
+    "Page.getLayoutMetrics" GetLayoutMetrics {} -> LayoutMetrics;
+    "Page.captureScreenshot" CaptureScreenshot {
+        format: Word, quality: Option<u8>, clip: Option<Clip>, capture_beyond_viewport: bool,
+    } -> Screenshot;
+
+    "Runtime.enable" EnableRuntime {};
+    "Runtime.runIfWaitingForDebugger" Resume {};
+    "Runtime.addBinding" AddBinding { name: Word, execution_context_name: Word };
+    "Runtime.releaseObject" ReleaseObject { object_id: String };
+    "Runtime.evaluate" Evaluate {
+        expression: String, await_promise: bool, user_gesture: bool, timeout: Option<f64>,
+    } -> Evaluated;
+    "Runtime.callFunctionOn" CallFunction {
+        function_declaration: Word, unique_context_id: String, arguments: Vec<Argument>, await_promise: bool,
+    } -> Evaluated;
+
+    "DOM.describeNode" DescribeNode { object_id: String } -> Described;
+    "DOM.getBoxModel" GetBoxModel { object_id: String } -> Measured;
+    "DOM.scrollIntoViewIfNeeded" ScrollIntoView { object_id: String };
+    "DOM.setFileInputFiles" SetFiles { object_id: String, files: Vec<String> };
+
+    "Input.insertText" InsertText { text: String };
+    "Input.dispatchMouseEvent" MouseEvent {
+        r#type: Word, x: f64, y: f64, modifiers: u8, button: Option<Word>, buttons: Option<u8>,
+        click_count: Option<u8>, force: Option<f64>,
+    };
+    "Input.dispatchKeyEvent" KeyEvent {
+        r#type: Word, key: String, code: String, windows_virtual_key_code: u8, location: u8, modifiers: u8,
+        text: Option<String>, unmodified_text: Option<String>, commands: Option<[Word; 1]>,
+    };
+
+    "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32, max_post_data_size: u32 };
+    "Storage.getCookies" GetCookies { browser_context_id: String } -> Cookies;
+    "Storage.setCookies" SetCookies { browser_context_id: String, cookies: Vec<Cookie> };
+
+    "Fetch.enable" EnableFetch { patterns: Vec<RequestPattern>, handle_auth_requests: bool };
+    "Fetch.disable" DisableFetch {};
+    "Fetch.continueRequest" ContinueRequest { request_id: String };
+    "Fetch.failRequest" FailRequest { request_id: String, error_reason: Word };
+    "Fetch.continueWithAuth" ContinueWithAuth { request_id: String, auth_challenge_response: ChallengeResponse };
+    "Fetch.fulfillRequest" FulfillRequest {
+        request_id: String, response_code: u16, response_headers: Vec<Header>, body: String,
+    };
+
+    "Emulation.setFocusEmulationEnabled" EmulateFocus { enabled: bool };
+    "Emulation.setDeviceMetricsOverride" EmulateDevice {
+        width: u32, height: u32, screen_width: u32, screen_height: u32, device_scale_factor: f64, mobile: bool,
+    };
+    "Emulation.setGeolocationOverride" EmulatePlace { latitude: f64, longitude: f64, accuracy: f64 };
+    "Emulation.setUserAgentOverride" EmulateUserAgent { user_agent: String, accept_language: Option<String> };
+    "Emulation.setLocaleOverride" EmulateLocale { locale: String };
+    "Emulation.setTimezoneOverride" EmulateTimezone { timezone_id: Word };
+    "Emulation.setEmulatedMedia" EmulateMedia { features: Vec<MediaFeature> };
+}
+
+parameters! {
+    Argument { value: Value }
+    Clip { x: f64, y: f64, width: f64, height: f64, scale: f64 }
+    RequestPattern { url_pattern: Option<String>, resource_type: Option<Word> }
+    ChallengeResponse { response: Word, username: Option<String>, password: Option<String> }
+    MediaFeature { name: Word, value: String }
+}
+
+incoming! {
+    ContextMade { browser_context_id: String }
+    NavigationBegun { loader_id: Option<String>, error_text: Option<String> }
+    Frames { frame_tree: FrameTree }
+    FrameTree { frame: Document }
+    LayoutMetrics { css_visual_viewport: Scrolled, css_content_size: Size }
+    Scrolled { page_x: f64, page_y: f64 }
+    Size { width: f64, height: f64 }
+    Screenshot { data: String }
+    Evaluated { result: Remote, exception_details: Option<Thrown> }
+    Described { node: Node }
+    Node { frame_id: Option<String> }
+    Measured { model: BoxModel }
+    BoxModel { content: [f64; 8], border: [f64; 8] }
+    Cookies { cookies: Vec<Cookie> }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Header {
+    pub name: String,
+    pub value: String,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cookie {
+    pub name: String,
+    pub value: String,
+    pub url: Option<String>,
+    pub domain: Option<String>,
+    pub path: Option<String>,
+    pub expires: Option<f64>,
+    pub http_only: Option<bool>,
+    pub secure: Option<bool>,
+    pub same_site: Option<SameSite>,
+    pub partition_key: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub enum SameSite {
+    Strict,
+    Lax,
+    None,
+}

@@ -1,0 +1,82 @@
+//! The fields of Chrome's events that are used. Names of kinds are plain strings, so that a newer Chrome may add some.
+
+use kit_util::json;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
+use std::collections::HashMap;
+
+pub fn parse<T: DeserializeOwned>(params: &str) -> Option<T> {
+    json::from_javascript(params).ok()
+}
+
+macro_rules! incoming {
+    ($($name:ident { $($field:ident: $kind:ty),* $(,)? })*) => {$(
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        pub struct $name { $(pub $field: $kind),* }
+    )*};
+}
+pub(super) use incoming;
+
+incoming! {
+    Attached { session_id: String, target_info: TargetInfo }
+    TargetInfo { target_id: String, r#type: String, url: String, opener_id: Option<String>, browser_context_id: Option<String> }
+    Detached { session_id: String }
+
+    ContextCreated { context: Context }
+    Context { unique_id: String, name: String, aux_data: Option<OfFrame> }
+    ContextDestroyed { execution_context_unique_id: String }
+    BindingCalled { payload: String }
+    ConsoleCalled { r#type: String, args: Vec<Remote> }
+    Remote { value: Option<Value>, object_id: Option<String>, description: Option<String> }
+    ExceptionThrown { exception_details: Thrown }
+    Thrown { text: String, exception: Option<Remote> }
+
+    OfFrame { frame_id: String }
+    NavigationRequested { frame_id: String, reason: String, disposition: String }
+    NavigationStarted { frame_id: String, url: String, loader_id: String, navigation_type: String }
+    Navigated { frame: Document }
+    Document { id: String, loader_id: String, url: String, url_fragment: Option<String>, unreachable_url: Option<String> }
+    NavigatedWithin { frame_id: String, url: String, navigation_type: Option<String> }
+    FrameDetached { frame_id: String, reason: Option<String> }
+    DialogOpening { r#type: String, message: String, default_prompt: Option<String> }
+
+    OfRequest { request_id: String }
+    RequestPaused { request_id: String, frame_id: String, resource_type: String, request: Request }
+    RequestSent { request_id: String, loader_id: String, frame_id: Option<String>, r#type: Option<String>, request: Request }
+    Request { method: String, url: String }
+    ResponseReceived { request_id: String, r#type: String, response: Response }
+    Response { status: u16, mime_type: String, headers: HashMap<String, String> }
+    RequestFailed { request_id: String, error_text: String, canceled: Option<bool> }
+}
+
+impl Document {
+    /// On Chrome's error page, the address that could not be fetched.
+    pub fn address(&self) -> String {
+        self.unreachable_url.clone().unwrap_or_else(|| self.url.clone() + self.url_fragment.as_deref().unwrap_or(""))
+    }
+}
+
+impl Response {
+    pub fn is_no_store(&self) -> bool {
+        self.headers
+            .iter()
+            .any(|(name, value)| name.eq_ignore_ascii_case("cache-control") && value.contains("no-store"))
+    }
+}
+
+impl Remote {
+    pub fn into_text(self) -> String {
+        match self.value {
+            Some(Value::String(text)) => text,
+            Some(value) => value.to_string(),
+            None => self.description.unwrap_or_else(|| "undefined".into()),
+        }
+    }
+}
+
+impl Thrown {
+    pub fn into_text(self) -> String {
+        self.exception.map_or(self.text, Remote::into_text)
+    }
+}

@@ -1,0 +1,45 @@
+//! What a handler is asked, and what it may answer.
+
+use crate::cdp::{
+    Session,
+    commands::{ContinueRequest, FailRequest, FulfillRequest, Header, RequestPattern},
+};
+
+/// A request that Chrome is holding back.
+pub struct Paused<'a> {
+    pub url: &'a str,
+    pub frame: &'a str,
+    pub is_document: bool,
+    pub is_main_frame: bool,
+    /// Whether a link or a form asked for it.
+    pub is_led_by_user: bool,
+}
+
+#[derive(PartialEq)]
+pub enum Answer {
+    Continue,
+    /// A tab stays on its page, where any other failure would show an error page.
+    Abort,
+    EmptyPage,
+}
+
+pub trait Handler {
+    /// The requests that it needs to see. Chrome holds back no others, so an idle handler costs nothing.
+    fn patterns(&self) -> Vec<RequestPattern>;
+
+    /// None leaves the request to the next handler.
+    fn answer(&mut self, request: &Paused) -> Option<Answer>;
+}
+
+impl Answer {
+    pub fn send(&self, session: &Session, request_id: String) {
+        match self {
+            Self::Continue => session.post(ContinueRequest { request_id }),
+            Self::Abort => session.post(FailRequest { request_id, error_reason: "Aborted" }),
+            Self::EmptyPage => {
+                let response_headers = vec![Header { name: "content-type".into(), value: "text/html".into() }];
+                session.post(FulfillRequest { request_id, response_code: 200, response_headers, body: String::new() });
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde_json::Value;
+use std::{borrow::Cow, fmt};
+use ts_rs::TS;
+
+// In the order that healing tries them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum By {
+    Testid,
+    Role,
+    Label,
+    Placeholder,
+    Text,
+    Css,
+}
+
+// A misspelt option is refused: without it, the locator might match another element.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct LocatorOptions {
+    pub name: Option<String>,
+    pub exact: Option<bool>,
+    pub checked: Option<bool>,
+    pub disabled: Option<bool>,
+    pub expanded: Option<bool>,
+    pub level: Option<u8>,
+    pub pressed: Option<bool>,
+    pub selected: Option<bool>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema, TS)]
+#[serde(from = "WrittenLocator")]
+#[ts(optional_fields)]
+pub struct Locator {
+    pub by: By,
+    pub value: String,
+    pub options: Option<LocatorOptions>,
+    pub index: Option<u32>,
+}
+
+// An option that stands beside `by` counts too: left out, it would let another element match.
+#[derive(Deserialize, JsonSchema)]
+struct WrittenLocator {
+    by: By,
+    #[serde(deserialize_with = "not_blank")]
+    value: String,
+    options: Option<LocatorOptions>,
+    /// Which of several matches, from 0.
+    index: Option<u32>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    beside: LocatorOptions,
+}
+
+impl From<WrittenLocator> for Locator {
+    fn from(WrittenLocator { by, value, options, index, beside }: WrittenLocator) -> Self {
+        if beside == LocatorOptions::default() {
+            return Self { by, value, options, index };
+        }
+        let own = options.unwrap_or_default();
+        let options = LocatorOptions {
+            name: own.name.or(beside.name),
+            exact: own.exact.or(beside.exact),
+            checked: own.checked.or(beside.checked),
+            disabled: own.disabled.or(beside.disabled),
+            expanded: own.expanded.or(beside.expanded),
+            level: own.level.or(beside.level),
+            pressed: own.pressed.or(beside.pressed),
+            selected: own.selected.or(beside.selected),
+        };
+        Self { by, value, options: Some(options), index }
+    }
+}
+
+fn not_blank<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
+    Some(String::deserialize(source)?)
+        .filter(|text| !text.trim().is_empty())
+        .ok_or_else(|| D::Error::custom("is empty"))
+}
+
+/// One link of a search: a role's name or a locator.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(untagged)]
+pub enum Part {
+    Role(String),
+    Locator(Locator),
+}
+
+/// Where to search, from outer to inner.
+#[derive(Clone, Debug, Default, PartialEq, TS)]
+pub struct Scope(#[ts(type = "string | Locator | Array<string | Locator>")] Vec<Part>);
+
+/// A model is offered the one form that every vendor's dialect of JSON Schema can express.
+impl JsonSchema for Scope {
+    fn schema_name() -> Cow<'static, str> {
+        "Scope".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        Locator::json_schema(generator)
+    }
+}
+
+impl<'de> Deserialize<'de> for Scope {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let part = |value| match value {
+            Value::String(role) => Ok(Part::Role(role.to_lowercase())),
+            locator => kit_util::json::decode(locator).map(Part::Locator).map_err(D::Error::custom),
+        };
+        match Value::deserialize(source)? {
+            Value::Null => Ok(Self::default()),
+            Value::Array(parts) => parts.into_iter().map(part).collect::<Result<_, _>>().map(Self),
+            one => Ok(Self(vec![part(one)?])),
+        }
+    }
+}
+
+/// The way to one element: its scopes, then its locator. The empty way leads to the page's body.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Target(pub(crate) Vec<Part>);
+
+impl Target {
+    pub fn new(Scope(mut parts): Scope, locator: Option<Locator>) -> Self {
+        parts.extend(locator.map(Part::Locator));
+        Self(parts)
+    }
+
+    /// The last link, if it is a locator.
+    pub fn locator(&self) -> Option<&Locator> {
+        if let Part::Locator(locator) = self.0.last()? { Some(locator) } else { None }
+    }
+
+    /// The way as far as the part at `index`.
+    pub(crate) fn up_to(&self, index: usize) -> Self {
+        Self(self.0.iter().take(index + 1).cloned().collect())
+    }
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Role(role) => f.write_str(role),
+            Self::Locator(locator) => locator.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { by, value, options, index } = self;
+        match (by, options.as_ref().and_then(|options| options.name.as_ref())) {
+            (By::Role, Some(name)) => write!(f, "{value} {name:?}")?,
+            (By::Role, None) => write!(f, "role {value}")?,
+            _ => write!(f, "{} {value:?}", format!("{by:?}").to_lowercase())?,
+        }
+        index.map_or(Ok(()), |index| write!(f, " at index {index}"))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let inner_first: Vec<_> = self.0.iter().rev().map(Part::to_string).collect();
+        if inner_first.is_empty() { f.write_str("the page") } else { f.write_str(&inner_first.join(" in ")) }
+    }
+}

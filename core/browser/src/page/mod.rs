@@ -1,0 +1,22 @@
+//! What is known of each window, kept current by Chrome's events.
+
+mod attachment;
+mod diagnostics;
+mod dialog;
+mod emulation;
+mod network;
+mod router;
+mod setup;
+mod state;
+mod tab;
+mod window;
+
+pub use diagnostics::{ConsoleLine, Diagnostics, FailedRequest};
+pub use dialog::{Dialog, DialogAnswer};
+pub use emulation::Emulation;
+pub use network::is_http_error_page;
+pub use router::Router;
+pub use setup::{WITHOUT_WEBRTC, auto_attach};
+pub use state::{WindowState, Windows};
+pub use tab::{Frame, Navigation, Tab};
+pub use window::Window;

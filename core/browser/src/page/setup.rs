@@ -1,0 +1,48 @@
+//! What each new tab, frame and worker is told before it runs.
+
+use super::state::WindowState;
+use crate::{
+    cdp::{
+        Session,
+        commands::{
+            AddBinding, AddScript, EmulateFocus, EnableNetwork, EnablePage, EnableRuntime, InterceptFileChooser,
+            SetAutoAttach,
+        },
+    },
+    script::{LANDING_BINDING, SCRIPT, WORLD_NAME},
+};
+
+/// New targets wait until they are set up, so that none of their events is missed.
+pub fn auto_attach() -> SetAutoAttach {
+    SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true }
+}
+
+/// WebRTC sends UDP around any proxy.
+pub const WITHOUT_WEBRTC: &str = "delete globalThis.RTCPeerConnection; delete globalThis.webkitRTCPeerConnection;";
+
+pub fn prepare_tab(session: &Session, window: &mut WindowState) {
+    window.emulation.apply_to_tab(session);
+    session.post(EmulateFocus { enabled: true });
+    prepare_frame(session, window);
+}
+
+pub fn prepare_frame(session: &Session, window: &mut WindowState) {
+    window.handlers.install(session);
+    window.emulation.apply_to_frame(session);
+    prepare_worker(session);
+    session.post(EnablePage {});
+    if window.is_proxied {
+        session.post(AddScript { source: WITHOUT_WEBRTC, ..AddScript::default() });
+    }
+    session.post(InterceptFileChooser { enabled: true });
+    session.post(EnableRuntime {});
+    session.post(AddBinding { name: LANDING_BINDING, execution_context_name: WORLD_NAME });
+    // Last, because its world is the sign that a tab is set up and may navigate.
+    session.post(AddScript { source: SCRIPT, world_name: Some(WORLD_NAME), run_immediately: true });
+}
+
+pub fn prepare_worker(session: &Session) {
+    // Bodies are never read, so Chrome need not keep or send them.
+    session.post(EnableNetwork { max_total_buffer_size: 0, max_resource_buffer_size: 0, max_post_data_size: 1 });
+    session.post(auto_attach());
+}

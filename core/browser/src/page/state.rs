@@ -1,0 +1,98 @@
+//! The state of each window.
+
+use super::{
+    diagnostics::Diagnostics,
+    dialog::{Dialog, DialogAnswer},
+    emulation::Emulation,
+    tab::Tab,
+};
+use crate::{
+    cdp::CdpError,
+    failure::{Class, Failure},
+    intercept::Handlers,
+    script::Landing,
+};
+use parking_lot::Mutex;
+use std::{collections::HashMap, sync::Arc};
+use tokio::sync::watch;
+
+/// The open windows, by browser context.
+#[derive(Clone, Default)]
+pub struct Windows(Arc<Mutex<HashMap<String, watch::Sender<WindowState>>>>);
+
+impl Windows {
+    pub fn add(&self, context: &str, emulation: Emulation) -> watch::Sender<WindowState> {
+        let window = watch::Sender::new(WindowState { emulation, ..WindowState::default() });
+        self.0.lock().insert(context.into(), window.clone());
+        window
+    }
+
+    pub fn get(&self, context: &str) -> Option<watch::Sender<WindowState>> {
+        self.0.lock().get(context).cloned()
+    }
+
+    pub fn mark_disconnected(&self) {
+        for window in self.0.lock().values() {
+            window.send_modify(|state| state.is_disconnected = true);
+        }
+    }
+
+    pub fn remove(&self, context: &str) {
+        self.0.lock().remove(context);
+    }
+}
+
+#[derive(Default)]
+pub struct WindowState {
+    pub tabs: Vec<Tab>,
+    pub current: String,
+    /// False until a step has acted on the page, so that a tab it opens unasked is left alone.
+    pub follows_new_tabs: bool,
+    pub opened_tab: Option<String>,
+    pub dialog_answer: DialogAnswer,
+    pub dialogs: Vec<Dialog>,
+    pub landing: Option<Landing>,
+    pub diagnostics: Diagnostics,
+    pub emulation: Emulation,
+    pub is_proxied: bool,
+    pub handlers: Handlers,
+    pub is_disconnected: bool,
+}
+
+impl WindowState {
+    pub fn tab(&self, id: &str) -> Option<&Tab> {
+        self.tabs.iter().find(|tab| tab.id == id)
+    }
+
+    pub(super) fn tab_mut(&mut self, id: &str) -> Option<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.id == id)
+    }
+
+    pub fn current_tab(&self) -> Result<&Tab, Failure> {
+        match self.tab(&self.current) {
+            _ if self.is_disconnected => Err(CdpError::Disconnected.into()),
+            None => Err(Class::BrowserError.because("the last tab was closed")),
+            Some(tab) if tab.has_crashed => Err(Class::BrowserError.because("the tab crashed")),
+            Some(tab) => Ok(tab),
+        }
+    }
+
+    pub(super) fn add_tab(&mut self, tab: Tab) {
+        if self.tabs.is_empty() {
+            self.current.clone_from(&tab.id);
+        } else if self.follows_new_tabs {
+            self.current.clone_from(&tab.id);
+            self.opened_tab = Some(tab.id.clone());
+        }
+        self.tabs.push(tab);
+    }
+
+    pub(super) fn remove_tab(&mut self, id: &str) {
+        let opener = self.tab(id).and_then(|tab| tab.opener.clone());
+        self.tabs.retain(|tab| tab.id != id);
+        if self.current == id {
+            let next = opener.and_then(|opener| self.tab(&opener)).or(self.tabs.last());
+            self.current = next.map(|tab| tab.id.clone()).unwrap_or_default();
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The isolated world of one document.
+
+use super::messages::{Call, Look};
+use crate::cdp::{
+    CdpError, Session,
+    commands::{Argument, CallFunction, DescribeNode, ReleaseObject},
+    events::Remote,
+};
+use kit_util::json;
+use serde_json::Value;
+use std::sync::Arc;
+
+/// Bundled by `npm run build`.
+pub const SCRIPT: &str = include_str!("../../injected/dist/injected.js");
+pub const WORLD_NAME: &str = "runner-kit";
+pub const LANDING_BINDING: &str = "reportLanding";
+
+#[derive(Clone)]
+pub struct World {
+    pub session: Session,
+    pub id: Arc<str>,
+    pub frame: Arc<str>,
+}
+
+/// An element as DevTools knows it. The page is told to let go of it on drop.
+pub struct Handle {
+    session: Session,
+    pub id: String,
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.session.post(ReleaseObject { object_id: self.id.clone() });
+    }
+}
+
+impl World {
+    pub fn new(session: Session, id: &str, frame: &str) -> Self {
+        Self { session, id: id.into(), frame: frame.into() }
+    }
+
+    /// The call is on its way when this returns, whether or not the answer is awaited.
+    pub fn ask(&self, call: &Call) -> impl Future<Output = Result<Look, CdpError>> + use<> {
+        let answer = self.invoke("json => answer(json)", json::to_string(call).into());
+        async move {
+            let text = answer.await?.value.unwrap_or_default();
+            serde_json::from_str(text.as_str().unwrap_or_default())
+                .map_err(|error| CdpError::Unreadable(error.to_string()))
+        }
+    }
+
+    /// One of the elements that the latest look found.
+    pub async fn held(&self, index: usize) -> Result<Handle, CdpError> {
+        let object = self.invoke("index => heldElement(index)", index.into()).await?;
+        Ok(Handle { session: self.session.clone(), id: object.object_id.ok_or(CdpError::SessionEnded)? })
+    }
+
+    /// The id of the frame that a held `iframe` shows.
+    pub async fn held_frame(&self, index: usize) -> Result<Option<String>, CdpError> {
+        let handle = self.held(index).await?;
+        let described = self.session.send(DescribeNode { object_id: handle.id.clone() });
+        Ok(described.await?.node.frame_id)
+    }
+
+    fn invoke(
+        &self,
+        function: &'static str,
+        argument: Value,
+    ) -> impl Future<Output = Result<Remote, CdpError>> + use<> {
+        let reply = self.session.send(CallFunction {
+            function_declaration: function,
+            unique_context_id: self.id.to_string(),
+            arguments: vec![Argument { value: argument }],
+            await_promise: true,
+        });
+        async move {
+            let reply = reply.await?;
+            match reply.exception_details {
+                None => Ok(reply.result),
+                Some(thrown) => Err(CdpError::Unreadable(reply.result.description.unwrap_or(thrown.text))),
+            }
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! The one loop in which every step waits. What stood in its way last explains its failure.
+
+use crate::{
+    cdp::CdpError,
+    failure::{Class, Failure},
+    identity::{Ladder, Purpose, Trace},
+    locate::{Locator, Target},
+    page::{DialogAnswer, Window},
+};
+use parking_lot::Mutex;
+use std::{fmt::Display, time::Duration};
+use tokio::time::{Instant, sleep_until, timeout_at};
+
+/// How long an attempt that began in time may run past the deadline. So even the shortest limit allows one.
+const OVERTIME: Duration = Duration::from_secs(2);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+
+/// The limits and circumstances of one step.
+pub struct Step<'a> {
+    started: Instant,
+    timeout: Duration,
+    /// How long a locator may match nothing, if less than the whole time.
+    pub missing_limit: Option<Duration>,
+    /// How long a locator may match several elements, as while one view fades into the next.
+    pub ambiguous_limit: Duration,
+    /// A fixed pause between attempts, in place of a growing one.
+    pub interval: Option<Duration>,
+    pub dialog: DialogAnswer,
+    /// What the following step will point at. It only saves that step time.
+    pub next: Option<&'a Target>,
+    /// Other routes to the element, for when its locator matches nothing.
+    pub ladder: Option<&'a Ladder>,
+    /// Set to have the element described for a recording.
+    pub traces: Option<Purpose>,
+    pub(crate) findings: Mutex<Findings>,
+}
+
+/// What a step has found out about its element.
+#[derive(Default)]
+pub struct Findings {
+    /// The route that was taken in place of the original.
+    pub healed_to: Option<Locator>,
+    pub trace: Option<Trace>,
+    /// An original that was there and could not be used has shown a fault, which no other route may hide.
+    pub(crate) was_matched: bool,
+}
+
+/// What keeps a step from going on for now.
+#[derive(Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error("{0}")]
+    Missing(String),
+    #[error("{0}")]
+    Ambiguous(String),
+    #[error("{0}")]
+    Blocked(String),
+    #[error("{0} is still moving")]
+    Moving(String),
+    #[error("the element was replaced each time it was found")]
+    Replaced,
+    #[error("{0}")]
+    Unmet(String),
+    #[error("the script threw {0}")]
+    Threw(String),
+}
+
+pub enum Setback {
+    Retry(Obstacle),
+    Fail(Failure),
+}
+
+pub type Attempt<T> = Result<T, Setback>;
+
+impl From<Obstacle> for Setback {
+    fn from(obstacle: Obstacle) -> Self {
+        Self::Retry(obstacle)
+    }
+}
+
+impl From<Failure> for Setback {
+    fn from(failure: Failure) -> Self {
+        Self::Fail(failure)
+    }
+}
+
+impl From<CdpError> for Setback {
+    fn from(error: CdpError) -> Self {
+        match error.is_document_gone() {
+            true => Obstacle::Unmet("the page kept changing to another".into()).into(),
+            false => Self::Fail(error.into()),
+        }
+    }
+}
+
+impl Obstacle {
+    fn class(&self) -> Class {
+        match self {
+            Self::Missing(_) => Class::ElementNotFound,
+            Self::Ambiguous(_) => Class::ElementAmbiguous,
+            Self::Blocked(_) | Self::Moving(_) | Self::Replaced => Class::ElementNotActionable,
+            Self::Unmet(_) => Class::Timeout,
+            Self::Threw(_) => Class::EvaluateFailed,
+        }
+    }
+}
+
+impl Step<'_> {
+    pub fn new(timeout: Duration) -> Self {
+        Self {
+            started: Instant::now(),
+            timeout,
+            missing_limit: None,
+            ambiguous_limit: Duration::ZERO,
+            interval: None,
+            dialog: DialogAnswer::default(),
+            next: None,
+            ladder: None,
+            traces: None,
+            findings: Mutex::default(),
+        }
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    pub fn into_findings(self) -> Findings {
+        self.findings.into_inner()
+    }
+
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        self.started + self.timeout
+    }
+
+    pub(crate) fn is_overdue(&self) -> bool {
+        Instant::now() > self.deadline() + OVERTIME
+    }
+
+    pub(crate) fn remaining(&self) -> Duration {
+        self.deadline().saturating_duration_since(Instant::now())
+    }
+
+    pub(crate) fn gave_up(&self, class: Class, goal: impl Display, why: impl Display) -> Failure {
+        class.because(format!("Waited {} ms {goal}, but {why}", self.started.elapsed().as_millis()))
+    }
+
+    /// Runs `work`, which should be quick, unless the page hangs.
+    pub(crate) async fn unless_hung<T>(&self, goal: impl Display, work: impl Future<Output = T>) -> Result<T, Failure> {
+        timeout_at(self.deadline().max(Instant::now()) + OVERTIME, work)
+            .await
+            .map_err(|_| self.gave_up(Class::Timeout, goal, "the page stopped responding"))
+    }
+
+    /// `goal` completes "Waited 5 ms …". `attempt` is told how many came before it.
+    pub(crate) async fn retry<T, F: Future<Output = Attempt<T>>>(
+        &self,
+        goal: impl Display,
+        mut attempt: impl FnMut(u32) -> F,
+    ) -> Result<T, Failure> {
+        let mut streak = (None, self.started);
+        let mut setbacks = 0;
+        loop {
+            let obstacle = match self.unless_hung(&goal, attempt(setbacks)).await? {
+                Ok(outcome) => return Ok(outcome),
+                Err(Setback::Fail(failure)) => return Err(failure),
+                Err(Setback::Retry(obstacle)) => obstacle,
+            };
+            tracing::debug!(class = ?obstacle.class(), setbacks, "waiting");
+            let now = Instant::now();
+            if streak.0 != Some(obstacle.class()) {
+                streak = (Some(obstacle.class()), now);
+            }
+            let limit = match obstacle {
+                Obstacle::Missing(_) => self.missing_limit,
+                Obstacle::Ambiguous(_) => Some(self.ambiguous_limit),
+                _ => None,
+            };
+            let deadline = limit.map_or(self.deadline(), |limit| self.deadline().min(streak.1 + limit));
+            if now >= deadline {
+                return Err(self.gave_up(obstacle.class(), goal, obstacle));
+            }
+            // Finding that out took a frame already.
+            if !matches!(obstacle, Obstacle::Moving(_)) {
+                setbacks += 1;
+                let pause = self.interval.unwrap_or((Duration::from_millis(4) * setbacks).min(LONGEST_PAUSE));
+                sleep_until(deadline.min(now + pause)).await;
+            }
+        }
+    }
+}
+
+impl Window {
+    /// The dialog answer holds until the next action, since a page may ask only after a request.
+    pub(crate) fn begin_action(&self, step: &Step) {
+        self.update(|state| {
+            state.dialog_answer = step.dialog.clone();
+            state.follows_new_tabs = true;
+        });
+    }
+}

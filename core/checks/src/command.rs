@@ -1,0 +1,98 @@
+//! `runners run`: a config file and flags become a batch, run by several workers with retries.
+
+use crate::{Batch, Entry, PageUrl, Report, RunnerError, RunnerResult, Runners, Status, Timeout};
+use futures::{StreamExt, stream};
+use kit_util::json;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a configuration object")]
+pub struct Config {
+    url: Option<PageUrl>,
+    region: Option<String>,
+    timeout: Option<Timeout>,
+    runners: Vec<Entry>,
+}
+
+impl Config {
+    pub fn parse(config: &str) -> Result<Self, RunnerError> {
+        // Serde would take an array for a struct.
+        let parsed = if config.starts_with('[') { Err("it is an array".into()) } else { json::read_javascript(config) };
+        parsed.map_err(|why| RunnerError::InvalidConfig(format!("Invalid configuration: {why}")))
+    }
+}
+
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Flags {
+    names: Vec<String>,
+    url: Option<PageUrl>,
+    region: Option<String>,
+    timeout: Option<Timeout>,
+    workers: usize,
+    retries: u32,
+}
+
+#[derive(Serialize, TS)]
+#[serde(tag = "event", rename_all = "camelCase")]
+pub enum Progress<'a> {
+    Planned { total: usize },
+    Started { index: usize, name: &'a str },
+    Finished { index: usize, result: &'a RunnerResult },
+}
+
+impl Flags {
+    pub fn chosen_timeout(&self, config: &Config) -> Option<Timeout> {
+        self.timeout.or(config.timeout)
+    }
+
+    /// Flags win field by field. A name on the command line keeps the input that the config gives it.
+    pub async fn batch(&self, config: Config, runners: &dyn Runners) -> Result<Batch, RunnerError> {
+        let configured = |name: &String| {
+            let entries: Vec<_> = config.runners.iter().filter(|entry| entry.name == *name).cloned().collect();
+            if entries.is_empty() { vec![Entry::named(name.clone())] } else { entries }
+        };
+        let entries = match (&self.names[..], &config.runners[..]) {
+            ([], []) => runners.names().await?.into_iter().map(Entry::named).collect(),
+            ([], entries) => entries.into(),
+            (names, _) => names.iter().flat_map(configured).collect(),
+        };
+        Ok(Batch {
+            entries,
+            timeout: self.chosen_timeout(&config).unwrap_or_default(),
+            url: self.url.clone().or(config.url),
+            region: self.region.clone().or(config.region),
+            ..Batch::default()
+        })
+    }
+}
+
+pub async fn run(
+    config: Config,
+    flags: Flags,
+    runners: &dyn Runners,
+    tell: impl Fn(Progress) + Sync,
+) -> Result<Report, RunnerError> {
+    let batch = flags.batch(config, runners).await?;
+    batch.check(runners).await?;
+    tell(Progress::Planned { total: batch.entries.len() });
+
+    let run_entry = |index: usize| {
+        let (batch, tell) = (&batch, &tell);
+        async move {
+            tell(Progress::Started { index, name: &batch.entries[index].name });
+            let (mut result, mut attempts) = (batch.run_entry(index, runners).await, 1);
+            while result.status != Status::Pass && attempts <= flags.retries {
+                (result, attempts) = (batch.run_entry(index, runners).await, attempts + 1);
+            }
+            result.attempts = (flags.retries > 0).then_some(attempts);
+            tell(Progress::Finished { index, result: &result });
+            (index, result)
+        }
+    };
+    let running = stream::iter(0..batch.entries.len()).map(run_entry).buffer_unordered(flags.workers.max(1));
+    let mut results: Vec<_> = running.collect().await;
+    results.sort_by_key(|(index, _)| *index);
+    Ok(batch.report(results.into_iter().map(|(_, result)| result).collect()))
+}

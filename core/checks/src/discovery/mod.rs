@@ -1,0 +1,176 @@
+//! Finds runners by reading source files. Nothing is executed.
+
+mod directives;
+mod module;
+mod scan;
+mod schemas;
+mod walk;
+
+use kit_testfile::{Recording, TestFile};
+use kit_util::text;
+use regex::bytes::Regex;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use std::{
+    collections::{HashMap, HashSet},
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+    thread,
+};
+use ts_rs::TS;
+
+const DEFAULT_PATTERNS: [&str; 2] = ["src/**/*.ts", "runners/**/*.ts"];
+const RECORDING_PATTERNS: [&str; 2] = ["tests/**/*.md", "runners/**/*.md"];
+const MAX_FILE_BYTES: usize = 1 << 20;
+/// Of a larger file, this much is searched for a directive that would be missed in silence.
+const MAX_SEARCHED_BYTES: u64 = 64 << 20;
+/// The parser recurses, at worst once for each byte. Stack that is not touched costs nothing.
+const STACK_PER_BYTE: usize = 2048;
+
+#[derive(Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Search {
+    root: PathBuf,
+    patterns: Option<Vec<String>>,
+    require_directive: bool,
+    /// Finds only these functions, directive or not, and only where their file may give them a schema.
+    names: Option<Vec<String>>,
+}
+
+#[derive(Default, Serialize, TS)]
+pub struct Discovery {
+    patterns: Vec<String>,
+    files: Vec<RunnerFile>,
+    warnings: Vec<Problem>,
+    errors: Vec<Problem>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct RunnerFile {
+    path: String,
+    runners: Vec<FoundRunner>,
+    /// Source text that, appended to the file, exports the schemas that only types name.
+    appendix: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    recording: Option<Recording>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct FoundRunner {
+    name: String,
+    export_name: String,
+    line: usize,
+    description: Option<String>,
+    /// The first of these exports that is a schema is the runner's.
+    schema_exports: Vec<String>,
+    /// Of a recorded test: whether it gives a page a secret or a file.
+    is_private: Option<bool>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Serialize, TS)]
+#[ts(optional_fields)]
+pub struct Problem {
+    file: String,
+    line: Option<usize>,
+    message: String,
+}
+
+impl Problem {
+    fn of_file(file: &Path, message: impl ToString) -> Self {
+        Self { file: file.display().to_string(), line: None, message: message.to_string() }
+    }
+}
+
+/// Blocks while it reads.
+pub fn discover(search: &Search) -> Discovery {
+    let patterns = search.patterns.clone().unwrap_or_else(|| DEFAULT_PATTERNS.map(String::from).into());
+    let mut found = Discovery::default();
+    let implied = RECORDING_PATTERNS.map(String::from).into_iter().filter(|_| search.patterns.is_none());
+    let globs: Vec<_> = patterns.iter().cloned().chain(implied).collect();
+    let (markdown, paths): (Vec<_>, Vec<_>) = walk::matching_files(&search.root, &globs, &mut found.errors)
+        .into_iter()
+        .partition(|path| path.extension().is_some_and(|it| it == "md"));
+    found.patterns = patterns;
+
+    let mut seen = HashSet::new();
+    let mut sources = Vec::new();
+    for path in paths {
+        match read_candidate(&path, search) {
+            // A file is known by its real path, as it is to Node.
+            Ok(Some((path, source))) if seen.insert(path.clone()) => sources.push((path, source)),
+            Ok(_) => {}
+            Err(problem) => found.errors.push(Problem::of_file(&path, problem)),
+        }
+    }
+
+    let stack = (8 << 20) + STACK_PER_BYTE * sources.iter().map(|(_, source)| source.len()).max().unwrap_or(0);
+    let scan_all = || sources.iter().for_each(|(path, text)| scan::scan(path, text, search, &mut found));
+    let scanned =
+        thread::scope(|scope| thread::Builder::new().stack_size(stack).spawn_scoped(scope, scan_all).map(drop));
+    found.errors.extend(scanned.err().map(|error| Problem::of_file(&search.root, error)));
+    for path in markdown.iter().filter(|_| search.names.is_none()) {
+        match read_recording(path) {
+            Ok(file) => found.files.extend(file.filter(|file| seen.insert(file.path.clone().into()))),
+            Err(problem) => found.errors.push(Problem::of_file(path, problem)),
+        }
+    }
+    found.errors.extend(duplicates(&found.files));
+    found
+}
+
+fn read_recording(path: &Path) -> Result<Option<RunnerFile>, String> {
+    let Some(recording) = Recording::read(path)? else { return Ok(None) };
+    let (name, description) = (recording.name.clone(), recording.instruction.clone());
+    let is_private = TestFile::parse(&recording.source).ok().map(|file| file.holds_private_data());
+    let runner =
+        FoundRunner { name, export_name: String::new(), line: 1, description, schema_exports: Vec::new(), is_private };
+    let path = path.canonicalize().map_err(|error| error.to_string())?.display().to_string();
+    Ok(Some(RunnerFile { path, runners: vec![runner], appendix: String::new(), recording: Some(recording) }))
+}
+
+/// None for the many files that cannot hold a runner or a near miss.
+fn read_candidate(path: &Path, search: &Search) -> Result<Option<(PathBuf, String)>, String> {
+    static HINT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?i-u)["'`] *use?[ _-]*r[a-z]{3,7} *["'`]"#).expect("a fixed pattern"));
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_SEARCHED_BYTES).read_to_end(&mut bytes));
+    read.map_err(|error| format!("cannot be read: {error}"))?;
+    let is_hint =
+        |hint: regex::bytes::Match| directives::resembles(text::decode(hint.as_bytes()).trim_matches(['"', '\'', '`']));
+    let is_candidate = match &search.names {
+        Some(names) => {
+            let source = text::decode(&bytes);
+            ["Schema", "typeof"].iter().any(|word| source.contains(word)) && names.iter().any(|it| source.contains(it))
+        }
+        None => !search.require_directive || HINT.find_iter(&bytes).any(is_hint),
+    };
+    if !is_candidate {
+        return Ok(None);
+    }
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(format!("is over the limit of {} MiB for a file with runners", MAX_FILE_BYTES >> 20));
+    }
+    Ok(Some((path.canonicalize().map_err(|error| error.to_string())?, text::decode(&bytes).into())))
+}
+
+fn duplicates(files: &[RunnerFile]) -> Vec<Problem> {
+    let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
+    let all = || files.iter().flat_map(|file| file.runners.iter().map(move |runner| (file, runner)));
+    all().for_each(|(file, runner)| by_name.entry(&runner.name).or_default().push(&file.path));
+    all()
+        .filter_map(|(file, FoundRunner { name, line, .. })| {
+            let [first, second, ..] = by_name[name.as_str()][..] else { return None };
+            let other = if first == file.path { second } else { first };
+            let message = format!("the runner name \"{name}\" is also used in {other}");
+            Some(Problem { file: file.path.clone(), line: Some(*line), message })
+        })
+        .collect()
+}

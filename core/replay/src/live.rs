@@ -1,0 +1,147 @@
+//! A session that takes its actions from a parent, one at a time: in a recording, or in a pause of a replay.
+
+use crate::{
+    primitives::{Action, AgentRules, CATALOG, Outcome, Performed, Role},
+    protocol::{ActionResult, Answerer, EndedBy, Pause, Tone},
+    session::{Pace, Session},
+};
+use async_trait::async_trait;
+use kit_browser::{Class, Failure, origin_of_address};
+use kit_testfile::{SavedAction, placeholder, walk};
+use kit_util::{json, text::clip, time::Timestamp};
+use serde_json::Value;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+/// Whoever gives the commands and the answers: another process, or a model.
+#[async_trait]
+pub trait Parent: Answerer {
+    fn is_model(&self) -> bool;
+
+    /// Drives the session until it is content, or gives up.
+    async fn take_over(&self, pause: Pause, live: Live) -> Result<EndedBy, Failure>;
+}
+
+/// One command, as it was written and as it went.
+pub struct Entry {
+    pub written: SavedAction,
+    /// None if it was refused before it ran.
+    pub role: Option<Role>,
+    pub has_secret: bool,
+    pub result: ActionResult,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone)]
+pub struct Live {
+    session: Session,
+    journal: Arc<dyn Fn(Entry) + Send + Sync>,
+    has_asserted: Arc<AtomicBool>,
+}
+
+impl Live {
+    /// For a model, this raises the fence.
+    pub(crate) async fn begin(session: &Session, journal: impl Fn(Entry) + Send + Sync + 'static) -> Self {
+        let (context, window) = (&session.context, &session.window);
+        if context.settings.is_guarded {
+            let mut origins = context.settings.allowed_origins.clone();
+            origins.push(context.placeholders.base_origin());
+            origins.extend(window.url().ok().map(|url| origin_of_address(&url)));
+            window.confine(Some(origins)).await;
+        }
+        let mut session = session.clone();
+        session.has_parent = true;
+        Self { session, journal: Arc::new(journal), has_asserted: Arc::default() }
+    }
+
+    /// Completes a pause for the parent. A model is also told the names of the secrets that it may use.
+    pub(crate) fn introduce(&self, pause: Pause) -> Pause {
+        let context = &self.session.context;
+        let secrets = context.settings.is_guarded.then(|| context.placeholders.secrets.lock().offer());
+        let (block_index, profile) = (self.session.position.block, self.session.profile.clone());
+        context.console.masking.typed(&Pause { block_index, profile, secrets, ..pause })
+    }
+
+    /// The test's file, in a suite.
+    pub fn file(&self) -> Option<&str> {
+        self.session.context.file.as_deref()
+    }
+
+    /// Whether the last step was an assertion, and it held.
+    pub fn has_asserted(&self) -> bool {
+        self.has_asserted.load(Ordering::Relaxed)
+    }
+
+    /// The result is masked.
+    pub async fn perform(&self, written: SavedAction) -> ActionResult {
+        let action = match self.admit(&written) {
+            Ok(action) => action,
+            Err(failure) => return self.refuse(&clip(&written.primitive, 60), failure).await,
+        };
+        let Performed { result, outcome } = self.session.perform(&action, Pace::Live).await;
+        self.log(Entry { written, role: Some(action.traits.role), has_secret: action.has_secret, result, outcome })
+    }
+
+    pub(crate) async fn refuse(&self, name: &str, failure: Failure) -> ActionResult {
+        self.session.context.console.say(Tone::Failed, failure.to_string()).await;
+        let result = self.session.write_up(name, Timestamp::now(), None, Some(failure)).await;
+        let written = SavedAction::new(name.into(), Value::Null);
+        self.log(Entry { written, role: None, has_secret: false, result, outcome: Outcome::default() })
+    }
+
+    fn log(&self, entry: Entry) -> ActionResult {
+        if entry.role != Some(Role::Looks) {
+            let has_asserted = entry.role == Some(Role::Asserts) && entry.result.error.is_none();
+            self.has_asserted.store(has_asserted, Ordering::Relaxed);
+        }
+        let result = entry.result.clone();
+        // The journal may learn of a secret, which this result must not show either.
+        (self.journal)(entry);
+        self.session.context.console.masking.typed(&result)
+    }
+
+    fn admit(&self, written: &SavedAction) -> Result<Action, Failure> {
+        let context = &self.session.context;
+        let prepared = self.session.prepare(written.clone());
+        context.placeholders.ensure_filled()?;
+        refuse_unknown_conditions(written.clone())?;
+        let mut action = prepared?;
+        if context.settings.is_guarded {
+            refuse_stray_secrets(written.clone())?;
+            let has_secrets = self.session.profile.is_some() || !context.placeholders.secrets.lock().offer().is_empty();
+            let rules = AgentRules { window: &self.session.window, test_folder: &context.folder, has_secrets };
+            action.primitive.vet(&rules)?;
+        }
+        // A test's stored secrets are not the parent's to send elsewhere, but a recording learns where its own go.
+        action.secret_origin.take_if(|_| context.is_recording);
+        Ok(action)
+    }
+}
+
+/// A secret in any other place could be changed, and would then no longer be masked.
+fn refuse_stray_secrets(mut written: SavedAction) -> Result<(), Failure> {
+    let is_whole = |text: &&mut String| placeholder::find(text).any(|(_, place)| place == (0..text.len()));
+    if let Some(text) = CATALOG.entered(&written.primitive, &mut written.args).filter(is_whole) {
+        text.clear();
+    }
+    if placeholder::has_secret(&json::to_string(&written.args)) {
+        return Err(Class::InvalidCommand.because("A secret can only be the whole `value` of a `fill`"));
+    }
+    Ok(())
+}
+
+/// An argument that is ignored would record a wait that proves less than its author meant.
+fn refuse_unknown_conditions(mut written: SavedAction) -> Result<(), Failure> {
+    const KNOWN: [&str; 9] = ["kind", "locator", "scope", "url", "js", "timeout_ms", "interval_ms", "dialog", "record"];
+    let mut unknown = Vec::new();
+    walk(&written.primitive, &mut written.args, &mut |name, args| {
+        let given = args.as_object().filter(|_| name == "wait_until").into_iter().flatten();
+        let keys = given.filter(|(_, value)| !value.is_null()).map(|(key, _)| key.clone());
+        unknown.extend(keys.filter(|key| !KNOWN.contains(&key.as_str())));
+    });
+    let Some(key) = unknown.first() else { return Ok(()) };
+    let advice = "a text or a state to wait for belongs in the locator";
+    Err(Class::InvalidCommand.because(format!("Bad arguments: `wait_until` has no `{}`; {advice}", clip(key, 60))))
+}

@@ -1,0 +1,244 @@
+//! What a kind of step must say of itself, and what it is given to run with.
+
+use crate::protocol::{ActionResult, Answer, Question, Request};
+use futures::{FutureExt, future::BoxFuture};
+use kit_browser::{Chord, Class, DialogAnswer, Failure, Ladder, Purpose, Step, Target, Trace, Window};
+use kit_testfile::SavedAction;
+use kit_util::id;
+use schemars::JsonSchema;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
+use std::{path::Path, time::Duration};
+use ts_rs::TS;
+
+/// The type's fields are the step's own arguments, and its doc comment is what a model is told of it.
+pub trait Primitive: DeserializeOwned + JsonSchema + TS + Send + Sync + 'static {
+    const NAME: &'static str;
+    /// Whether it takes `locator` and `scope`.
+    const ELEMENT: Element = Element::None;
+    /// Whether a model is offered it.
+    const IS_TOOL: bool = true;
+    /// The argument that holds the text that it enters, which may be a password.
+    const ENTERS: Option<&'static str> = None;
+    /// Whether its arguments hold actions, which fill their own placeholders.
+    const HOLDS_ACTIONS: bool = false;
+
+    /// For a person. What is typed is left out.
+    fn words(&self, target: &Target) -> String;
+
+    fn run(&self, turn: &mut Turn<'_>) -> impl Future<Output = Result<(), Failure>> + Send;
+
+    fn traits(&self) -> Traits {
+        Traits::default()
+    }
+
+    /// Refuses what the types of its arguments cannot.
+    fn validate(&self, _has_locator: bool) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Refuses what a model may not do, whatever a page has told it.
+    fn vet(&self, _: &AgentRules) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn nested(&self, _timeout: Option<Duration>) -> Vec<SavedAction> {
+        Vec::new()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Element {
+    None,
+    Optional,
+    Required,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Traits {
+    pub role: Role,
+    /// What its element is wanted for, if that is something that healing may serve.
+    pub purpose: Option<Purpose>,
+    pub moves_pointer: bool,
+    /// Whether it asks for leave itself before a secret goes anywhere. If not, that is asked for the current page.
+    pub permits_itself: bool,
+    pub interval: Option<Duration>,
+}
+
+impl Traits {
+    pub fn of(role: Role) -> Self {
+        Self { role, ..Self::default() }
+    }
+
+    pub fn pointing(purpose: Purpose) -> Self {
+        Self { purpose: Some(purpose), moves_pointer: true, ..Self::default() }
+    }
+
+    pub fn typing(purpose: Purpose) -> Self {
+        Self { purpose: Some(purpose), permits_itself: true, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    Acts,
+    /// Passes only if the page comes to some state.
+    Asserts,
+    Waits,
+    /// Is not recorded.
+    Looks,
+}
+
+/// A primitive of any kind.
+pub trait AnyPrimitive: Send + Sync {
+    fn words(&self, target: &Target) -> String;
+    fn run<'a>(&'a self, turn: &'a mut Turn<'_>) -> BoxFuture<'a, Result<(), Failure>>;
+    fn traits(&self) -> Traits;
+    fn validate(&self, has_locator: bool) -> Result<(), String>;
+    fn vet(&self, rules: &AgentRules) -> Result<(), Failure>;
+    fn nested(&self, timeout: Option<Duration>) -> Vec<SavedAction>;
+}
+
+impl<P: Primitive> AnyPrimitive for P {
+    fn words(&self, target: &Target) -> String {
+        P::words(self, target)
+    }
+
+    fn run<'a>(&'a self, turn: &'a mut Turn<'_>) -> BoxFuture<'a, Result<(), Failure>> {
+        P::run(self, turn).boxed()
+    }
+
+    fn traits(&self) -> Traits {
+        P::traits(self)
+    }
+
+    fn validate(&self, has_locator: bool) -> Result<(), String> {
+        P::validate(self, has_locator)
+    }
+
+    fn vet(&self, rules: &AgentRules) -> Result<(), Failure> {
+        P::vet(self, rules)
+    }
+
+    fn nested(&self, timeout: Option<Duration>) -> Vec<SavedAction> {
+        P::nested(self, timeout)
+    }
+}
+
+/// A step that is ready to run: its placeholders are filled and its arguments checked.
+pub struct Action {
+    pub name: &'static str,
+    pub primitive: Box<dyn AnyPrimitive>,
+    pub traits: Traits,
+    /// The page itself when there is no locator.
+    pub target: Target,
+    pub timeout: Option<Duration>,
+    pub dialog: DialogAnswer,
+    pub ladder: Option<Ladder>,
+    pub has_secret: bool,
+    /// The only origin that may see the secret. A command that is being recorded has none: it sets the origin.
+    pub secret_origin: Option<String>,
+    pub nested: Vec<Action>,
+}
+
+impl Action {
+    pub fn words(&self) -> String {
+        let own = self.primitive.words(&self.target);
+        self.nested.first().map_or_else(|| own.clone(), |condition| format!("{own} {}", condition.words()))
+    }
+
+    pub fn named_target(&self) -> Option<&Target> {
+        (self.target != Target::default()).then_some(&self.target)
+    }
+}
+
+/// What an action gave, beside passing or failing.
+#[derive(Default)]
+pub struct Outcome {
+    pub value: Option<Value>,
+    /// The origin of the document that the action's text went to.
+    pub origin: Option<String>,
+    /// The texts that went into password fields.
+    pub passwords: Vec<String>,
+    /// The texts that went into fields of any kind.
+    pub typed: Vec<String>,
+    /// A key that was pressed in a password field.
+    pub password_key: Option<Chord>,
+    /// All that has been typed into it key by key, with this key.
+    pub keyed_password: Option<String>,
+    pub trace: Option<Trace>,
+    /// Those in a branch's arm included.
+    pub heal_count: u32,
+    /// The results of the arm that a branch took.
+    pub arm: Vec<ActionResult>,
+}
+
+pub struct Performed {
+    pub result: ActionResult,
+    pub outcome: Outcome,
+}
+
+/// What a step may ask of its session.
+pub trait Host: Sync {
+    /// Whether a document of this origin may be given what the action holds.
+    fn permit(&self, action: &Action, origin: &str) -> Result<(), Failure>;
+    fn test_folder(&self) -> &Path;
+    fn ask(&self, question: Question) -> BoxFuture<'_, Result<Answer, Failure>>;
+    fn perform_nested<'a>(&'a self, action: &'a Action) -> BoxFuture<'a, Performed>;
+    /// Runs an action for its verdict alone, with no healing and no report.
+    fn test<'a>(&'a self, condition: &'a Action) -> BoxFuture<'a, Result<(), Failure>>;
+}
+
+/// One run of one action.
+pub struct Turn<'a> {
+    pub host: &'a dyn Host,
+    pub window: &'a Window,
+    pub action: &'a Action,
+    pub target: &'a Target,
+    pub step: &'a Step<'a>,
+    pub outcome: Outcome,
+}
+
+impl<'a> Turn<'a> {
+    pub fn permit(&self) -> impl Fn(&str) -> Result<(), Failure> + Sync + use<'a> {
+        let (host, action) = (self.host, self.action);
+        move |origin| host.permit(action, origin)
+    }
+
+    /// Puts a question to the parent, with the page as it is now.
+    pub async fn ask(&self, question: impl FnOnce(Request) -> Question) -> Result<Answer, Failure> {
+        let snapshot = self.window.snapshot(&Target::default(), &Step::new(self.step.timeout())).await?;
+        self.host.ask(question(Request { request_id: id::short("req"), page_url: self.window.url()?, snapshot })).await
+    }
+}
+
+/// A question is recorded only on request, since a recording should replay with nobody there to ask.
+pub fn question_traits(record: Option<bool>) -> Traits {
+    Traits::of(if record == Some(true) { Role::Waits } else { Role::Looks })
+}
+
+pub struct AgentRules<'a> {
+    pub window: &'a Window,
+    pub test_folder: &'a Path,
+    pub has_secrets: bool,
+}
+
+impl AgentRules<'_> {
+    pub fn refuse_beside_secrets(&self, why: impl Into<String>) -> Result<(), Failure> {
+        if self.has_secrets { Err(Class::InvalidCommand.because(why)) } else { Ok(()) }
+    }
+
+    pub fn vet_script(&self) -> Result<(), Failure> {
+        self.refuse_beside_secrets(
+            "Scripts are off while there are secrets, which a script could read; wait for an element",
+        )
+    }
+}
+
+/// Reads one value as a list of one.
+pub fn one_or_many<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(source: D) -> Result<Vec<T>, D::Error> {
+    let value = Value::deserialize(source)?;
+    let items = if value.is_array() { value } else { Value::Array(vec![value]) };
+    Vec::deserialize(items).map_err(serde::de::Error::custom)
+}

@@ -1,0 +1,38 @@
+//! One file for each kind of step: its arguments, what it does, and how it reads in words.
+//!
+//! To add a step, write its file and name it in the list below. Its parsing, its tool and its TypeScript type follow.
+
+mod catalog;
+mod definition;
+
+pub use catalog::{Catalog, Tool};
+pub use definition::{Action, AgentRules, Host, Outcome, Performed, Role, Turn};
+
+macro_rules! primitives {
+    ($($file:ident::$name:ident,)*) => {
+        $(mod $file;)*
+        pub const CATALOG: Catalog = Catalog(&[$(catalog::Entry::of::<$file::$name>()),*]);
+    };
+}
+
+primitives! {
+    click::Click,
+    fill::Fill,
+    r#type::Type,
+    press::Press,
+    select::Select,
+    check_box::CheckBox,
+    hover::Hover,
+    upload::Upload,
+    wait_until::WaitUntil,
+    evaluate::Evaluate,
+    navigate::Navigate,
+    branch::Branch,
+    check::Check,
+    see::See,
+    extract::Extract,
+    snapshot::Snapshot,
+    url::Url,
+    page_errors::PageErrors,
+    screenshot::Screenshot,
+}

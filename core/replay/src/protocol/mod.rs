@@ -1,0 +1,14 @@
+//! What is told to a parent, and what it may answer.
+
+mod case;
+mod console;
+mod envelope;
+mod error;
+mod question;
+mod results;
+
+pub use console::{Console, Output, Tone};
+pub use envelope::{Arrival, EndedBy, Envelope, Pause, Saved};
+pub use error::{RunnerError, interrupted};
+pub use question::{Answer, Answerer, Judgement, Question, Request, Verdict};
+pub use results::{ActionResult, BlockReport, Evidence, Heal, Replayed, Reported, Status};

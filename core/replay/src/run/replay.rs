@@ -1,0 +1,75 @@
+//! Replays one test: its blocks in order, and adjacent parallel ones together.
+
+use super::{block::BlockRun, test_run::TestRun};
+use crate::protocol::{BlockReport, Replayed, Reported, Status, Tone};
+use futures::future::join_all;
+use indexmap::IndexMap;
+use kit_browser::{Class, Failure};
+use kit_report::Case;
+use kit_testfile::Block;
+use kit_util::time::Timestamp;
+use tracing::Instrument;
+
+impl TestRun<'_> {
+    pub async fn replay(&self, started_at: Timestamp) -> Replayed {
+        let reports = self.run_blocks().instrument(tracing::info_span!("test", file = self.context.file)).await;
+        let has_passed = reports[self.first_block.unwrap_or(0)..].iter().all(|report| report.status == Status::Passed);
+        let (name, duration_ms) = (self.plan.name.clone(), Timestamp::now().millis_since(started_at));
+        let steps = reports.iter().flat_map(|report| &report.actions).filter(|it| it.error.is_none()).count();
+        let (tone, summary) = match reports.iter().find_map(|report| report.error.as_ref()) {
+            None => (Tone::Heading, format!("{name} passed: {steps} step(s) in {duration_ms} ms")),
+            Some(error) => (Tone::Problem, format!("{name} failed after {steps} step(s): {error}")),
+        };
+        self.context.console.say(tone, summary).await;
+        Replayed {
+            status: Status::of(has_passed),
+            name,
+            test_case_id: None,
+            execution_id: None,
+            duration_ms,
+            healed: self.progress.lock().heal_count,
+            blocks: reports.into_iter().map(Reported::Run).collect(),
+        }
+    }
+
+    /// For reports, once the verdict is final.
+    pub async fn report(&self, replayed: &Replayed) {
+        if self.stage.settings.keeps_evidence {
+            self.context.console.report(&Case { file: self.context.file.clone(), ..replayed.case(true) }).await;
+        }
+    }
+
+    async fn run_blocks(&self) -> Vec<BlockReport> {
+        let numbered: Vec<_> = self.plan.blocks.iter().enumerate().collect();
+        let mut reports = Vec::new();
+        for group in numbered.chunk_by(|(_, one), (_, next)| one.is_parallel && next.is_parallel) {
+            let mut by_window = IndexMap::<_, Vec<_>>::new();
+            for (index, block) in group {
+                by_window.entry(block.window).or_default().push((*index, *block));
+            }
+            let windows = by_window.into_values().map(|blocks| self.run_in_order(blocks));
+            reports.extend(join_all(windows).await.into_iter().flatten());
+        }
+        reports.sort_by_key(|report| report.block);
+        reports
+    }
+
+    async fn run_in_order(&self, blocks: Vec<(usize, &Block)>) -> Vec<BlockReport> {
+        let mut reports = Vec::new();
+        for (index, block) in blocks {
+            let mut report = BlockReport::skipped(index, block);
+            let is_cut_off = self.progress.lock().last_block.is_some_and(|last| index > last);
+            if index >= self.first_block.unwrap_or(0) && !is_cut_off {
+                BlockRun { test: self, block, report: &mut report }.run().await;
+            }
+            let is_fatal =
+                |error: &Failure| block.is_critical || matches!(error.class, Class::PauseAborted | Class::Interrupted);
+            if report.error.as_ref().is_some_and(is_fatal) {
+                let last_block = &mut self.progress.lock().last_block;
+                *last_block = Some(last_block.map_or(index, |last| last.min(index)));
+            }
+            reports.push(report);
+        }
+        reports
+    }
+}

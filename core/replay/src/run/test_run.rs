@@ -1,0 +1,121 @@
+//! The state of one test while it runs: its windows, their accounts, and its heals.
+
+use super::{plan::Plan, server::Server};
+use crate::{
+    live::Parent,
+    options::Settings,
+    protocol::{Console, RunnerError},
+    secrets::Profile,
+    session::{Context, Position, Session},
+};
+use kit_browser::{Class, Environment, Failure, Pool};
+use kit_testfile::{Block, Rewrite};
+use parking_lot::Mutex;
+use serde_json::json;
+use std::{collections::HashMap, path::Path, sync::Arc};
+
+/// What the tests of one run share.
+pub struct Stage {
+    pub pool: Pool,
+    pub settings: Arc<Settings>,
+    pub console: Console,
+    pub parent: Arc<dyn Parent>,
+}
+
+impl Stage {
+    /// Resolves once Chrome has answered, unless a signal comes first.
+    pub async fn start(settings: Settings, console: &Console, parent: Arc<dyn Parent>) -> Result<Self, RunnerError> {
+        let pool = Pool::new(settings.headless);
+        console.interrupt.run_until_cancelled(pool.start()).await.transpose()?;
+        Ok(Self { pool, settings: settings.into(), console: console.clone(), parent })
+    }
+}
+
+pub struct TestRun<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) stage: &'a Stage,
+    pub(super) server: Option<&'a dyn Server>,
+    pub(super) context: Arc<Context>,
+    /// Blocks before this one are left out.
+    pub first_block: Option<usize>,
+    pub(crate) progress: Mutex<Progress>,
+}
+
+#[derive(Default)]
+pub struct Progress {
+    sessions: HashMap<u32, Session>,
+    /// The account that each window last used.
+    profiles: HashMap<u32, Profile>,
+    /// Blocks after this one are skipped.
+    pub last_block: Option<usize>,
+    pub heal_count: u32,
+    pub rewrites: Vec<Rewrite>,
+}
+
+impl<'a> TestRun<'a> {
+    /// `file` names the test in a suite.
+    pub fn new(plan: &'a Plan, stage: &'a Stage, server: Option<&'a dyn Server>, file: Option<String>) -> Self {
+        let context = Context {
+            console: stage.console.for_test(),
+            answerer: stage.parent.clone(),
+            settings: stage.settings.clone(),
+            placeholders: plan.placeholders.clone(),
+            folder: plan.path.parent().unwrap_or(Path::new("")).into(),
+            file,
+            is_recording: false,
+            sign_in_origins: if server.is_some() { stage.settings.allowed_origins.clone() } else { Vec::new() },
+        };
+        Self { plan, stage, server, context: context.into(), first_block: None, progress: Mutex::default() }
+    }
+
+    /// A block that names no account goes on with its window's.
+    pub(super) async fn profile_for(&self, block: &Block) -> Result<Option<Profile>, Failure> {
+        if let Some((server, account)) = self.server.zip(block.account.as_ref()) {
+            let profile = server.profile_for(account).await?;
+            self.progress.lock().profiles.insert(block.window, profile);
+        }
+        Ok(self.progress.lock().profiles.get(&block.window).cloned())
+    }
+
+    pub(super) fn opened_session(&self, block: &Block) -> Option<Session> {
+        self.progress.lock().sessions.get(&block.window).cloned()
+    }
+
+    /// A window opens the base address before its first block, and keeps its page from then on.
+    pub(super) async fn session(&self, block: &Block, position: Position) -> Result<Session, Failure> {
+        let profile = self.progress.lock().profiles.get(&block.window).cloned();
+        let mut session = match self.opened_session(block) {
+            Some(session) => session,
+            None => self.context.console.unless_interrupted(self.open(block, position, profile.as_ref())).await?,
+        };
+        (session.profile, session.position) = (profile, position);
+        Ok(session)
+    }
+
+    async fn open(&self, block: &Block, position: Position, profile: Option<&Profile>) -> Result<Session, Failure> {
+        let (settings, placeholders) = (&self.stage.settings, &self.plan.placeholders);
+        let saved = self.server.zip(profile).and_then(|(server, profile)| server.saved_state(profile));
+        let environment = Environment {
+            storage: settings.storage.as_ref().or(saved.as_ref()),
+            emulation: &self.plan.emulation,
+            proxy: settings.proxy.as_deref(),
+            is_for_stranger: settings.proxy.is_some(),
+        };
+        let session = Session::new(self.stage.pool.lend(&environment).await?, self.context.clone());
+        self.progress.lock().sessions.insert(block.window, session.clone());
+
+        let mut entry = json!(block.entry_url.as_ref().filter(|_| self.first_block == Some(position.block)));
+        placeholders.fill(&mut entry, profile, str::to_owned)?;
+        let start = &placeholders.start_url;
+        let address = entry.as_str().map_or_else(|| Ok(start.clone()), |entry| start.join(entry));
+        let address =
+            address.map_err(|why| Class::InvalidCommand.because(format!("`entry_url` is not an address: {why}")))?;
+        session.open(address.as_str()).await?;
+        Ok(session)
+    }
+
+    /// For a browser that goes on to other tests. A page that hangs ends here.
+    pub(super) fn close_windows(&self) {
+        self.progress.lock().sessions.drain().for_each(|(_, session)| session.window.close());
+    }
+}

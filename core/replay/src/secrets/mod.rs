@@ -1,0 +1,11 @@
+//! Secrets: where their values come from, where they may go, and keeping them out of all else.
+
+mod keystrokes;
+mod masking;
+mod placeholders;
+mod store;
+
+pub use keystrokes::Keystrokes;
+pub use masking::Masking;
+pub use placeholders::{Placeholders, Profile, fill_secrets};
+pub use store::{Secrets, in_environment, variable};

@@ -1,0 +1,101 @@
+//! A whole test file.
+
+use crate::{
+    action::SavedAction,
+    blocks::{self, Block, Entry},
+    flaw::Flaw,
+    markdown, placeholder,
+};
+use kit_util::text;
+use std::{collections::HashMap, path::Path};
+use url::Url;
+
+pub const INLINE_SECRETS: &str = "inline_secrets";
+pub const SIZE_LIMIT_MIB: u64 = 16;
+
+#[derive(Debug)]
+pub struct TestFile {
+    /// Each value with its line.
+    pub header: HashMap<String, (String, usize)>,
+    pub blocks: Vec<Block>,
+}
+
+/// A lone carriage return becomes a line feed, and every position stays as it was.
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
+}
+
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let text = text::read_file(path, SIZE_LIMIT_MIB).map_err(|error| format!("{} {error}", path.display()))?;
+    Ok(with_plain_line_ends(&text))
+}
+
+impl TestFile {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        Self::parse(&read_text(path)?).map_err(|flaw| flaw.in_file(path))
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Flaw> {
+        let sections = markdown::split(text)?;
+        Ok(Self { blocks: blocks::parse(sections.json, sections.json_line)?, header: sections.header })
+    }
+
+    pub fn name(&self, path: &Path) -> String {
+        let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        self.header.get("name").map_or_else(stem, |(name, _)| name.clone())
+    }
+
+    /// Whether a page that it runs on is given a password or another secret.
+    pub fn holds_secret(&self) -> bool {
+        let is_secret =
+            |url: &str| placeholder::has_secret(url) || Url::parse(url).is_ok_and(|it| it.password().is_some());
+        self.header.contains_key(INLINE_SECRETS)
+            || self.header.get("base_url").is_some_and(|(url, _)| is_secret(url))
+            || self.actions().any(SavedAction::holds_secret)
+    }
+
+    /// Whether a page that it runs on is given a secret or a file.
+    pub fn holds_private_data(&self) -> bool {
+        self.holds_secret() || self.actions().any(SavedAction::uploads)
+    }
+
+    fn actions(&self) -> impl Iterator<Item = SavedAction> {
+        let entries = self.blocks.iter().flat_map(|block| &block.entries);
+        entries.filter_map(|(_, entry)| if let Entry::Saved(stored) = entry { Some(stored.read()) } else { None })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::markdown::render;
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    const AWKWARD: &str = "(```|---|## Blocks|[\n\r\"':# \\\\é\u{2028}a]){0,9}";
+
+    fn written(text: &str) -> (String, SavedAction) {
+        let action = SavedAction::new("evaluate".into(), json!({"js": text}));
+        (render("name", "http://a.test/", text, &[], &[&action]), action)
+    }
+
+    proptest! {
+        #[test]
+        fn what_is_written_reads_back(text in AWKWARD, line_end in "[ \t]?\r?\n") {
+            let (markdown, action) = written(&text);
+            let file = TestFile::parse(&markdown.replace('\n', &line_end)).unwrap();
+            prop_assert_eq!(&file.header["instruction"].0, &text);
+            prop_assert_eq!(file.actions().collect::<Vec<_>>(), [action]);
+        }
+
+        #[test]
+        fn damage_anywhere_is_read_or_given_a_line_of_the_file(at in 0..400_usize, cut in 0..30_usize, junk in AWKWARD) {
+            let (mut markdown, _) = written("1");
+            let start = at.min(markdown.len());
+            markdown.replace_range(start..(start + cut).min(markdown.len()), &junk);
+            if let Err(flaw) = TestFile::parse(&markdown) {
+                prop_assert!((1..=markdown.split('\n').count()).contains(&flaw.line), "{flaw:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! What every part of the engine shares.
+
+pub mod files;
+pub mod http;
+pub mod id;
+pub mod json;
+pub mod mask;
+pub mod pattern;
+pub mod schema;
+pub mod text;
+pub mod time;
+pub mod tls;
+pub mod typescript;
+mod whole_numbers;
