@@ -1,6 +1,9 @@
 // Generated from the Rust types by `npm run types`.
 
-export type AgentError = { "code": "AGENT_NOT_FOUND", agentId: string, } | { "code": "TOOL_NOT_FOUND", toolName: string, cause: AgentError | null, } | { "code": "TOOL_EXECUTION_ERROR", toolName: string, cause: AgentError, } | { "code": "MODEL_ERROR", provider: string, model: string, fault: ModelFault, } | { "code": "PROVIDER_NOT_FOUND", provider: string, } | { "code": "INVOCATION_CANCELLED" } | { "code": "MAX_STEPS_EXCEEDED", agentId: string, maxSteps: number, } | { "code": "MAX_RECURSION_DEPTH", agentId: string, maxDepth: number, } | { "code": "RETRY_EXHAUSTED", attempts: number, cause: AgentError, } | { "code": "VALIDATION_ERROR", message: string, details: Array<string>, } | { "code": "STORE_ERROR", message: string, cause: AgentError | null, } | { "code": "MCP_ERROR", message: string, } | { "code": "THROWN", thrown: Thrown, };
+/**
+ * The package's error classes take their messages from here too, even when a user constructs one.
+ */
+export type AgentError = { "code": "AGENT_NOT_FOUND", agentId: string, } | { "code": "TOOL_NOT_FOUND", toolName: string, cause: AgentError | null, } | { "code": "TOOL_EXECUTION_ERROR", toolName: string, cause: AgentError | null, } | { "code": "MODEL_ERROR", provider: string, model: string, fault: ModelFault, } | { "code": "PROVIDER_NOT_FOUND", provider: string, } | { "code": "INVOCATION_CANCELLED" } | { "code": "MAX_STEPS_EXCEEDED", agentId: string, maxSteps: number, } | { "code": "MAX_RECURSION_DEPTH", agentId: string, maxDepth: number, } | { "code": "RETRY_EXHAUSTED", attempts: number, cause: AgentError | null, } | { "code": "VALIDATION_ERROR", message: string, details: Array<string>, } | { "code": "STORE_ERROR", message: string, cause: AgentError | null, } | { "code": "MCP_ERROR", message: string, } | { "code": "THROWN", thrown: Thrown, };
 
 export type AgentFields = { id: string, name: string, systemPrompt: string, model?: ModelConfig, 
 /**
@@ -33,6 +36,11 @@ export type Attachment = { mediaType: MediaType,
  * Base64.
  */
 data: string, name?: string, };
+
+/**
+ * Which parts are the user's own objects for this call, and so are called back.
+ */
+export type Callbacks = { agents?: boolean, sessions?: boolean, contexts?: boolean, logs?: boolean, model?: boolean, isTraced?: boolean, isCancellable?: boolean, isCancelled?: boolean, };
 
 export type ContextConfig = { 
 /**
@@ -110,12 +118,11 @@ finishReason: string,
  */
 providerData?: unknown, };
 
+export type InlineTool = { name: string, description: string, inputSchema: Record<string, unknown>, needsApproval: boolean, 
 /**
- * Which parts are users' own objects, for this call.
+ * Set where the user's function stands for a tool of this MCP server.
  */
-export type Hosted = { agents: boolean, sessions: boolean, contexts: boolean, logs: boolean, model: boolean, isTraced: boolean, isCancellable: boolean, isCancelled: boolean, };
-
-export type InlineTool = { name: string, description: string, inputSchema: Record<string, unknown>, needsApproval: boolean, };
+server?: string, };
 
 export type InvocationLog = { 
 /**
@@ -186,7 +193,11 @@ retryAfterMs?: number, partialText?: string, cause?: AgentError,
  */
 isTransient: boolean, };
 
-export type ModelMessage = { role: Role, content: string, attachments?: Array<Attachment>, toolCalls?: Array<ToolCall>, 
+export type ModelMessage = { role: Role, content: string, 
+/**
+ * A user's files, or the images in a tool's result.
+ */
+attachments?: Array<Attachment>, toolCalls?: Array<ToolCall>, 
 /**
  * What the provider attached to this turn, handed back unchanged.
  */
@@ -222,6 +233,9 @@ timeoutMs?: number, };
 
 export type RemoteTool = { name: string, description: string, inputSchema: Record<string, unknown>, serverName: string, };
 
+/**
+ * All that the engine may ask of JavaScript.
+ */
 export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "checkOutput", check: OutputCheck, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "attempt" } | { "ask": "evalInvoke", input: string, context: string | null, } | { "ask": "evalPlugin", plugin: string, output: string, input: string, value: JsonValue, } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
 
 export type RetryConfig = { 
@@ -282,6 +296,11 @@ export type StartedCall = { id: string, name: string, };
 export type StoreCall = { "method": "getAgent", "args": [string] } | { "method": "listAgents", "args": [] } | { "method": "putAgent", "args": [unknown] } | { "method": "deleteAgent", "args": [string] } | { "method": "getMessages", "args": [string] } | { "method": "append", "args": [string, Array<Message>, Writer | null] } | { "method": "deleteSession", "args": [string] } | { "method": "listSessions", "args": [string | null] } | { "method": "getContext", "args": [string] } | { "method": "addContext", "args": [string, ContextEntry] } | { "method": "removeContext", "args": [string, string] } | { "method": "clearContext", "args": [string] } | { "method": "log", "args": [InvocationLog] } | { "method": "getLogs", "args": [LogFilter | null] } | { "method": "getLog", "args": [string] } | { "method": "close", "args": [] };
 
 /**
+ * An agent's id, model and evals, and the caller's options.
+ */
+export type Suite = { id: string, model?: ModelConfig, eval?: EvalConfig, testCases?: Array<EvalTestCase>, passThreshold?: number, concurrency?: number, repeat?: number, hasJudge: boolean, };
+
+/**
  * An exception in the host. The value itself stays there, under `handle`.
  */
 export type Thrown = { message: string, handle?: number, code?: string, status?: number, 
@@ -331,7 +350,7 @@ export type ToolInfo = { name: string, description: string,
  */
 source: string, inputSchema: Record<string, unknown>, };
 
-export type ToolOutcome = { "output": string } | { "invalid": Array<string> };
+export type ToolOutcome = { "output": string } | { "unserialisable": string } | { "invalid": Array<string> };
 
 export type ToolReference = { 
 /**
@@ -353,5 +372,12 @@ export type ToolUse = { id: string, name: string, input: unknown, agentId: strin
  * Its place among the tool calls of the invocation that the caller started, if it is one of those.
  */
 position?: number, span?: number, };
+
+export type Trim = { maxMessages: number, keepRecent?: number, modelConfig: ModelConfig, };
+
+/**
+ * A summary, if one was needed, and the position of the first message that stays.
+ */
+export type Trimmed = [Message | null, number];
 
 export type Writer = { agentId: string | null, };

@@ -24,6 +24,31 @@ export type JobState = "queued" | "running" | "completed" | "failed" | "timed_ou
 
 export type OrchestratorNotice = { "busy": boolean } | { "warning": string };
 
+export type OrchestratorOptions = { runners?: Record<string, string>, runnerToken?: string, maxConcurrentJobs?: number, maxJobsPerRegion?: number, retentionDays?: number, 
+/**
+ * A file, `:memory:` or a Postgres URL.
+ */
+store: string, 
+/**
+ * Whether the store's folder is ours, and so keeps itself out of git.
+ */
+ownsFolder: boolean, 
+/**
+ * Serves `/health` and `/metrics` too.
+ */
+hasProbes?: boolean, token?: string, 
+/**
+ * Makes its holder trusted, and unlike `token` keeps nobody out.
+ */
+localToken?: string, trustLocal?: boolean, allowTargets: Array<string>, };
+
+/**
+ * An absolute http or https address, kept as it was written.
+ */
+export type PageUrl = string;
+
+export type Remote = { remote: PageUrl, token?: string, concurrency?: number, };
+
 export type RemoteProgress = { runId: string, endedJobs: number, totalJobs: number, };
 
 export type RunStatus = { runId: string, state: JobState, totalJobs: number, completedJobs: number, 

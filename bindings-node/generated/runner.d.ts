@@ -15,7 +15,13 @@ index: number, input: string, region?: string, runId?: string, timeout: Timeout,
 /**
  * When set, every page must connect through this proxy.
  */
-proxy?: string, };
+proxy?: string, 
+/**
+ * The process that runs it, where there is a pool of them.
+ */
+worker?: number, };
+
+export type Config = { url?: PageUrl, region?: string, timeout?: Timeout, runners?: Array<string | { name: string; input?: object }>, };
 
 export type Discovery = { patterns: Array<string>, files: Array<RunnerFile>, warnings: Array<Problem>, errors: Array<Problem>, };
 
@@ -42,12 +48,21 @@ schemaExports: Array<string>,
  */
 isPrivate?: boolean, };
 
+export type FunctionOptions = { 
+/**
+ * Each function's name, or null for what is no function. What is no list comes as text, to be refused.
+ */
+runners: Array<string | null> | string, region?: string, runId?: string, timeout?: Timeout, };
+
 export type HttpOptions = { region?: string, timeout?: Timeout, maxTimeout?: Timeout, maxConcurrency?: number, token?: string, 
 /**
  * Makes its holder trusted, and unlike `token` keeps nobody out.
  */
 localToken?: string, trustLocal?: boolean, allowTargets: Array<string>, };
 
+/**
+ * A request, without its body.
+ */
 export type Incoming = { method: string, url: string, 
 /**
  * Names are in lower case.
@@ -72,7 +87,7 @@ export type Issue = { path: Array<PathStep>, message: string, code: string, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type Listing = { names: Array<string>, privateNames: Array<string>, needsPreparing: boolean, };
+export type Listing = { names: Array<string>, privateNames: Array<string>, };
 
 /**
  * How a runner ended, before any judgement of it.
@@ -99,7 +114,10 @@ export type Recording = { name: string, instruction: string | null, source: stri
  */
 export type Report = { region?: string, runId?: string, results: Array<RunnerResult>, };
 
-export type Request = { "ask": "listing" } | { "ask": "inputSchemas" } | { "ask": "validate", name: string, index: number, input: string, } | { "ask": "prepare" } | { "ask": "run", call: Call, } | { "ask": "parting", id: number, };
+/**
+ * A `worker` is given where there is a pool of them.
+ */
+export type Request = { "ask": "listing" } | { "ask": "inputSchemas", worker: number | null, } | { "ask": "validate", name: string, index: number, input: string, worker: number | null, } | { "ask": "prepare", worker: number, } | { "ask": "run", call: Call, } | { "ask": "evidence", id: number, };
 
 export type Returned = { name?: string, status: JsonValue, errorMessage?: string, 
 /**

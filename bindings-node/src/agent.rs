@@ -1,31 +1,36 @@
-use crate::{data_error, mcp::McpClients, model::ModelVendors, store::AgentStore, tasks::Tasks};
+use crate::{
+    error::data_error,
+    json::JsonString,
+    mcp::McpClients,
+    model::ModelVendors,
+    store::AgentStore,
+    tasks::{TaskId, Tasks},
+};
 use futures::FutureExt;
 use kit_agent::{
-    AgentError, Caller, Runner,
+    AgentError, Caller, InvokeOptions, InvokeResult, Runner,
+    callbacks::{BuiltIn, Callbacks},
+    config::Settings,
     definition::{self, SchemaOwner},
-    eval::Suite,
-    hosted::{BuiltIn, Hosted},
-    mcp::{AgentTools, server},
+    eval::{EvalResult, Suite},
+    mcp::{AgentTools, ServeOptions, server},
+    records::StoredAgent,
     spelling,
+    tools::{InlineTool, ToolInfo},
 };
 use kit_host::Host;
-use kit_util::json;
 use napi_derive::napi;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 use serde_json::Value;
 use std::sync::Arc;
 
-pub(crate) fn read<T: DeserializeOwned>(json: &str) -> kit_agent::Result<T> {
-    json::read_javascript(json).map_err(|why| AgentError::violations("Invalid argument", vec![why]))
-}
+/// An agent as it was written, before any check.
+type Definition = StoredAgent;
 
-/// As [`read`], once `check` has found no misspelt key.
-pub(crate) fn proofread<T: DeserializeOwned>(
-    json: &str,
-    check: impl FnOnce(&Value) -> kit_agent::Result<()>,
-) -> kit_agent::Result<T> {
-    check(&read(json)?)?;
-    read(json)
+/// For the constructors of the package's error classes. Null if a field has the wrong type.
+#[napi(catch_unwind)]
+pub fn agent_error_message(error: JsonString<AgentError>) -> Option<String> {
+    Some(error.parse().ok()?.to_string())
 }
 
 /// Refuses a key of `given` that is nearly one of `known`. `place` names the object.
@@ -37,12 +42,13 @@ pub fn check_keys(place: String, given: Vec<String>, known: Vec<String>) -> napi
 
 /// Checks a definition, and gives it with its times filled in. A stored one may have any other keys.
 #[napi(catch_unwind)]
-pub fn define_agent(definition: String, is_stored: bool) -> napi::Result<String> {
-    let definition = if is_stored { read(&definition) } else { proofread(&definition, spelling::check_definition) };
-    definition.and_then(definition::define).map(|agent| json::to_string(&agent)).map_err(data_error)
+pub fn define_agent(definition: JsonString<Value>, is_stored: bool) -> napi::Result<JsonString<StoredAgent>> {
+    let definition =
+        if is_stored { definition.read_for_agent() } else { definition.read_spell_checked(spelling::check_definition) };
+    definition.and_then(definition::define).map(|agent| JsonString::new(&agent)).map_err(data_error)
 }
 
-/// Methods that take `hosted`, a `Hosted`, start a task that may call users' code.
+/// Methods that take `callbacks` start a task that may call users' code.
 #[napi]
 pub struct AgentRunner {
     runner: Arc<Runner>,
@@ -53,23 +59,23 @@ impl AgentRunner {
     fn start<T: Serialize + Send, Work: Future<Output = kit_agent::Result<T>> + Send>(
         &self,
         tasks: &mut Tasks,
-        hosted: String,
+        callbacks: JsonString<Callbacks>,
         work: impl FnOnce(Caller, Host) -> Work + Send + 'static,
-    ) -> u32 {
+    ) -> TaskId<T> {
         let (runner, built_in) = (self.runner.clone(), self.built_in.clone());
         tasks.start(|host| async move {
-            read::<Hosted>(&hosted)?.serve(runner, built_in, host.clone(), |caller| work(caller, host)).await
+            callbacks.read_for_agent()?.serve(runner, built_in, host.clone(), |caller| work(caller, host)).await
         })
     }
 }
 
 #[napi]
 impl AgentRunner {
-    /// Takes `Settings`. A part that is not built in is left out.
+    /// A part that is not built in is left out.
     #[napi(constructor, catch_unwind)]
     pub fn new(
-        settings: String,
-        mcp: &McpClients,
+        settings: JsonString<Settings>,
+        mcp: Option<&McpClients>,
         vendors: Option<&ModelVendors>,
         agents: Option<&AgentStore>,
         sessions: Option<&AgentStore>,
@@ -77,16 +83,16 @@ impl AgentRunner {
         logs: Option<&AgentStore>,
     ) -> napi::Result<Self> {
         let stores = [agents, sessions, contexts, logs].map(|store| store.map(AgentStore::shared));
-        let settings = proofread(&settings, spelling::check_settings).map_err(data_error)?;
-        let runner = Runner::new(settings, mcp.shared()).into();
+        let settings = settings.read_spell_checked(spelling::check_settings).map_err(data_error)?;
+        let runner = Runner::new(settings, mcp.map(McpClients::shared).unwrap_or_default()).into();
         Ok(Self { runner, built_in: BuiltIn { stores, vendors: vendors.map(ModelVendors::shared) } })
     }
 
     /// With `has_validator`, the caller is asked to check each output.
     #[napi(catch_unwind)]
-    pub fn register_agent(&self, definition: String, has_validator: bool) -> napi::Result<()> {
+    pub fn register_agent(&self, definition: JsonString<Definition>, has_validator: bool) -> napi::Result<()> {
         let owner = if has_validator { SchemaOwner::Caller } else { SchemaOwner::Engine };
-        read(&definition).and_then(|agent| self.runner.register_with_schema(agent, owner)).map_err(data_error)
+        definition.read_for_agent().and_then(|agent| self.runner.register_with_schema(agent, owner)).map_err(data_error)
     }
 
     #[napi]
@@ -94,60 +100,91 @@ impl AgentRunner {
         self.runner.is_registered(&agent_id)
     }
 
-    /// Takes an `InlineTool`.
     #[napi(catch_unwind)]
-    pub fn register_tool(&self, tool: String) -> napi::Result<()> {
-        read(&tool).and_then(|tool| self.runner.tools.register(tool)).map_err(data_error)
+    pub fn register_tool(&self, tool: JsonString<InlineTool>) -> napi::Result<()> {
+        tool.read_for_agent().and_then(|tool| self.runner.tools.register(tool)).map_err(data_error)
     }
 
-    /// `ToolInfo[]`, with the tools of every connected MCP server.
+    /// With the tools of every connected MCP server.
     #[napi(catch_unwind)]
-    pub fn tools(&self) -> String {
+    pub fn tools(&self) -> JsonString<Vec<ToolInfo>> {
         self.runner.tools.note_remote(self.runner.mcp.tools());
-        json::to_string(&self.runner.tools.list())
-    }
-
-    /// Takes `InvokeSettings` and gives an `InvokeResult`.
-    #[napi(catch_unwind)]
-    pub fn invoke(&self, tasks: &mut Tasks, hosted: String, agent_id: String, input: String, options: String) -> u32 {
-        self.start(tasks, hosted, |caller, _| async move { caller.invoke(&agent_id, &input, read(&options)?).await })
+        JsonString::new(&self.runner.tools.list())
     }
 
     #[napi(catch_unwind)]
-    pub fn execute_tool(&self, tasks: &mut Tasks, hosted: String, name: String, input: String) -> u32 {
-        self.runner.tools.note_remote(self.runner.mcp.tools());
-        self.start(tasks, hosted, |caller, _| async move { caller.execute_tool(&name, &read(&input)?).await })
-    }
-
-    #[napi(catch_unwind)]
-    pub fn definitions(&self, tasks: &mut Tasks, hosted: String) -> u32 {
-        self.start(tasks, hosted, |caller, _| async move { caller.definitions().await })
-    }
-
-    #[napi(catch_unwind)]
-    pub fn definition(&self, tasks: &mut Tasks, hosted: String, agent_id: String) -> u32 {
-        self.start(tasks, hosted, |caller, _| async move { caller.definition(&agent_id).await })
-    }
-
-    /// Gives an `EvalResult`.
-    #[napi(catch_unwind)]
-    pub fn evaluate(&self, tasks: &mut Tasks, hosted: String, suite: String) -> u32 {
-        self.start(tasks, hosted, |caller, host| async move {
-            caller.evaluate(proofread(&suite, Suite::check_spelling)?, &host).await
+    pub fn invoke(
+        &self,
+        tasks: &mut Tasks,
+        callbacks: JsonString<Callbacks>,
+        agent_id: String,
+        input: String,
+        options: JsonString<InvokeOptions>,
+    ) -> TaskId<InvokeResult> {
+        self.start(tasks, callbacks, |caller, _| async move {
+            caller.invoke(&agent_id, &input, options.read_for_agent()?).await
         })
     }
 
-    /// Takes `MCPServerOptions`, and ends when the client has gone.
     #[napi(catch_unwind)]
-    pub fn serve_mcp(&self, tasks: &mut Tasks, hosted: String, options: String) -> u32 {
-        self.start(tasks, hosted, |caller, host| async move {
-            server::serve(AgentTools { caller, options: read(&options)? }, &host).await;
+    pub fn execute_tool(
+        &self,
+        tasks: &mut Tasks,
+        callbacks: JsonString<Callbacks>,
+        name: String,
+        input: JsonString<Value>,
+    ) -> TaskId<Value> {
+        self.runner.tools.note_remote(self.runner.mcp.tools());
+        self.start(
+            tasks,
+            callbacks,
+            |caller, _| async move { caller.execute_tool(&name, &input.read_for_agent()?).await },
+        )
+    }
+
+    #[napi(catch_unwind)]
+    pub fn definitions(&self, tasks: &mut Tasks, callbacks: JsonString<Callbacks>) -> TaskId<Vec<StoredAgent>> {
+        self.start(tasks, callbacks, |caller, _| async move { caller.definitions().await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn definition(
+        &self,
+        tasks: &mut Tasks,
+        callbacks: JsonString<Callbacks>,
+        agent_id: String,
+    ) -> TaskId<StoredAgent> {
+        self.start(tasks, callbacks, |caller, _| async move { caller.definition(&agent_id).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn evaluate(
+        &self,
+        tasks: &mut Tasks,
+        callbacks: JsonString<Callbacks>,
+        suite: JsonString<Suite>,
+    ) -> TaskId<EvalResult> {
+        self.start(tasks, callbacks, |caller, host| async move {
+            caller.evaluate(suite.read_spell_checked(Suite::check_spelling)?, &host).await
+        })
+    }
+
+    /// The task ends when the client has gone.
+    #[napi(catch_unwind)]
+    pub fn serve_mcp(
+        &self,
+        tasks: &mut Tasks,
+        callbacks: JsonString<Callbacks>,
+        options: JsonString<ServeOptions>,
+    ) -> TaskId<()> {
+        self.start(tasks, callbacks, |caller, host| async move {
+            server::serve(AgentTools { caller, options: options.read_for_agent()? }, &host).await;
             Ok(())
         })
     }
 
     #[napi(catch_unwind)]
-    pub fn shut_down(&self, tasks: &mut Tasks) -> u32 {
+    pub fn shut_down(&self, tasks: &mut Tasks) -> TaskId<()> {
         let runner = self.runner.clone();
         tasks.start(|_| async move { runner.shut_down().await }.unit_error())
     }

@@ -1,19 +1,18 @@
-use crate::argument;
+use crate::json::JsonString;
 use kit_agent::eval::EvalResult;
 use kit_report::{Case, Report, Status};
 use napi_derive::napi;
 use serde_json::json;
 
-/// Takes `EvalResult[]`.
 #[napi(catch_unwind)]
-pub fn evals_as_junit(results: String) -> napi::Result<String> {
-    let results: Vec<EvalResult> = argument(&results)?;
+pub fn evals_as_junit(results: JsonString<Vec<EvalResult>>) -> napi::Result<String> {
+    let results = results.read()?;
     let cases = results.iter().flat_map(|result| {
         result.test_cases.iter().map(|case| Case {
             name: case.name.clone(),
             group: Some(result.agent_id.clone()),
             status: if case.passed { Status::Pass } else { Status::Fail },
-            message: case.shortfall(),
+            message: case.why_failed(),
             details: Some(json!({ "input": case.input, "output": case.output, "score": case.score })),
             ..Case::default()
         })

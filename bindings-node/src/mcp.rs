@@ -1,15 +1,16 @@
 use crate::{
-    agent::{proofread, read},
-    data_error,
-    tasks::Tasks,
+    error::data_error,
+    json::JsonString,
+    tasks::{TaskId, Tasks},
 };
 use futures::FutureExt;
+use indexmap::IndexMap;
 use kit_agent::{
-    mcp::{Clients, ServerConfig},
+    mcp::{Clients, RemoteTool, ServerConfig, ServerStatus},
     spelling,
 };
-use kit_util::json;
 use napi_derive::napi;
+use serde_json::Value;
 use std::sync::Arc;
 
 #[napi]
@@ -23,39 +24,39 @@ impl McpClients {
 
 #[napi]
 impl McpClients {
-    /// Takes `MCPServerConfig`s by name.
     #[napi(constructor, catch_unwind)]
-    pub fn new(servers: String) -> napi::Result<Self> {
-        let servers = proofread(&servers, |servers| spelling::check_each::<ServerConfig>("mcp.servers", servers));
+    pub fn new(servers: JsonString<IndexMap<String, ServerConfig>>) -> napi::Result<Self> {
+        let servers =
+            servers.read_spell_checked(|servers| spelling::check_each::<ServerConfig>("mcp.servers", servers));
         Ok(Self(Clients::new(servers.map_err(data_error)?).into()))
     }
 
-    /// `ServerStatus[]`.
     #[napi(catch_unwind)]
-    pub fn statuses(&self) -> String {
-        json::to_string(&self.0.statuses())
-    }
-
-    /// `RemoteTool[]`.
-    #[napi(catch_unwind)]
-    pub fn tools(&self) -> String {
-        json::to_string(&self.0.tools())
+    pub fn statuses(&self) -> JsonString<Vec<ServerStatus>> {
+        JsonString::new(&self.0.statuses())
     }
 
     #[napi(catch_unwind)]
-    pub fn connect(&self, tasks: &mut Tasks) -> u32 {
+    pub fn tools(&self) -> JsonString<Vec<Arc<RemoteTool>>> {
+        JsonString::new(&self.0.tools())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn connect(&self, tasks: &mut Tasks) -> TaskId<()> {
         let clients = self.shared();
         tasks.start(|_| async move { clients.connect_all().await }.unit_error())
     }
 
     #[napi(catch_unwind)]
-    pub fn call(&self, tasks: &mut Tasks, server: String, tool: String, input: String) -> u32 {
+    pub fn call(&self, tasks: &mut Tasks, server: String, tool: String, input: JsonString<Value>) -> TaskId<Value> {
         let clients = self.shared();
-        tasks.start(|_| async move { clients.call(&server, &tool, &read(&input)?).await })
+        tasks.start(|_| async move {
+            clients.call(&server, &tool, &input.read_for_agent()?).await.map(|result| result.output)
+        })
     }
 
     #[napi(catch_unwind)]
-    pub fn close(&self, tasks: &mut Tasks) -> u32 {
+    pub fn close(&self, tasks: &mut Tasks) -> TaskId<()> {
         let clients = self.shared();
         tasks.start(|_| async move { clients.close().await }.unit_error())
     }

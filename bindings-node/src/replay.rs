@@ -1,4 +1,4 @@
-use crate::{argument, node_error};
+use crate::{error::node_error, json::JsonString};
 use kit_browser_agent::{AgentOptions, Pilot};
 use kit_replay::{Console, Invocation, JsonLines, Output, Parent, RunnerError, conclude};
 use kit_st4ck::HostedOptions;
@@ -22,12 +22,19 @@ struct Tagged {
     command: String,
 }
 
-enum Work {
+pub enum Work {
     Local(Invocation),
     Hosted(HostedOptions),
 }
 
 impl Work {
+    fn parse(text: &str) -> Result<Self, String> {
+        match json::read_javascript::<Tagged>(text)?.command.as_str() {
+            "run_hosted" => json::read_javascript(text).map(Self::Hosted),
+            _ => json::read_javascript(text).map(Self::Local),
+        }
+    }
+
     async fn run(self, console: Console, agent: Option<AgentOptions>, commands: DuplexStream) -> bool {
         let parent: Arc<dyn Parent> = match agent.map(|options| Pilot::new(options, console.clone())) {
             None => Arc::new(JsonLines::new(BufReader::new(commands), console.clone())),
@@ -52,14 +59,11 @@ pub struct ReplaySession {
 
 #[napi]
 impl ReplaySession {
-    /// Takes an `Invocation` as JSON. With `AgentOptions`, an agent gives the commands, and input is not read.
+    /// With `agent`, an agent gives the commands, and input is not read.
     #[napi(constructor, catch_unwind)]
-    pub fn new(invocation: String, agent: Option<String>) -> napi::Result<Self> {
-        let work = match argument::<Tagged>(&invocation)?.command.as_str() {
-            "run_hosted" => Work::Hosted(argument(&invocation)?),
-            _ => Work::Local(argument(&invocation)?),
-        };
-        let agent = agent.as_deref().map(argument).transpose()?;
+    pub fn new(work: JsonString<Work>, agent: Option<JsonString<AgentOptions>>) -> napi::Result<Self> {
+        let work = Work::parse(work.text()).map_err(node_error)?;
+        let agent = agent.as_ref().map(JsonString::read).transpose()?;
         let (input, commands) = duplex(INPUT_BUFFER);
         let (sender, output) = mpsc::channel(OUTPUT_BUFFER);
         let interrupt = CancellationToken::new();
@@ -68,11 +72,11 @@ impl ReplaySession {
         Ok(Self { input: input.into(), output: output.into(), work: Some(work).into(), interrupt })
     }
 
-    /// All the `Output` that is ready, as a JSON array. Null once there will be no more.
+    /// All that is ready. Null once there will be no more.
     #[napi]
-    pub async fn next(&self) -> Option<String> {
+    pub async fn next(&self) -> Option<JsonString<Vec<Output>>> {
         let mut ready = Vec::new();
-        (self.output.lock().await.recv_many(&mut ready, OUTPUT_BUFFER).await > 0).then(|| json::to_string(&ready))
+        (self.output.lock().await.recv_many(&mut ready, OUTPUT_BUFFER).await > 0).then(|| JsonString::new(&ready))
     }
 
     /// Resolves when the engine has room for more. What comes after the work has ended is dropped.

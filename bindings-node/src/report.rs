@@ -1,10 +1,9 @@
-use crate::argument;
-use kit_report::Report;
+use crate::json::JsonString;
+use kit_report::Report as CaseReport;
 use napi_derive::napi;
 
-/// Takes a `title` and `cases`.
 #[napi(catch_unwind)]
-pub fn render_report(report: String, is_html: bool) -> napi::Result<String> {
-    let report: Report = argument(&report)?;
+pub fn render_report(report: JsonString<CaseReport>, is_html: bool) -> napi::Result<String> {
+    let report = report.read()?;
     Ok(if is_html { report.html() } else { report.junit() })
 }

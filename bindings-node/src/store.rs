@@ -1,9 +1,17 @@
-use crate::{data_error, tasks::Tasks};
+use crate::{
+    error::data_error,
+    json::JsonString,
+    tasks::{TaskId, Tasks},
+};
 use kit_agent::store::{Store, StoreCall};
 use kit_agent_store::{JsonFileStore, MemoryStore, SqlStore};
 use napi::bindgen_prelude::{block_on, within_runtime_if_available};
 use napi_derive::napi;
+use serde_json::value::RawValue;
 use std::{path::Path, sync::Arc};
+
+/// Serialised already.
+type Value = Box<RawValue>;
 
 #[napi]
 pub struct AgentStore(Arc<dyn Store>);
@@ -37,10 +45,10 @@ impl AgentStore {
         Ok(Self(Arc::new(store.map_err(data_error)?)))
     }
 
-    /// Starts a task that takes a `StoreCall` and gives its result.
+    /// What the task gives depends on the method.
     #[napi(catch_unwind)]
-    pub fn call(&self, tasks: &mut Tasks, call: String) -> u32 {
+    pub fn call(&self, tasks: &mut Tasks, call: JsonString<StoreCall>) -> TaskId<Value> {
         let store = self.shared();
-        tasks.start(|_| async move { StoreCall::serve(&call, &*store).await })
+        tasks.start(|_| async move { StoreCall::serve(call.text(), &*store).await })
     }
 }

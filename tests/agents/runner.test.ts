@@ -115,6 +115,21 @@ test("a registry holds definitions and MCP tools", async () => {
   expect(await registry.execute("find", { q: 1 }, {})).toEqual({ got: { q: 1 } });
 });
 
+test("a registry passes the input, context and output by reference", async () => {
+  const [registry, input, ctx] = [new ToolRegistry(), new Map(), { db: 1n }];
+  registry.registerMCP("docs", { name: "same", description: "", inputSchema: {}, execute: (...given) => given });
+  const [seenInput, seenCtx] = await registry.execute("same", input, ctx);
+  expect(seenInput).toBe(input);
+  expect(seenCtx).toBe(ctx);
+});
+
+test("an error that a user constructs has the engine's message", () => {
+  expect(new ToolNotFoundError("find").message).toBe('Tool "find" not found');
+  expect(new ToolExecutionError("find").message).toBe('Tool "find" failed');
+  expect(new ToolExecutionError("find", boom)).toMatchObject({ message: 'Tool "find" failed: boom', cause: boom });
+  expect(new ToolNotFoundError(undefined).message).toBe("TOOL_NOT_FOUND");
+});
+
 test("context entries are added, read and cleared", async () => {
   const { context } = createRunner();
   const entry = { agentId: "a", invocationId: "i", content: "note", createdAt: "2024-01-01T00:00:00.000Z" };

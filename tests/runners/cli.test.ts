@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { cli, project, runJson, runScript } from "../support/projects.ts";
+import { cli, project, runJson } from "../support/projects.ts";
 import { runnerSource } from "../support/runners-api.ts";
 
 const SHOP = "http://127.0.0.1/shop";
@@ -144,22 +144,6 @@ test("a worker's start is not counted against its runner's timeout", async () =>
   const cwd = project({ "src/a.ts": wait(1500) + runnerSource("brief", wait(100)) });
   const { results } = await runJson(cwd, ["--workers", "3", "--timeout", "1000", "brief", "brief", "brief"]);
   expect(results.map(({ status }) => status)).toEqual(["pass", "pass", "pass"]);
-});
-
-test("a worker that was set aside for a run that never came is used again", async () => {
-  const pool = new URL("../../typescript/runners/dist/cli/pool.js", import.meta.url);
-  const stdout = await runScript(
-    project(CHECKS),
-    `import { OpenCall } from "@runner-kit/internal/open-call"; import { openProject } from "${pool}";
-    const { catalog } = await openProject(undefined, 1);
-    const aborted = new OpenCall();
-    await catalog({ ask: "prepare" }, new OpenCall());
-    void catalog({ ask: "prepare" }, aborted);
-    aborted.abort();
-    console.log(await catalog({ ask: "validate", name: "counted", input: {} }, new OpenCall()));
-    process.exit();`,
-  );
-  expect(stdout).toBe("[]\n");
 });
 
 test.each([

@@ -1,5 +1,6 @@
 // What the command line does about runners that misbehave, and about signals.
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { tempFolder } from "../support/folders.ts";
 import { isRunning } from "../support/processes.ts";
@@ -67,6 +68,18 @@ describe("serve", () => {
     expect((await call(url, "info")).body.count).toBe(6);
   });
 
+  test("keeps one process for requests that come in turn, and replaces it after a timeout", async () => {
+    const body = `if (input?.hangs) await new Promise(() => {}); return { status: "pass", details: { pid: process.pid } }`;
+    const { url } = await serve(project({ "src/a.ts": runnerSource("who", body) }));
+    const runners = ["who", "who", { name: "who", input: { hangs: true } }, "who"];
+    const pids = [];
+    for (const runner of runners) {
+      pids.push((await execute(url, { runners: [runner], timeout: 1000 })).body.results[0].details?.pid);
+    }
+    expect(pids).toEqual([expect.any(Number), pids[0], undefined, expect.any(Number)]);
+    expect(pids[3]).not.toBe(pids[0]);
+  });
+
   test("validates input, wants its token and logs neither", async () => {
     const cwd = project({
       "src/a.ts": `import { z } from "zod"; import type { Runner } from "runners";
@@ -88,11 +101,13 @@ describe("serve", () => {
   test("guards the pages of a stranger's run", async () => {
     const inner = await serveSite({ "/": "" });
     const site = await serveSite({ "/": `<img src="${inner.url}">` });
-    const { url } = await serve(browserProject(""), { RUNNERS_ALLOW_TARGETS: new URL(site.url).host });
+    const cwd = browserProject("");
+    const { url } = await serve(cwd, { RUNNERS_ALLOW_TARGETS: new URL(site.url).host });
     const request = { runners: ["browses"], url: site.url };
     expect((await execute(url, { ...request, publicOnly: true })).body.results[0].status).toBe("pass");
     expect(inner.requests).toEqual([]);
-    await execute(url, request);
+    const token = readFileSync(join(cwd, ".runners/token"), "utf8").trim();
+    await execute(url, request, { headers: { authorization: `Bearer ${token}` } });
     expect(inner.requests).toEqual(["/"]);
   });
 

@@ -4,7 +4,7 @@ use crate::{
 };
 use async_trait::async_trait;
 use kit_agent::{
-    records::*,
+    records::{AgentSummary, ContextEntry, InvocationLog, LogFilter, Message, SessionSummary, StoredAgent},
     store::{Store, StoreResult},
 };
 use kit_util::time::Timestamp;
@@ -159,7 +159,7 @@ impl Store for JsonFileStore {
     }
 
     async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>> {
-        select(self.logs.all().await?.iter(), &filter)
+        Ok(select(self.logs.all().await?.iter(), &filter))
     }
 
     async fn log(&self, id: &str) -> StoreResult<Option<InvocationLog>> {

@@ -1,4 +1,6 @@
 //! The agent stores: memory, JSON files, SQLite and PostgreSQL.
+//!
+//! Owns how `kit-agent`'s records are laid out in files and tables. It may use `kit-agent`, `kit-sql` and `kit-util`.
 
 mod files;
 mod folder;

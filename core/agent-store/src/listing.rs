@@ -1,9 +1,6 @@
 //! What the stores that have no query engine share, and the order of agents in all of them.
 
-use kit_agent::{
-    records::{AgentSummary, InvocationLog, LogFilter, StoredAgent},
-    store::StoreResult,
-};
+use kit_agent::records::{AgentSummary, InvocationLog, LogFilter, StoredAgent};
 use kit_util::time::Timestamp;
 use std::cmp::Reverse;
 
@@ -23,10 +20,7 @@ pub fn newest<T: Clone>(items: &[T], limit: Option<usize>) -> Vec<T> {
 }
 
 /// `logs` come latest written first, which settles ties.
-pub fn select<'a>(
-    logs: impl Iterator<Item = &'a InvocationLog>,
-    filter: &LogFilter,
-) -> StoreResult<Vec<InvocationLog>> {
+pub fn select<'a>(logs: impl Iterator<Item = &'a InvocationLog>, filter: &LogFilter) -> Vec<InvocationLog> {
     let time = |log: &InvocationLog| log.timestamp.parse::<Timestamp>().ok();
     let mut found: Vec<_> = logs
         .filter(|log| filter.agent_id.as_ref().is_none_or(|id| *id == log.agent_id))
@@ -35,5 +29,5 @@ pub fn select<'a>(
         .collect();
     found.sort_by_cached_key(|log| Reverse(time(log)));
     let (offset, limit) = (filter.offset.unwrap_or(0), filter.limit.unwrap_or(u64::MAX));
-    Ok(found.into_iter().skip(offset as usize).take(limit as usize).cloned().collect())
+    found.into_iter().skip(offset as usize).take(limit as usize).cloned().collect()
 }

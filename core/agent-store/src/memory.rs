@@ -1,7 +1,7 @@
 use crate::listing::{by_name, newest, select, stamped};
 use async_trait::async_trait;
 use kit_agent::{
-    records::*,
+    records::{AgentSummary, ContextEntry, InvocationLog, LogFilter, Message, SessionSummary, StoredAgent},
     store::{Store, StoreResult},
 };
 use kit_util::time::Timestamp;
@@ -124,7 +124,7 @@ impl Store for MemoryStore {
     }
 
     async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>> {
-        select(self.logs.lock().in_order.iter().rev().map(Arc::as_ref), &filter)
+        Ok(select(self.logs.lock().in_order.iter().rev().map(Arc::as_ref), &filter))
     }
 
     async fn log(&self, id: &str) -> StoreResult<Option<InvocationLog>> {

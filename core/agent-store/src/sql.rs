@@ -10,7 +10,7 @@ use crate::{
 use async_trait::async_trait;
 use kit_agent::{
     AgentError,
-    records::*,
+    records::{AgentSummary, ContextEntry, InvocationLog, LogFilter, Message, SessionSummary, StoredAgent, TokenUsage},
     store::{Store, StoreResult},
 };
 use kit_sql::{Database, Param, Row, Statement, detached};

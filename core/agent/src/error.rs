@@ -1,17 +1,24 @@
 use kit_host::Thrown;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
-#[derive(Debug, Serialize, TS, thiserror::Error)]
+pub type Result<T> = std::result::Result<T, AgentError>;
+
+fn because(cause: Option<&AgentError>) -> String {
+    cause.map(|cause| format!(": {cause}")).unwrap_or_default()
+}
+
+/// The package's error classes take their messages from here too, even when a user constructs one.
+#[derive(Debug, Deserialize, Serialize, TS, thiserror::Error)]
 #[serde(tag = "code", rename_all = "SCREAMING_SNAKE_CASE", rename_all_fields = "camelCase")]
 pub enum AgentError {
     #[error("Agent \"{agent_id}\" not found")]
     AgentNotFound { agent_id: String },
-    #[error("Tool \"{tool_name}\" not found{}", cause.as_ref().map(|cause| format!(": {cause}")).unwrap_or_default())]
+    #[error("Tool \"{tool_name}\" not found{}", because(cause.as_deref()))]
     ToolNotFound { tool_name: String, cause: Option<Box<AgentError>> },
-    #[error("Tool \"{tool_name}\" failed: {cause}")]
-    ToolExecutionError { tool_name: String, cause: Box<AgentError> },
+    #[error("Tool \"{tool_name}\" failed{}", because(cause.as_deref()))]
+    ToolExecutionError { tool_name: String, cause: Option<Box<AgentError>> },
     #[error("Model {provider}/{model} failed: {}", fault.message)]
     ModelError { provider: String, model: String, fault: Box<ModelFault> },
     #[error(
@@ -24,8 +31,8 @@ pub enum AgentError {
     MaxStepsExceeded { agent_id: String, max_steps: u32 },
     #[error("Agent \"{agent_id}\" exceeded the maximum recursion depth of {max_depth}")]
     MaxRecursionDepth { agent_id: String, max_depth: u32 },
-    #[error("All {attempts} attempts failed: {cause}")]
-    RetryExhausted { attempts: u32, cause: Box<AgentError> },
+    #[error("All {attempts} attempts failed{}", because(cause.as_deref()))]
+    RetryExhausted { attempts: u32, cause: Option<Box<AgentError>> },
     #[error("{message}")]
     ValidationError { message: String, details: Vec<String> },
     #[error("{message}")]
@@ -38,7 +45,7 @@ pub enum AgentError {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Serialize, TS, thiserror::Error)]
+#[derive(Debug, Default, Deserialize, Serialize, TS, thiserror::Error)]
 #[error("{message}")]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]

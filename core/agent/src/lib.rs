@@ -1,12 +1,16 @@
-//! Runs agents: the loop, model providers, tools and MCP.
+//! Runs agents: the loop, model providers, tools, memory, MCP and evals.
+//!
+//! Owns what a model is sent and what a [`store::Store`] holds, but no store itself. It may use `kit-host` and
+//! `kit-util`.
 //!
 //! A [`Runner`] holds what lasts. Each call joins it with a [`Caller`], through which users' code is reached.
 
+pub mod callbacks;
 pub mod config;
+pub mod content;
 pub mod definition;
 mod error;
 pub mod eval;
-pub mod hosted;
 mod invocation;
 mod markup;
 pub mod mcp;
@@ -21,11 +25,9 @@ pub mod store;
 pub mod tools;
 pub mod trace;
 
-pub use error::{AgentError, ModelFault};
+pub use error::{AgentError, ModelFault, Result};
 pub use invocation::{InvokeOptions, InvokeResult};
 pub use runner::{Caller, Runner, Stores};
-
-pub type Result<T> = std::result::Result<T, AgentError>;
 
 /// The most that is read of one reply from a vendor or an MCP server.
 const MAX_REPLY_BYTES: usize = 64 << 20;
@@ -33,8 +35,8 @@ const MAX_REPLY_BYTES: usize = 64 << 20;
 #[test]
 fn the_package_has_current_types() {
     kit_util::typescript::Declarations::default()
-        .with::<hosted::Request>()
-        .with::<hosted::Hosted>()
+        .with::<callbacks::Request>()
+        .with::<callbacks::Callbacks>()
         .with::<trace::Notice>()
         .with::<AgentError>()
         .with::<InvokeOptions>()
@@ -43,6 +45,9 @@ fn the_package_has_current_types() {
         .with::<definition::Agent>()
         .with::<eval::EvalConfig>()
         .with::<eval::EvalResult>()
+        .with::<eval::Suite>()
+        .with::<memory::Trim>()
+        .with::<memory::Trimmed>()
         .with::<model::Reply>()
         .with::<providers::ProviderSettings>()
         .with::<mcp::ServerConfig>()

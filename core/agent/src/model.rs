@@ -2,6 +2,7 @@
 
 use crate::{
     Result,
+    content::{Part, text_of},
     definition::ModelConfig,
     records::{Attachment, Role, TokenUsage, ToolCallRecord},
 };
@@ -34,6 +35,7 @@ pub fn no_arguments() -> Value {
 pub struct ModelMessage {
     pub role: Role,
     pub content: String,
+    /// A user's files, or the images in a tool's result.
     pub attachments: Option<Vec<Attachment>>,
     pub tool_calls: Option<Vec<ToolCall>>,
     /// What the provider attached to this turn, handed back unchanged.
@@ -49,13 +51,22 @@ impl ModelMessage {
         Self { role, content: content.into(), ..Self::default() }
     }
 
-    pub fn result_of(record: &ToolCallRecord) -> Self {
+    pub fn result_of(record: &ToolCallRecord, parts: Vec<Part>) -> Self {
+        let text = text_of(&parts);
+        let images: Vec<_> = parts.into_iter().filter_map(Part::into_attachment).collect();
+        // Vendors refuse a block of empty text.
+        let content = if !images.is_empty() && text.trim().is_empty() { "(see the image)".into() } else { text };
         Self {
+            attachments: (!images.is_empty()).then_some(images),
             tool_call_id: Some(record.id.clone()),
             tool_name: Some(record.name.clone()),
             is_error: record.error.as_ref().map(|_| true),
-            ..Self::new(Role::Tool, record.output.as_str().map_or_else(|| record.output.to_string(), Into::into))
+            ..Self::new(Role::Tool, content)
         }
+    }
+
+    pub fn attachments(&self) -> &[Attachment] {
+        self.attachments.as_deref().unwrap_or_default()
     }
 
     pub fn calls(&self) -> &[ToolCall] {

@@ -90,9 +90,10 @@ impl RetryConfig {
             };
             let Some(asked) = self.judge(&error).filter(|_| max_retries > 0 && may_repeat()) else { return Err(error) };
             if attempts > max_retries || asked.is_some_and(|wait| wait > LONGEST_ASKED_WAIT_MS) {
-                return Err(AgentError::RetryExhausted { attempts, cause: error.into() });
+                return Err(AgentError::RetryExhausted { attempts, cause: Some(error.into()) });
             }
             let wait = asked.unwrap_or_else(|| self.backoff_ms(attempts));
+            tracing::info!(attempts, wait_ms = wait.round(), "waiting to try again");
             sleep(Duration::try_from_secs_f64(wait / 1000.0).unwrap_or_default()).await;
         }
     }

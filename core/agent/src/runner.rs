@@ -19,7 +19,7 @@ use tokio::time::timeout;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 /// How long a shutdown waits for writes, and an invocation for its log.
-pub(crate) const STORE_PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const STORE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What lasts from one invocation to the next.
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub struct Runner {
     /// Tells them that the shutdown waits no longer.
     pub(crate) abandon: CancellationToken,
     /// Stored agents whose spelling has been checked.
-    proofread: Mutex<HashSet<String>>,
+    spell_checked: Mutex<HashSet<String>>,
 }
 
 impl Runner {
@@ -61,7 +61,7 @@ impl Runner {
     /// Waits for outcomes that are being saved, and closes MCP connections.
     pub async fn shut_down(&self) {
         self.saving.close();
-        if timeout(STORE_PATIENCE, self.saving.wait()).await.is_err() {
+        if timeout(STORE_TIMEOUT, self.saving.wait()).await.is_err() {
             self.abandon.cancel();
         }
         self.mcp.close().await;
@@ -119,7 +119,7 @@ impl Caller {
     async fn stored_definition(&self, id: &str) -> Result<StoredAgent> {
         let found = self.unless_cancelled(self.stores.agents.agent(id)).await?;
         let stored = found.ok_or_else(|| AgentError::AgentNotFound { agent_id: id.into() })?;
-        let is_first_use = self.runner.proofread.lock().insert(id.into());
+        let is_first_use = self.runner.spell_checked.lock().insert(id.into());
         if is_first_use && let Err(mistake) = spelling::check_definition(&json!(stored)) {
             self.warn(&mistake.to_string());
         }

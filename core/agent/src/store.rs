@@ -1,13 +1,12 @@
 //! What a store does, and the same as calls that cross to or from JavaScript.
 
-use crate::{AgentError, records::*};
-use async_trait::async_trait;
-use kit_host::Host;
-use kit_util::json;
-use serde::{
-    Deserialize, Serialize,
-    de::{DeserializeOwned, IgnoredAny},
+use crate::{
+    AgentError,
+    records::{AgentSummary, ContextEntry, InvocationLog, LogFilter, Message, SessionSummary, StoredAgent},
 };
+use async_trait::async_trait;
+use kit_util::json;
+use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use ts_rs::TS;
 
@@ -42,7 +41,7 @@ pub trait Store: Send + Sync {
 #[derive(Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Writer {
-    agent_id: Option<String>,
+    pub(crate) agent_id: Option<String>,
 }
 
 /// A method of the JavaScript interfaces, with its arguments.
@@ -93,79 +92,5 @@ impl StoreCall {
             Self::Close(_) => to_raw_value(&store.close().await),
         }
         .map_err(AgentError::store)
-    }
-
-    async fn ask<T: DeserializeOwned>(self, host: &Host) -> StoreResult<T> {
-        host.call(&crate::hosted::Request::Store { call: self.into() }).await.map_err(|thrown| AgentError::StoreError {
-            message: format!("The store failed: {thrown}"),
-            cause: Some(Box::new(thrown.into())),
-        })
-    }
-
-    async fn order(self, host: &Host) -> StoreResult<()> {
-        self.ask::<IgnoredAny>(host).await.map(drop)
-    }
-}
-
-#[async_trait]
-impl Store for Host {
-    async fn agent(&self, id: &str) -> StoreResult<Option<StoredAgent>> {
-        StoreCall::GetAgent((id.into(),)).ask(self).await
-    }
-
-    async fn agents(&self) -> StoreResult<Vec<AgentSummary>> {
-        StoreCall::ListAgents([]).ask(self).await
-    }
-
-    async fn put_agent(&self, agent: StoredAgent) -> StoreResult<()> {
-        StoreCall::PutAgent((agent,)).order(self).await
-    }
-
-    async fn delete_agent(&self, id: &str) -> StoreResult<()> {
-        StoreCall::DeleteAgent((id.into(),)).order(self).await
-    }
-
-    async fn messages(&self, id: &str, _: Option<usize>) -> StoreResult<Vec<Message>> {
-        StoreCall::GetMessages((id.into(),)).ask(self).await
-    }
-
-    async fn append(&self, id: &str, messages: Vec<Message>, agent_id: Option<&str>) -> StoreResult<()> {
-        StoreCall::Append(id.into(), messages, Some(Writer { agent_id: agent_id.map(Into::into) })).order(self).await
-    }
-
-    async fn delete_session(&self, id: &str) -> StoreResult<()> {
-        StoreCall::DeleteSession((id.into(),)).order(self).await
-    }
-
-    async fn sessions(&self, agent_id: Option<&str>) -> StoreResult<Vec<SessionSummary>> {
-        StoreCall::ListSessions((agent_id.map(Into::into),)).ask(self).await
-    }
-
-    async fn context(&self, id: &str, _: Option<usize>) -> StoreResult<Vec<ContextEntry>> {
-        StoreCall::GetContext((id.into(),)).ask(self).await
-    }
-
-    async fn add_context(&self, entry: ContextEntry) -> StoreResult<()> {
-        StoreCall::AddContext(entry.context_id.clone(), entry).order(self).await
-    }
-
-    async fn remove_context(&self, id: &str, invocation_id: &str) -> StoreResult<()> {
-        StoreCall::RemoveContext(id.into(), invocation_id.into()).order(self).await
-    }
-
-    async fn clear_context(&self, id: &str) -> StoreResult<()> {
-        StoreCall::ClearContext((id.into(),)).order(self).await
-    }
-
-    async fn put_log(&self, log: InvocationLog) -> StoreResult<()> {
-        StoreCall::Log((log,)).order(self).await
-    }
-
-    async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>> {
-        StoreCall::GetLogs((Some(filter),)).ask(self).await
-    }
-
-    async fn log(&self, id: &str) -> StoreResult<Option<InvocationLog>> {
-        StoreCall::GetLog((id.into(),)).ask(self).await
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     specs::{self, spec},
 };
 use async_trait::async_trait;
-use kit_agent::{mcp::server::ToolSet, model::ToolSpec};
+use kit_agent::{content::Part, mcp::server::ToolSet, model::ToolSpec};
 use kit_replay::{
     BrowserOptions, CheckOptions, Console, EndedBy, Envelope, JsonLines, RecordOptions, Recorder, RunnerError, check,
 };
@@ -191,7 +191,7 @@ impl ToolSet for BrowserTools {
         Ok(Self::specs())
     }
 
-    async fn call(&self, name: &str, arguments: Value, _: CancellationToken) -> Result<String, String> {
-        self.run(name.into(), arguments).await
+    async fn call(&self, name: &str, arguments: Value, _: CancellationToken) -> Result<Vec<Part>, String> {
+        Ok(vec![Part::Text(self.run(name.into(), arguments).await?)])
     }
 }

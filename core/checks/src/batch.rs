@@ -1,6 +1,6 @@
 //! A list of runners with their input: checked as a whole, then run one by one.
 
-use crate::{Call, Input, Outcome, PageUrl, Report, Returned, RunnerError, RunnerResult, Runners, Timeout};
+use crate::{Call, Input, Outcome, PageUrl, Report, Returned, RunnerError, RunnerResult, Runners, Timeout, message};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
     Deserialize, Deserializer, Serialize,
@@ -14,9 +14,10 @@ use std::{
     time::{Duration, Instant},
 };
 use tokio::time::timeout;
+use tracing::Instrument;
 
 /// How long a runner's process has, after a timeout, to hand over its evidence.
-const PARTING_PATIENCE: Duration = Duration::from_secs(5);
+const EVIDENCE_TIMEOUT: Duration = Duration::from_secs(5);
 
 static NEXT_CALL: AtomicU32 = AtomicU32::new(0);
 
@@ -105,7 +106,7 @@ impl Batch {
         }
 
         // A short limit is meant for the runner, and the first validation may have files to load.
-        let patience = self.timeout.duration().max(Timeout::default().duration());
+        let limit = self.timeout.duration().max(Timeout::default().duration());
         let mut checked = HashSet::new();
         for (index, entry) in self.entries.iter().enumerate() {
             if !checked.insert((&entry.name, entry.input.text())) {
@@ -114,9 +115,8 @@ impl Batch {
             let stuck = |_| RunnerError::ExecutionFailed {
                 details: format!("The input schema of \"{}\" gave no answer", entry.name),
             };
-            let issues = timeout(patience, runners.validate(&entry.name, index, &self.input_of(entry)))
-                .await
-                .map_err(stuck)??;
+            let issues =
+                timeout(limit, runners.validate(&entry.name, index, &self.input_of(entry))).await.map_err(stuck)??;
             if !issues.is_empty() {
                 return Err(RunnerError::InputValidationFailed { runner_name: entry.name.clone(), issues });
             }
@@ -125,11 +125,19 @@ impl Batch {
     }
 
     pub async fn run_entry(&self, index: usize, runners: &dyn Runners) -> RunnerResult {
+        let span = tracing::info_span!("check", name = self.entries[index].name, run = self.run_id);
+        let result = self.run_within_limit(index, runners).instrument(span.clone()).await;
+        tracing::info!(parent: &span, status = ?result.status, duration_ms = result.duration_ms, "ended");
+        result
+    }
+
+    async fn run_within_limit(&self, index: usize, runners: &dyn Runners) -> RunnerResult {
         let entry = &self.entries[index];
         let name = &entry.name;
-        if let Err(thrown) = runners.prepare().await {
-            return RunnerResult::error(name, thrown);
-        }
+        let lease = match runners.prepare().await {
+            Ok(lease) => lease,
+            Err(thrown) => return RunnerResult::error(name, thrown),
+        };
         let call = Call {
             id: NEXT_CALL.fetch_add(1, Ordering::Relaxed),
             name,
@@ -139,26 +147,30 @@ impl Batch {
             run_id: self.run_id.as_deref(),
             timeout: self.timeout,
             proxy: self.proxy.as_deref(),
+            worker: lease.as_ref().map(|lease| lease.worker),
         };
+        tracing::debug!(worker = call.worker, is_public_only = call.proxy.is_some(), "started");
         let (limit, start) = (self.timeout.duration(), Instant::now());
         let outcome = timeout(limit, runners.run(&call)).await;
         let took = start.elapsed();
+        drop(lease);
         let outcome = match outcome {
             Ok(outcome) if took <= limit => outcome,
             // A runner that blocks its thread can return late, yet before the timer is heard.
             Ok(Outcome::Returned(late)) => self.expired(name, Some(late)),
             Ok(_) => self.expired(name, None),
-            Err(_) => self.expired(name, timeout(PARTING_PATIENCE, runners.parting(&call)).await.ok().flatten()),
+            Err(_) => self.expired(name, timeout(EVIDENCE_TIMEOUT, runners.evidence_of(&call)).await.ok().flatten()),
         };
         RunnerResult::new(&call, outcome, took)
     }
 
     /// Of what the runner left, only the evidence counts.
     fn expired(&self, name: &str, left: Option<Box<Returned>>) -> Outcome {
+        tracing::debug!(limit_ms = %self.timeout, "timed out");
         let Returned { evidence, shown_text, secrets, .. } = *left.unwrap_or_default();
         Outcome::Returned(Box::new(Returned {
             status: "error".into(),
-            error_message: Some(format!("Runner \"{name}\" exceeded timeout of {}", self.timeout)),
+            error_message: Some(message::timed_out(name, self.timeout)),
             evidence,
             shown_text,
             secrets,

@@ -6,12 +6,14 @@ use kit_util::json;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, TS)]
 #[serde(default, deny_unknown_fields, expecting = "a configuration object")]
+#[ts(optional_fields)]
 pub struct Config {
     url: Option<PageUrl>,
     region: Option<String>,
     timeout: Option<Timeout>,
+    #[ts(optional, type = "Array<string | { name: string; input?: object }>")]
     runners: Vec<Entry>,
 }
 

@@ -46,15 +46,29 @@ impl From<usize> for PathStep {
     }
 }
 
+/// What the package's error classes say too.
+pub mod message {
+    use std::fmt::Display;
+
+    pub const RUNNER_NOT_FOUND: &str = "One or more runners not found";
+    pub const INPUT_VALIDATION_FAILED: &str = "Runner input validation failed";
+    pub const EXECUTION_FAILED: &str = "Runner execution failed";
+    pub const INVALID_REQUEST: &str = "Invalid request";
+
+    pub fn timed_out(runner: &str, limit_ms: impl Display) -> String {
+        format!("Runner \"{runner}\" exceeded timeout of {limit_ms}ms")
+    }
+}
+
 /// Why nothing ran.
 #[derive(Debug, Serialize, TS, thiserror::Error)]
 #[serde(tag = "code", content = "data", rename_all = "SCREAMING_SNAKE_CASE", rename_all_fields = "camelCase")]
 pub enum RunnerError {
-    #[error("One or more runners not found")]
+    #[error("{}", message::RUNNER_NOT_FOUND)]
     RunnerNotFound { missing_runners: Vec<String>, available_runners: Vec<String> },
-    #[error("Runner input validation failed")]
+    #[error("{}", message::INPUT_VALIDATION_FAILED)]
     InputValidationFailed { runner_name: String, issues: Vec<Issue> },
-    #[error("Runner execution failed")]
+    #[error("{}", message::EXECUTION_FAILED)]
     ExecutionFailed { details: String },
     #[error("{0}")]
     InvalidConfig(String),

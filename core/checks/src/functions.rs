@@ -1,22 +1,23 @@
 //! Runs functions that a program hands over directly.
 
 use crate::{Batch, Entry, Report, RunnerError, Runners, Timeout};
-use kit_util::json;
 use serde::Deserialize;
+use ts_rs::TS;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-struct Options {
-    /// Each function's name, or null for what is no function.
+#[ts(optional_fields, rename = "FunctionOptions")]
+pub struct Options {
+    /// Each function's name, or null for what is no function. What is no list comes as text, to be refused.
+    #[ts(type = "Array<string | null> | string")]
     runners: Vec<Option<String>>,
     region: Option<String>,
     run_id: Option<String>,
     timeout: Option<Timeout>,
 }
 
-pub async fn run(options: &str, runners: &dyn Runners) -> Result<Report, RunnerError> {
-    let Options { runners: names, region, run_id, timeout } =
-        json::read_javascript(options).map_err(RunnerError::InvalidConfig)?;
+pub async fn run(options: Options, runners: &dyn Runners) -> Result<Report, RunnerError> {
+    let Options { runners: names, region, run_id, timeout } = options;
     let entries = names.into_iter().enumerate().map(|(index, name)| match name {
         Some(name) if name.is_empty() => Ok(Entry::named("unknown".into())),
         Some(name) => Ok(Entry::named(name)),

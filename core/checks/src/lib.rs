@@ -1,4 +1,7 @@
-//! Finds checks, runs them, and serves them over HTTP. Users' functions are reached through [`Runners`].
+//! Finds checks, runs them, and serves them over HTTP.
+//!
+//! Owns discovery, time limits, results, and who is trusted. Users' functions are reached through [`Runners`], so it
+//! starts no browser. It may use `kit-testfile`, `kit-report`, `kit-host` and `kit-util`.
 
 mod batch;
 pub mod command;
@@ -13,14 +16,16 @@ mod result;
 mod runners;
 pub mod secrets;
 mod values;
+mod workers;
 
 pub use batch::{Batch, Entry};
-pub use error::{Issue, RunnerError};
+pub use error::{Issue, RunnerError, message};
 pub use input::Input;
 pub use kit_report::Status;
 pub use result::{Report, RunnerResult};
 pub use runners::{Call, Catalog, Outcome, Returned, Runners};
 pub use values::{PageUrl, Timeout};
+pub use workers::{Lease, WorkerPool};
 
 /// How many checks a machine takes on at once by default.
 pub fn default_concurrency() -> usize {
@@ -35,10 +40,12 @@ fn the_package_has_current_types() {
         .with::<Outcome>()
         .with::<Report>()
         .with::<RunnerError>()
+        .with::<command::Config>()
         .with::<command::Flags>()
         .with::<command::Progress>()
         .with::<discovery::Search>()
         .with::<discovery::Discovery>()
+        .with::<functions::Options>()
         .with::<http::Options>()
         .with::<http::Incoming>()
         .with::<http::Outgoing>()

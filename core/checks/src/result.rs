@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 use serde_with::skip_serializing_none;
-use std::time::Duration;
+use std::{mem::take, time::Duration};
 use ts_rs::TS;
 
 #[skip_serializing_none]
@@ -69,10 +69,32 @@ impl RunnerResult {
                 Self::error(runner, format!("Runner \"{runner}\" returned {kind}, not a result object with a status"))
             }
         };
-        Secrets::of_run(call.input, seen.unwrap_or_default()).hide_in(&mut result, runner, shown_text);
+        result.hide(&Secrets::of_run(call.input, seen.unwrap_or_default()), runner, shown_text);
         // A stranger is not shown the server's files.
         result.location.take_if(|_| call.proxy.is_some());
         Self { duration_ms: (took.as_secs_f64() * 1000.0).round() as u64, ..result }
+    }
+
+    /// `shown_text` is what the page showed when its picture was taken.
+    fn hide(&mut self, secrets: &Secrets, runner: &str, shown_text: Option<String>) {
+        if secrets.is_empty() {
+            return;
+        }
+        let hide = |text: &mut String| *text = secrets.hidden(take(text));
+        // The runner's own name is how its caller finds the self.
+        if self.name != runner {
+            hide(&mut self.name);
+        }
+        self.error_message.iter_mut().for_each(hide);
+        let details = self.details.take().map(|raw| secrets.hidden_in_json(raw.get().into()));
+        self.details = details.and_then(|text| RawValue::from_string(text).ok());
+        if let Some(evidence) = &mut self.evidence {
+            let lines = evidence.console_errors.iter_mut().chain(&mut evidence.failed_requests);
+            lines.for_each(|line| secrets.hide_though_cut(line));
+            if shown_text.is_some_and(|text| secrets.hidden(text.clone()) != text) {
+                evidence.screenshot = None;
+            }
+        }
     }
 
     fn of_returned(runner: &str, returned: Returned) -> Self {

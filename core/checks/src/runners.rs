@@ -1,6 +1,6 @@
 //! The boundary to users' runners.
 
-use crate::{Input, Issue, Timeout, secrets::SeenSecrets};
+use crate::{Input, Issue, Lease, Timeout, WorkerPool, secrets::SeenSecrets};
 use async_trait::async_trait;
 use kit_host::{Host, Thrown};
 use serde::{Deserialize, Serialize, Serializer};
@@ -34,6 +34,8 @@ pub struct Call<'a> {
     pub timeout: Timeout,
     /// When set, every page must connect through this proxy.
     pub proxy: Option<&'a str>,
+    /// The process that runs it, where there is a pool of them.
+    pub worker: Option<u32>,
 }
 
 /// How a runner ended, before any judgement of it.
@@ -81,32 +83,38 @@ pub trait Runners: Send + Sync {
     async fn validate(&self, name: &str, index: usize, input: &Input) -> Result<Vec<Issue>, Thrown>;
 
     /// Comes right before each run. What it takes, such as a fresh process, is not the runner's time.
-    async fn prepare(&self) -> Result<(), Thrown>;
+    async fn prepare(&self) -> Result<Option<Lease>, Thrown>;
 
     /// Dropping the future aborts the runner.
     async fn run(&self, call: &Call<'_>) -> Outcome;
 
     /// The evidence and secrets of a run that has just been aborted, if it had a browser.
-    async fn parting(&self, call: &Call<'_>) -> Option<Box<Returned>>;
+    async fn evidence_of(&self, call: &Call<'_>) -> Option<Box<Returned>>;
 }
 
+/// A `worker` is given where there is a pool of them.
 #[derive(Serialize, TS)]
 #[serde(tag = "ask", rename_all = "camelCase")]
 pub enum Request<'a> {
     Listing,
-    InputSchemas,
+    InputSchemas {
+        worker: Option<u32>,
+    },
     Validate {
         name: &'a str,
         index: usize,
         #[serde(serialize_with = "as_text")]
         #[ts(type = "string")]
         input: &'a Input,
+        worker: Option<u32>,
     },
-    Prepare,
+    Prepare {
+        worker: u32,
+    },
     Run {
         call: &'a Call<'a>,
     },
-    Parting {
+    Evidence {
         id: u32,
     },
 }
@@ -116,30 +124,44 @@ pub enum Request<'a> {
 pub struct Listing {
     names: Vec<String>,
     private_names: Vec<String>,
-    needs_preparing: bool,
 }
 
-/// A set of runners does not change, so its listing is asked for once.
+/// A set of runners. It does not change, so its listing is asked for once.
 #[derive(Clone, Default)]
-pub struct Catalog(Arc<OnceCell<Listing>>);
+pub struct Catalog {
+    listing: Arc<OnceCell<Listing>>,
+    /// None if they run in the host's own process.
+    workers: Option<Arc<WorkerPool>>,
+}
 
 /// A catalog's runners, reached through one host.
-pub struct Hosted(Host, Catalog);
+pub struct HostRunners {
+    host: Host,
+    catalog: Catalog,
+}
 
 impl Catalog {
-    pub fn through(&self, host: Host) -> Hosted {
-        Hosted(host, self.clone())
+    pub fn new(workers: Option<Arc<WorkerPool>>) -> Self {
+        Self { listing: Arc::default(), workers }
+    }
+
+    pub fn through(&self, host: Host) -> HostRunners {
+        HostRunners { host, catalog: self.clone() }
     }
 }
 
-impl Hosted {
+impl HostRunners {
     async fn listing(&self) -> Result<&Listing, Thrown> {
-        self.1.0.get_or_try_init(|| self.0.call(&Request::Listing)).await
+        self.catalog.listing.get_or_try_init(|| self.host.call(&Request::Listing)).await
+    }
+
+    async fn lease(&self) -> Option<Lease> {
+        Some(self.catalog.workers.as_ref()?.lease().await)
     }
 }
 
 #[async_trait]
-impl Runners for Hosted {
+impl Runners for HostRunners {
     async fn names(&self) -> Result<Vec<String>, Thrown> {
         Ok(self.listing().await?.names.clone())
     }
@@ -149,22 +171,26 @@ impl Runners for Hosted {
     }
 
     async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown> {
-        self.0.call(&Request::InputSchemas).await
+        let lease = self.lease().await;
+        self.host.call(&Request::InputSchemas { worker: lease.as_ref().map(|it| it.worker) }).await
     }
 
     async fn validate(&self, name: &str, index: usize, input: &Input) -> Result<Vec<Issue>, Thrown> {
-        self.0.call(&Request::Validate { name, index, input }).await
+        let lease = self.lease().await;
+        self.host.call(&Request::Validate { name, index, input, worker: lease.as_ref().map(|it| it.worker) }).await
     }
 
-    async fn prepare(&self) -> Result<(), Thrown> {
-        if self.1.0.get().is_some_and(|it| it.needs_preparing) { self.0.call(&Request::Prepare).await } else { Ok(()) }
+    async fn prepare(&self) -> Result<Option<Lease>, Thrown> {
+        let Some(lease) = self.lease().await else { return Ok(None) };
+        self.host.call::<()>(&Request::Prepare { worker: lease.worker }).await?;
+        Ok(Some(lease))
     }
 
     async fn run(&self, call: &Call<'_>) -> Outcome {
-        self.0.call(&Request::Run { call }).await.unwrap_or_else(|thrown| Outcome::Threw(thrown.message))
+        self.host.call(&Request::Run { call }).await.unwrap_or_else(|thrown| Outcome::Threw(thrown.message))
     }
 
-    async fn parting(&self, call: &Call<'_>) -> Option<Box<Returned>> {
-        self.0.call(&Request::Parting { id: call.id }).await.ok()?
+    async fn evidence_of(&self, call: &Call<'_>) -> Option<Box<Returned>> {
+        self.host.call(&Request::Evidence { id: call.id }).await.ok()?
     }
 }

@@ -1,14 +1,11 @@
 //! Keeps the secrets that a run is known to hold out of its result and its log.
 
-use crate::{
-    input::{Input, MOST_ADDRESSES},
-    result::RunnerResult,
-};
+use crate::input::{Input, MOST_ADDRESSES};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use kit_util::{json, mask::Mask};
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::{Value, value::RawValue};
+use serde_json::Value;
 use std::{env, mem::take, sync::Arc};
 use ts_rs::TS;
 use url::{Url, form_urlencoded};
@@ -49,12 +46,16 @@ impl Secrets {
         Self(standing.into_iter().chain(passing.map(|secrets| mask_of(&secrets))).collect())
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn hidden(&self, text: String) -> String {
         self.0.iter().fold(text, |text, mask| mask.hidden(text))
     }
 
     /// For evidence alone, which no stranger gets: one who saw the start of a guess masked could go letter by letter.
-    fn hide_though_cut(&self, line: &mut String) {
+    pub(crate) fn hide_though_cut(&self, line: &mut String) {
         *line = self.0.iter().fold(take(line), |line, mask| mask.hidden_though_cut(line));
     }
 
@@ -68,28 +69,6 @@ impl Secrets {
         let mut value = serde_json::from_str(&text).unwrap_or(Value::String(text));
         self.0.iter().for_each(|mask| mask.hide_in(&mut value));
         json::to_string(&value)
-    }
-
-    /// `shown_text` is what the page showed when its picture was taken.
-    pub(crate) fn hide_in(&self, result: &mut RunnerResult, runner: &str, shown_text: Option<String>) {
-        if self.0.is_empty() {
-            return;
-        }
-        let hide = |text: &mut String| *text = self.hidden(take(text));
-        // The runner's own name is how its caller finds the result.
-        if result.name != runner {
-            hide(&mut result.name);
-        }
-        result.error_message.iter_mut().for_each(hide);
-        let details = result.details.take().map(|raw| self.hidden_in_json(raw.get().into()));
-        result.details = details.and_then(|text| RawValue::from_string(text).ok());
-        if let Some(evidence) = &mut result.evidence {
-            let lines = evidence.console_errors.iter_mut().chain(&mut evidence.failed_requests);
-            lines.for_each(|line| self.hide_though_cut(line));
-            if shown_text.is_some_and(|text| self.hidden(text.clone()) != text) {
-                evidence.screenshot = None;
-            }
-        }
     }
 }
 

@@ -46,7 +46,7 @@ impl TryFrom<f64> for Timeout {
 
 impl fmt::Display for Timeout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}ms", self.0)
+        self.0.fmt(f)
     }
 }
 

@@ -1,5 +1,7 @@
 //! How the engine reaches users' code.
 //!
+//! Owns tasks and their messages, whatever those mean. It knows nothing of Node, and may use only `kit-util`.
+//!
 //! A [`Task`] is a future that its host advances on the host's own thread. So a call to a [`Host`] and its
 //! answer cost no thread switch, and only real waiting (a timer, a socket) needs the host to be woken.
 
@@ -68,7 +70,7 @@ struct State {
 
 struct Mailbox {
     state: Mutex<State>,
-    ring: Box<dyn Fn() + Send + Sync>,
+    notify: Box<dyn Fn() + Send + Sync>,
 }
 
 impl Mailbox {
@@ -79,7 +81,7 @@ impl Mailbox {
             state.outbox.push(message);
             // Every advance ends by emptying the outbox.
             if !state.is_advancing && !std::mem::replace(&mut state.is_due, true) {
-                (self.ring)();
+                (self.notify)();
             }
         }
     }
@@ -89,7 +91,7 @@ impl Wake for Mailbox {
     fn wake(self: Arc<Self>) {
         let mut state = self.state.lock();
         if !std::mem::replace(&mut state.is_due, true) && !state.is_advancing && !state.has_ended {
-            (self.ring)();
+            (self.notify)();
         }
     }
 }
@@ -116,10 +118,10 @@ impl Host {
             let mut state = self.0.state.lock();
             state.last_call = state.last_call.wrapping_add(1);
             let id = state.last_call;
-            if !state.has_ended {
-                state.waiting.insert(id, sender);
-            } else {
+            if state.has_ended {
                 drop(sender);
+            } else {
+                state.waiting.insert(id, sender);
             }
             OpenCall(&self.0, id)
         };
@@ -141,15 +143,15 @@ pub struct Task {
 }
 
 impl Task {
-    /// `ring` is called, from any thread, when the task needs another [`Task::advance`].
+    /// `notify` is called, from any thread, when the task needs another [`Task::advance`].
     pub fn new<Output: Serialize, Error: Serialize, Work>(
-        ring: impl Fn() + Send + Sync + 'static,
+        notify: impl Fn() + Send + Sync + 'static,
         start: impl FnOnce(Host) -> Work,
     ) -> Self
     where
         Work: Future<Output = Result<Output, Error>> + Send + 'static,
     {
-        let mailbox = Arc::new(Mailbox { state: Mutex::default(), ring: Box::new(ring) });
+        let mailbox = Arc::new(Mailbox { state: Mutex::default(), notify: Box::new(notify) });
         let host = Host(mailbox.clone());
         let work = start(host.clone()).map(move |outcome| {
             host.0.post(&match outcome {
@@ -188,7 +190,7 @@ impl Task {
         state.is_advancing = false;
         state.has_ended = self.work.is_none();
         if state.is_due && !state.has_ended {
-            (self.mailbox.ring)();
+            (self.mailbox.notify)();
         }
         take(&mut state.outbox)
     }
@@ -214,8 +216,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_call_is_answered_without_ringing() {
-        let mut task = Task::new(|| panic!("rang"), |host| async move { host.call::<u8>(&"ask").await });
+    fn a_call_is_answered_without_a_notification() {
+        let mut task = Task::new(|| panic!("notified"), |host| async move { host.call::<u8>(&"ask").await });
         assert_eq!(task.advance(None), [r#"{"call":[1,"ask"]}"#]);
         assert_eq!(task.advance(Some((1, Ok("7".into())))), [r#"{"done":7}"#]);
     }

@@ -27,7 +27,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         counter.add_permits(1);
         async {}.boxed()
     });
-    queue.attend("bare", || (kit_checks::default_concurrency(), handler));
+    queue.wake_lane("bare", || (kit_checks::default_concurrency(), handler));
     drop(handled.acquire_many(jobs).await?);
     writeln!(std::io::stdout(), "{}", f64::from(jobs) / start.elapsed().as_secs_f64())?;
     queue.stop().await;

@@ -15,11 +15,12 @@ use ts_rs::TS;
 use url::Url;
 
 const POLL: Duration = Duration::from_millis(200);
-const REQUEST_PATIENCE: Duration = Duration::from_secs(60);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 /// A run outlives a restart of its orchestrator, and so does the wait for it.
-const OUTAGE_PATIENCE: Duration = Duration::from_secs(60);
+const OUTAGE_TIMEOUT: Duration = Duration::from_secs(60);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct Remote {
     remote: PageUrl,
     token: Option<String>,
@@ -44,9 +45,9 @@ pub struct Grid {
     rows: Vec<(String, Vec<RunnerResult>)>,
 }
 
-struct Setback {
+struct RequestError {
     message: String,
-    may_pass: bool,
+    is_transient: bool,
 }
 
 impl Remote {
@@ -56,37 +57,37 @@ impl Remote {
         Self { token: http::token(self.token.as_deref()).or_else(local), ..self }
     }
 
-    async fn ask<T: DeserializeOwned>(&self, path: &[&str], body: Option<&RunRequest>) -> Result<T, Setback> {
-        let lasting = |message: String| Setback { message, may_pass: false };
-        let broken = |error: reqwest::Error| Setback {
+    async fn ask<T: DeserializeOwned>(&self, path: &[&str], body: Option<&RunRequest>) -> Result<T, RequestError> {
+        let permanent = |message: String| RequestError { message, is_transient: false };
+        let broken = |error: reqwest::Error| RequestError {
             message: format!("is unreachable: {}", http::explain(&error.without_url())),
-            may_pass: true,
+            is_transient: true,
         };
-        let mut url = Url::parse(self.remote.as_str()).map_err(|error| lasting(error.to_string()))?;
+        let mut url = Url::parse(self.remote.as_str()).map_err(|error| permanent(error.to_string()))?;
         let base = url.path().trim_end_matches('/').trim_end_matches("/api/orchestrator").to_owned();
         url.set_path(&format!("{base}/api/orchestrator"));
-        url.path_segments_mut().map_err(|()| lasting("has a bad URL".into()))?.extend(path);
+        url.path_segments_mut().map_err(|()| permanent("has a bad URL".into()))?.extend(path);
 
         let method = if body.is_some() { Method::POST } else { Method::GET };
-        let request = http::client_for(&url).map_err(lasting)?.request(method, url).timeout(REQUEST_PATIENCE);
+        let request = http::client_for(&url).map_err(permanent)?.request(method, url).timeout(REQUEST_TIMEOUT);
         let request = body.into_iter().fold(request, |request, body| request.json(body));
         let request = self.token.iter().fold(request, |request, token| request.bearer_auth(token));
         let response = request.send().await.map_err(broken)?;
         let (status, body) = (response.status(), response.bytes().await.map_err(broken)?);
         if !status.is_success() {
-            return Err(Setback {
+            return Err(RequestError {
                 message: format!("answered {}", describe_refusal(status, &body)),
-                may_pass: status.is_server_error(),
+                is_transient: status.is_server_error(),
             });
         }
-        json::read_javascript(&text::decode(&body)).map_err(|why| lasting(format!("gave an invalid answer: {why}")))
+        json::read_javascript(&text::decode(&body)).map_err(|why| permanent(format!("gave an invalid answer: {why}")))
     }
 
-    async fn read<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, Setback> {
+    async fn read<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, RequestError> {
         let start = Instant::now();
         loop {
             match self.ask(path, None).await {
-                Err(setback) if setback.may_pass && start.elapsed() < OUTAGE_PATIENCE => sleep(5 * POLL).await,
+                Err(error) if error.is_transient && start.elapsed() < OUTAGE_TIMEOUT => sleep(5 * POLL).await,
                 outcome => return outcome,
             }
         }
@@ -99,8 +100,8 @@ impl Remote {
         timeout: Option<Duration>,
         tell: impl Fn(Progress) + Sync,
     ) -> Result<Grid, RunnerError> {
-        let failed = |setback: Setback| RunnerError::ExecutionFailed {
-            details: format!("The orchestrator {}", setback.message),
+        let failed = |error: RequestError| RunnerError::ExecutionFailed {
+            details: format!("The orchestrator {}", error.message),
         };
         let listed = batch.region.iter().flat_map(|list| list.split(',')).map(str::trim).filter(|it| !it.is_empty());
         let regions: Vec<String> = listed.map(String::from).collect::<indexmap::IndexSet<_>>().into_iter().collect();

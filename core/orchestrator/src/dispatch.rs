@@ -6,6 +6,7 @@ use crate::{
     remote,
     service::ActiveJob,
     state::{Claimed, Ending, LOCAL_LANE, MAX_ATTEMPTS, STRANGER_LANE_PREFIX, State, place_of},
+    types::JobState,
 };
 use futures::{FutureExt, future::OptionFuture};
 use kit_checks::{Batch, Timeout};
@@ -16,10 +17,11 @@ use tokio::{
     time::{Instant, sleep},
 };
 use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 const STORE_RETRY_PAUSE: Duration = Duration::from_millis(250);
 /// How long a closing process keeps trying to save a result. After that the job runs again elsewhere.
-const CLOSING_PATIENCE: Duration = Duration::from_secs(10);
+const CLOSING_TIMEOUT: Duration = Duration::from_secs(10);
 
 impl Claimed {
     pub fn time_left(&self) -> Option<Duration> {
@@ -29,9 +31,9 @@ impl Claimed {
 
 impl Orchestrator {
     /// Has a worker look at this lane.
-    pub(crate) fn attend(self: &Arc<Self>, lane: &str) {
+    pub(crate) fn wake_lane(self: &Arc<Self>, lane: &str) {
         let Some(state) = self.opened().filter(|_| !self.closing.is_cancelled()) else { return };
-        state.queue.attend(lane, || {
+        state.queue.wake_lane(lane, || {
             let limit = if place_of(lane) == LOCAL_LANE { self.max_local_jobs } else { self.max_jobs_per_region };
             let (this, lane, slots) = (self.clone(), Arc::<str>::from(lane), Arc::new(Semaphore::new(limit)));
             (limit, Arc::new(move |key| this.clone().receive(key, lane.clone(), slots.clone()).boxed()) as Handler)
@@ -44,28 +46,34 @@ impl Orchestrator {
             let mut active = self.active.lock();
             // A job outlives a worker whose connection failed, and may be delivered here again.
             let job = active.entry(key).or_insert_with(|| {
-                let (this, ended) = (self.clone(), CancellationToken::new());
-                self.jobs.spawn(async move {
-                    let work = async {
-                        let share = OptionFuture::from(
-                            lane.starts_with(STRANGER_LANE_PREFIX).then(|| this.strangers_slots.acquire()),
-                        );
-                        let slots = async { (lane_slots.acquire().await, share.await, this.job_slots.acquire().await) };
-                        let _slots = this.closing.run_until_cancelled(slots).await?;
-                        this.work_on(key, &lane).await
-                    };
-                    let has_ended = tokio::select! {
-                        biased;
-                        () = this.halted.cancelled() => false,
-                        ended = work => ended.is_some(),
-                    };
-                    this.active.lock().remove(&key).filter(|_| has_ended).inspect(|job| job.ended.cancel());
-                });
-                ActiveJob { abort: None, ended }
+                self.jobs.spawn(self.clone().run_job(key, lane, lane_slots));
+                ActiveJob { abort: None, ended: CancellationToken::new() }
             });
             job.ended.clone()
         };
         ended.cancelled().await;
+    }
+
+    async fn run_job(self: Arc<Self>, key: JobKey, lane: Arc<str>, lane_slots: Arc<Semaphore>) {
+        let take_slots = async {
+            let in_lane = lane_slots.acquire().await;
+            let strangers_slot = lane.starts_with(STRANGER_LANE_PREFIX).then(|| self.strangers_slots.acquire());
+            (in_lane, OptionFuture::from(strangers_slot).await, self.job_slots.acquire().await)
+        };
+        let work = async {
+            let _slots = self.closing.run_until_cancelled(take_slots).await?;
+            self.work_on(key, &lane).await
+        };
+        let span = tracing::info_span!("job", lane = &*lane, run_number = key.run, position = key.position);
+        let has_ended = tokio::select! {
+            biased;
+            () = self.halted.cancelled() => false,
+            ended = work.instrument(span) => ended.is_some(),
+        };
+        let job = self.active.lock().remove(&key);
+        if let Some(job) = job.filter(|_| has_ended) {
+            job.ended.cancel();
+        }
     }
 
     /// An outage of the store delays a job, and does not lose it. None if the process closes first.
@@ -74,8 +82,11 @@ impl Orchestrator {
         loop {
             match write().await {
                 Ok(written) => return Some(written),
-                Err(_) if self.closing.is_cancelled() && start.elapsed() > CLOSING_PATIENCE => return None,
-                Err(_) => sleep(STORE_RETRY_PAUSE).await,
+                Err(_) if self.closing.is_cancelled() && start.elapsed() > CLOSING_TIMEOUT => return None,
+                Err(_) => {
+                    tracing::warn!("the store failed; trying again");
+                    sleep(STORE_RETRY_PAUSE).await;
+                }
             }
         }
     }
@@ -84,6 +95,7 @@ impl Orchestrator {
     async fn work_on(self: &Arc<Self>, key: JobKey, lane: &str) -> Option<()> {
         let state = self.opened()?;
         let Some(job) = self.persist(|| state.claim(key)).await? else { return Some(()) };
+        tracing::debug!(run = job.run_id, attempt = job.attempt, "claimed");
         let (abort, start) = (CancellationToken::new(), Instant::now());
         self.active.lock().entry(key).and_modify(|job| job.abort = Some(abort.clone()));
         let deadline = async {
@@ -102,10 +114,11 @@ impl Orchestrator {
         if self.halted.is_cancelled() {
             return None;
         }
+        tracing::info!(state = ending.as_ref().map_or(JobState::TimedOut, Ending::state).as_str(), "ended");
         self.metrics.observe(lane, start.elapsed());
         let Some(ending) = ending else { return self.persist(|| state.expire(key.run)).await };
         if let Some(next_lane) = self.persist(|| state.finish(key, &ending)).await? {
-            self.attend(&next_lane);
+            self.wake_lane(&next_lane);
         }
         Some(())
     }

@@ -1,5 +1,8 @@
 //! Durable runs across regions and machines.
 //!
+//! Owns runs, their jobs and the queue. It runs a job through `kit-checks`, and may also use `kit-sql`, `kit-report`
+//! and `kit-util`.
+//!
 //! The tables in `state` are the truth, and `queue` only carries job ids. So a job that is delivered twice
 //! is harmless: of the attempts to finish it, one wins.
 
@@ -24,7 +27,9 @@ pub use service::{Notice, Orchestrator};
 #[test]
 fn the_package_has_current_types() {
     kit_util::typescript::Declarations::default()
+        .with::<Options>()
         .with::<Notice>()
+        .with::<client::Remote>()
         .with::<types::RunStatus>()
         .with::<types::RunSummary>()
         .with::<client::Progress>()

@@ -2,13 +2,16 @@ use indexmap::IndexMap;
 use kit_checks::{PageUrl, http::AccessOptions};
 use serde::Deserialize;
 use std::num::NonZeroU32;
+use ts_rs::TS;
 
 /// Base URLs by region.
 pub type Regions = IndexMap<String, PageUrl>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(optional_fields, rename = "OrchestratorOptions")]
 pub struct Options {
+    #[ts(optional, type = "Record<string, string>")]
     pub runners: Option<Regions>,
     pub runner_token: Option<String>,
     pub max_concurrent_jobs: Option<NonZeroU32>,
@@ -20,6 +23,7 @@ pub struct Options {
     pub owns_folder: bool,
     /// Serves `/health` and `/metrics` too.
     #[serde(default)]
+    #[ts(as = "Option<bool>", optional)]
     pub has_probes: bool,
     #[serde(flatten)]
     pub access: AccessOptions,

@@ -115,6 +115,20 @@ mod tests {
         assert_eq!(sizes(vec![entry(0, 0, 400_000); 3]), [2, 1]);
     }
 
+    #[test]
+    fn a_fault_is_named_by_its_field() {
+        let regions: Regions = json::decode(json!({ "eu": "http://127.0.0.1:1" })).unwrap();
+        let field = |request| json::decode::<RunRequest>(request).unwrap().check(&regions).err()?.field();
+        let in_eu = json!({ "name": "r", "region": "eu" });
+        assert_eq!(field(json!({ "mode": "remote", "runners": [in_eu] })), None);
+        assert_eq!(field(json!({ "mode": "remote", "runners": [] })).unwrap(), "runners");
+        assert_eq!(field(json!({ "mode": "local", "runners": [in_eu], "runId": "docs" })).unwrap(), "runId");
+        assert_eq!(
+            field(json!({ "mode": "remote", "runners": [in_eu, { "name": "r" }] })).unwrap(),
+            "runners[1].region"
+        );
+    }
+
     proptest! {
         #[test]
         fn each_entry_is_in_the_one_job_of_its_url_and_region(keys in prop::collection::vec((0..3_u8, 0..3_u8), 1..30)) {

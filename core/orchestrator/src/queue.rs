@@ -174,7 +174,7 @@ impl Queue {
     }
 
     /// Has the lane's worker look for jobs. If it has none yet, `start` gives its limit and its handler.
-    pub fn attend(&self, lane: &str, start: impl FnOnce() -> (usize, Handler)) {
+    pub fn wake_lane(&self, lane: &str, start: impl FnOnce() -> (usize, Handler)) {
         let mut lanes = self.lanes.lock();
         if let Some(lane) = lanes.get(lane) {
             return lane.waker.wake();
@@ -190,6 +190,7 @@ impl Queue {
                 let name = id::with_uuid("worker");
                 own_name.lock().clone_from(&name);
                 work(&database, &queue, &name, limit, own_waker.clone(), handler.clone()).await;
+                tracing::warn!(queue, "a queue worker failed; starting another");
                 retired.lock().push(name);
                 sleep(RESTART_PAUSE).await;
             }

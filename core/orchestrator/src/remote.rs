@@ -76,6 +76,7 @@ async fn call(base_url: &str, job: &Claimed, token: Option<&str>) -> Result<Repo
         token.into_iter().fold(request, |request, token| request.bearer_auth(token)).send().await.map_err(broken)?;
 
     let status = response.status();
+    tracing::debug!(status = status.as_u16(), "the region answered");
     let asked = response.headers().get(RETRY_AFTER).and_then(|seconds| seconds.to_str().ok()?.parse::<u64>().ok());
     let body = http::read_limited(response, MAX_ANSWER_BYTES).await.map_err(broken)?;
     let body = body.ok_or_else(|| refusal(format!("answered with more than {} MiB", MAX_ANSWER_BYTES >> 20)))?;
@@ -94,26 +95,30 @@ async fn call(base_url: &str, job: &Claimed, token: Option<&str>) -> Result<Repo
 
 pub async fn execute(base_url: &str, job: &Claimed, token: Option<&str>) -> Ending {
     let region = job.region.as_deref().unwrap_or_default();
-    let patience = Duration::from_secs(30 * job.entries.len() as u64 + 10);
+    let own_limit = Duration::from_secs(30 * job.entries.len() as u64 + 10);
+    let limit = if job.deadline.is_some() { Duration::MAX } else { own_limit };
     let mut pauses = RETRY_PAUSES_MS.into_iter().map(Duration::from_millis);
     loop {
-        let Refusal { message, retry } =
-            match timeout(job.deadline.map_or(patience, |_| Duration::MAX), call(base_url, job, token)).await {
-                Ok(Ok(report)) => return Ending::Completed(report.results),
-                Ok(Err(refusal)) => refusal,
-                Err(_) => {
-                    return Ending::TimedOut(format!(
-                        "Region \"{region}\" gave no answer in {} ms",
-                        patience.as_millis()
-                    ));
-                }
-            };
-        match retry.zip(pauses.next()) {
-            Some((asked, own)) => sleep(asked.max(own)).await,
-            None => {
-                let message = token.into_iter().fold(message, |message, token| message.replace(token, "[redacted]"));
-                return Ending::Failed(format!("Region \"{region}\" {message}"));
+        let Refusal { message, retry } = match timeout(limit, call(base_url, job, token)).await {
+            Ok(Ok(report)) => return Ending::Completed(report.results),
+            Ok(Err(refusal)) => refusal,
+            Err(_) => {
+                return Ending::TimedOut(format!("Region \"{region}\" gave no answer in {} ms", limit.as_millis()));
             }
-        }
+        };
+        let Some((asked, own)) = retry.zip(pauses.next()) else {
+            let message = token.into_iter().fold(message, |message, token| message.replace(token, "[redacted]"));
+            return Ending::Failed(format!("Region \"{region}\" {message}"));
+        };
+        tracing::info!(region, "the region is busy or unreachable; trying again");
+        sleep(asked.max(own)).await;
     }
+}
+
+#[test]
+fn a_refusal_is_told_by_its_code_and_message_or_else_its_text() {
+    let describe = |body: &str| describe_refusal(StatusCode::BAD_GATEWAY, body.as_bytes());
+    assert_eq!(describe(r#"{"code":"BUSY","message":"Wait","data":{"n":1}}"#), r#"502: BUSY: Wait: {"n":1}"#);
+    assert_eq!(describe(" <h1>Down</h1>\n"), "502: <h1>Down</h1>");
+    assert_eq!(describe(""), "502");
 }

@@ -1,7 +1,7 @@
 //! One process's part in a cluster: what its routes, its workers and its supervisor share.
 
 use crate::{
-    Options, health,
+    Options,
     metrics::Metrics,
     options::Regions,
     queue::JobKey,
@@ -14,7 +14,7 @@ use kit_checks::{
 use kit_sql::SharedProbe;
 use parking_lot::Mutex;
 use serde::Serialize;
-use std::{collections::HashMap, num::NonZeroU32, sync::Arc};
+use std::{collections::HashMap, num::NonZeroU32, sync::Arc, time::Duration};
 use tokio::sync::{OnceCell, Semaphore};
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
@@ -24,6 +24,8 @@ use ts_rs::TS;
 
 const RUNS_KEPT_IN_MEMORY: i64 = 1000;
 const DEFAULT_MAX_LOCAL_JOBS: usize = 32;
+/// Anyone may ask for the health, and each probe is a write.
+const PROBE_SPACING: Duration = Duration::from_millis(250);
 
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -90,7 +92,7 @@ impl Orchestrator {
             store: options.store,
             owns_folder: options.owns_folder,
             state: OnceCell::new(),
-            store_probe: SharedProbe::new(health::PROBE_SPACING),
+            store_probe: SharedProbe::new(PROBE_SPACING),
             regions: options.runners,
             runner_token: kit_util::http::token(options.runner_token.as_deref()),
             retention_days: options.retention_days,
@@ -139,9 +141,13 @@ impl Orchestrator {
 
     pub(crate) async fn submit(self: Arc<Self>, run: NewRun) -> kit_sql::Result<Creation> {
         let state = self.state().await?;
+        let (id, runners) = (run.id.clone(), run.request.runners.len());
         let creation = state.create(run).await?;
         let Creation::Queued(lanes) = &creation else { return Ok(creation) };
-        lanes.iter().for_each(|lane| self.attend(lane));
+        tracing::info!(run = id, runners, ?lanes, "queued a run");
+        for lane in lanes {
+            self.wake_lane(lane);
+        }
         {
             let mut activity = self.activity.lock();
             activity.submissions += 1;

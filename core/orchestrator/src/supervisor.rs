@@ -6,7 +6,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 const TICK: Duration = Duration::from_millis(250);
 const HOUSEKEEPING: Duration = Duration::from_secs(5);
-const CLOSE_PATIENCE: Duration = Duration::from_secs(5);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 /// SQLite limits the depth of a condition.
 const KEYS_PER_QUERY: usize = 200;
 
@@ -26,7 +26,7 @@ impl Orchestrator {
                 sleep(TICK / 10).await;
             }
             if let Some(state) = self.opened() {
-                state.queue.listen(|lane| self.attend(lane)).await;
+                state.queue.listen(|lane| self.wake_lane(lane)).await;
             }
         };
         tokio::select! {
@@ -35,7 +35,7 @@ impl Orchestrator {
             () = listening => {}
         }
         if let Some(state) = self.opened() {
-            let _ = timeout(CLOSE_PATIENCE, state.close()).await;
+            let _ = timeout(CLOSE_TIMEOUT, state.close()).await;
         }
     }
 
@@ -71,7 +71,9 @@ impl Orchestrator {
         self.abort_ended(state).await?;
         let submissions = self.activity.lock().submissions;
         let lanes = state.busy_lanes().await?;
-        lanes.iter().for_each(|lane| self.attend(lane));
+        for lane in &lanes {
+            self.wake_lane(lane);
+        }
         let mut activity = self.activity.lock();
         if activity.submissions == submissions {
             self.set_busy(&mut activity, !lanes.is_empty());

@@ -1,13 +1,13 @@
-use crate::{ACQUIRE_PATIENCE, Database, Error, Param, Result, Row, Statement};
+use crate::{ACQUIRE_TIMEOUT, Error, Param, Result, Row, Statement};
 use serde_json::{Map, Value};
 use sqlx::{
-    AssertSqlSafe, Column, Row as _, SqliteConnection, TypeInfo, ValueRef,
+    AssertSqlSafe, Column, Row as _, SqliteConnection, SqlitePool, TypeInfo, ValueRef,
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow},
 };
 use std::{fs, path::Path, time::Duration};
 use tokio::time::{Instant, sleep};
 
-const BUSY_PATIENCE: Duration = Duration::from_secs(5);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 fn is_busy(error: &sqlx::Error) -> bool {
     const SQLITE_BUSY: i32 = 5;
@@ -16,29 +16,26 @@ fn is_busy(error: &sqlx::Error) -> bool {
     code.is_some_and(|code| code & 0xff == SQLITE_BUSY)
 }
 
-impl Database {
-    /// Opens a file or `:memory:`. Missing folders are created.
-    pub async fn sqlite(path: &str, wal: bool) -> Result<Self> {
-        let mut options = SqliteConnectOptions::new().foreign_keys(true).busy_timeout(BUSY_PATIENCE);
-        if path != ":memory:" {
-            fs::create_dir_all(Path::new(path).parent().unwrap_or(Path::new(""))).map_err(Error::other)?;
-            options = options.filename(path).create_if_missing(true);
-        }
-        if wal {
-            options = options.journal_mode(SqliteJournalMode::Wal);
-        }
-        // One pinned connection: writers take turns anyway, and an in-memory database lives only as long as it.
-        let pool = SqlitePoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
-        let pool = pool.test_before_acquire(false).acquire_timeout(ACQUIRE_PATIENCE);
-        let deadline = Instant::now() + BUSY_PATIENCE;
-        loop {
-            match pool.clone().connect_with(options.clone()).await {
-                // The switch to WAL ignores the busy timeout.
-                Err(error) if is_busy(&error) && Instant::now() < deadline => {
-                    sleep(Duration::from_millis(20)).await;
-                }
-                opened => return Ok(Self::Sqlite(opened?)),
+pub async fn open(path: &str, wal: bool) -> Result<SqlitePool> {
+    let mut options = SqliteConnectOptions::new().foreign_keys(true).busy_timeout(BUSY_TIMEOUT);
+    if path != ":memory:" {
+        fs::create_dir_all(Path::new(path).parent().unwrap_or(Path::new(""))).map_err(Error::other)?;
+        options = options.filename(path).create_if_missing(true);
+    }
+    if wal {
+        options = options.journal_mode(SqliteJournalMode::Wal);
+    }
+    // One pinned connection: writers take turns anyway, and an in-memory database lives only as long as it.
+    let pool = SqlitePoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
+    let pool = pool.test_before_acquire(false).acquire_timeout(ACQUIRE_TIMEOUT);
+    let deadline = Instant::now() + BUSY_TIMEOUT;
+    loop {
+        match pool.clone().connect_with(options.clone()).await {
+            // The switch to WAL ignores the busy timeout.
+            Err(error) if is_busy(&error) && Instant::now() < deadline => {
+                sleep(Duration::from_millis(20)).await;
             }
+            opened => return Ok(opened?),
         }
     }
 }

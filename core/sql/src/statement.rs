@@ -1,5 +1,5 @@
 use crate::{Error, Result};
-use kit_util::json;
+use kit_util::{json, text::clip};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
@@ -63,6 +63,11 @@ impl Statement {
         Self { sql: sql.into(), params: Vec::new() }
     }
 
+    /// Never the parameters.
+    pub(crate) fn log(&self) {
+        tracing::trace!(sql = ?clip(&self.sql, 120), "query");
+    }
+
     pub fn bind(mut self, param: impl Into<Param>) -> Self {
         self.params.push(param.into());
         self
@@ -118,4 +123,12 @@ impl Row {
         let Some(text) = self.0.get(column).and_then(Value::as_str) else { return Ok(None) };
         json::read_javascript(text).map_err(|why| Error::other(format!("a `{column}` value is damaged: {why}")))
     }
+}
+
+#[test]
+fn parameters_are_numbered_in_order() {
+    let row = |id: i64| vec![("id", id.into()), ("tag", "t".into())];
+    let statement = Statement::insert_all("tags", vec![row(1), row(2)]).append(" RETURNING $?", 3_i64);
+    assert_eq!(statement.sql, "INSERT INTO tags (id, tag) VALUES ($1, $2), ($3, $4) RETURNING $5");
+    assert_eq!(statement.params.len(), 5);
 }

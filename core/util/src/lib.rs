@@ -1,4 +1,6 @@
-//! What every part of the engine shares.
+//! What every part of the engine shares: JSON limits, text, time, ids, masking and the HTTP client.
+//!
+//! Owns nothing about browsers, checks or agents, and may use no other crate of ours.
 
 pub mod files;
 pub mod http;

@@ -1,9 +1,13 @@
 //! Keeps secrets out of what is printed, however a page echoes them.
 
 use crate::json;
+use parking_lot::Mutex;
 use regex::Regex;
 use serde_json::Value;
-use std::{mem, sync::LazyLock};
+use std::{
+    mem,
+    sync::{LazyLock, OnceLock},
+};
 
 pub const MASK: &str = "********";
 /// Anything shorter turns up inside ordinary words, so it is masked only where it stands alone.
@@ -12,10 +16,42 @@ pub const SHORTEST_EMBEDDED: usize = 4;
 static CREDENTIALS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?<user>://[^\s/:]*):[^\s/]*@").expect("a fixed pattern"));
 
+/// The secrets that any mask of this process has been given, oldest first. Kept only for the log.
+static FOR_LOG: OnceLock<Mutex<Vec<Secret>>> = OnceLock::new();
+/// Callers of a server bring new passwords without end.
+const MOST_FOR_LOG: usize = 1024;
+
+/// Its text, and the pattern of its spellings.
+type Secret = (String, Option<Regex>);
+
+/// From now on, [`hide_for_log`] knows each secret that any mask is given.
+pub fn collect_for_log() {
+    FOR_LOG.get_or_init(Mutex::default);
+}
+
+fn note_for_log(secret: &Secret) {
+    let Some(mut known) = FOR_LOG.get().map(Mutex::lock) else { return };
+    known.retain(|(text, _)| *text != secret.0);
+    if known.len() == MOST_FOR_LOG {
+        known.remove(0);
+    }
+    known.push(secret.clone());
+}
+
+pub fn hide_for_log(line: String) -> String {
+    let known = FOR_LOG.get().map(Mutex::lock);
+    let secrets = known.iter().flat_map(|known| known.iter());
+    // Cloning a pattern is costly, and few lines hold any secret.
+    let present = secrets.filter(|(_, pattern)| pattern.as_ref().is_none_or(|pattern| pattern.is_match(&line)));
+    let mut mask = Mask { secrets: present.cloned().collect(), hides_credentials: true };
+    mask.sort();
+    mask.hidden(line)
+}
+
 #[derive(Default)]
 pub struct Mask {
     /// The longest first, as one may hold another.
-    secrets: Vec<(String, Option<Regex>)>,
+    secrets: Vec<Secret>,
     /// Of addresses. They go by their place, since a caller who chooses the address must not choose what is masked.
     pub hides_credentials: bool,
 }
@@ -57,7 +93,13 @@ impl Mask {
         if secret.trim().is_empty() || self.has(secret) {
             return;
         }
-        self.secrets.push((secret.into(), pattern_of(secret, secret.len() < SHORTEST_EMBEDDED)));
+        let secret = (secret.into(), pattern_of(secret, secret.len() < SHORTEST_EMBEDDED));
+        note_for_log(&secret);
+        self.secrets.push(secret);
+        self.sort();
+    }
+
+    fn sort(&mut self) {
         self.secrets.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
     }
 
@@ -124,6 +166,14 @@ mod tests {
         let mut mask = Mask::default();
         mask.add("x");
         assert_eq!(mask.hidden("/next?p=x".into()), "/next?p=********");
+    }
+
+    #[test]
+    fn the_log_hides_what_any_mask_was_given() {
+        collect_for_log();
+        Mask::default().add("tulip");
+        Mask::default().add("tulip-8213");
+        assert_eq!(hide_for_log("tulip-8213 db://ann:rose@host".into()), "******** db://ann:********@host");
     }
 
     proptest! {

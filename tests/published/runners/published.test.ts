@@ -29,7 +29,8 @@ test("the programs compile under strict, and run from code and over HTTP", async
 
   // The compiled runner has lost its type, so the handler finds the private schema in the source.
   cpSync(join(HERE, "runners"), join(built, "runners"), { recursive: true });
-  const server = await printedUrl(startNode(built, ["programs/server.js"], { RUNNER_REGION: "sa-east-1" }));
+  const env = { RUNNER_REGION: "sa-east-1", RUNNERS_ALLOW_TARGETS: "127.0.0.1" };
+  const server = await printedUrl(startNode(built, ["programs/server.js"], env));
   expect((await execute(server, { url, runners: ["greeting", "heading"] })).body).toMatchObject({
     region: "sa-east-1",
     runId: expect.any(String),

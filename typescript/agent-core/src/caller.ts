@@ -1,10 +1,11 @@
 // One caller's side of a task: its signal, its toolContext, and the objects that the engine may call.
+import { type JsonString, toJson } from "@runner-kit/internal/json";
 import type { OpenCall } from "@runner-kit/internal/open-call";
 import { parse, type Schema } from "@runner-kit/internal/schema";
 import { messageOf } from "@runner-kit/internal/values";
 import type native from "@runner-kit/native";
 import type {
-  Hosted,
+  Callbacks,
   InvokeResult,
   InvokeSettings,
   Notice,
@@ -14,23 +15,21 @@ import type {
   ToolOutcome,
   ToolUse,
 } from "@runner-kit/native/types/agent";
-import { Exceptions, requireText, storableId, task, toJson } from "./engine.js";
+import { argumentJson, Exceptions, requireText, storableId, task } from "./engine.js";
 import { ValidationError } from "./errors.js";
-import { HostedProvider } from "./hosted-provider.js";
 import { keyChecker } from "./keys.js";
 import { isBuiltInProvider, readVariables } from "./provider.js";
+import { ProviderCallbacks } from "./provider-callbacks.js";
 import { Spans } from "./spans.js";
-import { callStore, isHosted, type Stores } from "./stores/concerns.js";
+import { callStore, isCalledBack, type Stores } from "./stores/concerns.js";
 import type { AgentSpan, Telemetry } from "./telemetry.js";
-import { describeIssue, runTool } from "./tools.js";
+import { describeIssue, runTool, type ToolOwner } from "./tools.js";
 import type { InvokeOptions, ModelProvider, StreamEvent, ToolContext, ToolDefinition } from "./types.js";
 
 /** All that a runner is made of. */
-export interface Parts {
-  engine: native.AgentRunner;
+export interface Parts extends ToolOwner {
   stores: Stores;
   model: ModelProvider;
-  tools: Map<string, ToolDefinition>;
   /** By the id of a registered agent whose `outputSchema` is one. */
   validators: Map<string, Schema>;
   telemetry: Telemetry;
@@ -81,7 +80,7 @@ export class Caller {
   /** What the agent's own validator made of its output. */
   #validated: { parsed: unknown } | undefined;
   #spans: Spans | undefined;
-  #provider: HostedProvider | undefined;
+  #provider: ProviderCallbacks | undefined;
 
   constructor(
     private readonly parts: Parts,
@@ -89,23 +88,25 @@ export class Caller {
     private readonly hooks: Hooks = {},
   ) {}
 
-  run<Output>(start: (engine: native.AgentRunner, tasks: native.Tasks, hosted: string) => number): Promise<Output> {
+  run<Output>(
+    start: (engine: native.AgentRunner, tasks: native.Tasks, callbacks: JsonString<Callbacks>) => native.TaskId<Output>,
+  ): Promise<Output> {
     const { engine, stores, model, telemetry } = this.parts;
     const { signal } = this.options;
     if (signal && typeof signal.addEventListener !== "function")
       return Promise.reject(new ValidationError("`signal` must be an AbortSignal"));
-    const hosted: Hosted = {
-      agents: isHosted(stores, "agents"),
-      sessions: isHosted(stores, "sessions"),
-      contexts: isHosted(stores, "contexts"),
-      logs: isHosted(stores, "logs"),
+    const callbacks: Callbacks = {
+      agents: isCalledBack(stores, "agents"),
+      sessions: isCalledBack(stores, "sessions"),
+      contexts: isCalledBack(stores, "contexts"),
+      logs: isCalledBack(stores, "logs"),
       model: !isBuiltInProvider(model),
       isTraced: telemetry.enabled,
       isCancellable: Boolean(signal),
       isCancelled: signal?.aborted === true,
     };
     return task(
-      (tasks) => start(engine, tasks, JSON.stringify(hosted)),
+      (tasks) => start(engine, tasks, toJson(callbacks)),
       {
         answer: (request, call) => this.#answer(request, call),
         notice: (notice) => this.#notice(notice),
@@ -118,10 +119,8 @@ export class Caller {
   async invoke(agentId: string, input: string): Promise<InvokeResult> {
     const [id, text] = [storableId(requireText(agentId, "agentId")), requireText(input, "input")];
     checkOptionKeys(this.options);
-    const settings = toJson(settingsOf(this.options, !!this.hooks.emit), "The options");
-    const result = await this.run<InvokeResult>((engine, tasks, hosted) =>
-      engine.invoke(tasks, hosted, id, text, settings),
-    );
+    const settings = argumentJson(settingsOf(this.options, !!this.hooks.emit), "The options");
+    const result = await this.run((engine, tasks, callbacks) => engine.invoke(tasks, callbacks, id, text, settings));
     this.#restoreOutputs(result.toolCalls, 0);
     if (this.#validated) result.parsed = this.#validated.parsed;
     this.hooks.emit?.({ type: "done", result });
@@ -130,8 +129,8 @@ export class Caller {
 
   async executeTool(name: string, input: unknown): Promise<unknown> {
     checkOptionKeys(this.options);
-    const [tool, json] = [requireText(name, "name"), toJson(input ?? {}, "The input")];
-    const output = await this.run((engine, tasks, hosted) => engine.executeTool(tasks, hosted, tool, json));
+    const [tool, json] = [requireText(name, "name"), argumentJson(input ?? {}, "The input")];
+    const output = await this.run((engine, tasks, callbacks) => engine.executeTool(tasks, callbacks, tool, json));
     return this.#outputs.has(0) ? this.#outputs.get(0) : output;
   }
 
@@ -181,7 +180,7 @@ export class Caller {
       case "openStream":
       case "nextText":
       case "streamResult":
-        this.#provider ??= new HostedProvider(this.parts.model, this.options.signal);
+        this.#provider ??= new ProviderCallbacks(this.parts.model, this.options.signal);
         return this.#provider.answer(request, call);
       default:
         return this.hooks.answer?.(request);
@@ -226,16 +225,15 @@ export class Caller {
     const { invalid, output } = await (span ? span.within(run) : run());
     if (invalid) return { invalid };
     if (use.position !== undefined) this.#outputs.set(use.position, output);
-    return { output: outputJson(output) };
+    return outcomeOf(output);
   }
 }
 
-function outputJson(output: unknown): string {
+function outcomeOf(output: unknown): ToolOutcome {
   try {
     const json = JSON.stringify(output ?? null);
-    if (json === undefined) throw new Error(`it is a ${typeof output}`);
-    return json;
-  } catch (cause) {
-    throw new Error(`The tool's result cannot be sent as JSON: ${messageOf(cause)}`, { cause });
+    return json === undefined ? { unserialisable: `it is a ${typeof output}` } : { output: json };
+  } catch (error) {
+    return { unserialisable: messageOf(error) };
   }
 }

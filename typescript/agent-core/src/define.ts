@@ -1,3 +1,4 @@
+import { fromJson } from "@runner-kit/internal/json";
 import { isSchema } from "@runner-kit/internal/schema";
 import native from "@runner-kit/native";
 import { definitionJson, rememberValidator, validatorOf } from "./definition-json.js";
@@ -15,7 +16,7 @@ const checkToolKeys = keyChecker<ToolDefinition>("a tool definition", {
 });
 
 function checked(definition: AgentInput, isStored: boolean): AgentDefinition {
-  return JSON.parse(call(() => native.defineAgent(definitionJson(definition), isStored)));
+  return fromJson(call(() => native.defineAgent(definitionJson(definition), isStored)));
 }
 
 /** A checked copy that is plain JSON, with `createdAt` and `updatedAt` filled in. */

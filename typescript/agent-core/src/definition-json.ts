@@ -1,7 +1,8 @@
 // A definition is JSON, but may be written with a validator, such as Zod's, wherever it takes a JSON Schema.
+import type { JsonString } from "@runner-kit/internal/json";
 import { toJsonSchema } from "@runner-kit/internal/json-schema";
 import { isSchema, type Schema } from "@runner-kit/internal/schema";
-import { toJson } from "./engine.js";
+import { argumentJson } from "./engine.js";
 
 /** By the JSON Schema that stands for it in a defined agent, so that it follows a spread of that agent. */
 const validators = new WeakMap<object, Schema>();
@@ -15,8 +16,8 @@ function describeValidators(this: Record<string, unknown>, key: string, value: u
   return described;
 }
 
-export function definitionJson(definition: unknown, subject = "An agent definition"): string {
-  return toJson(definition, subject, describeValidators);
+export function definitionJson<T>(definition: T, subject = "An agent definition"): JsonString<T> {
+  return argumentJson(definition, subject, describeValidators);
 }
 
 export function validatorOf(outputSchema: unknown): Schema | undefined {

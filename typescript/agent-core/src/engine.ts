@@ -1,7 +1,7 @@
 // How values and errors cross between this package and the engine.
-import { callEngine, runTask, type TaskHost } from "@runner-kit/internal/task";
+import { type JsonString, type Replacer, toJson } from "@runner-kit/internal/json";
+import { callEngine, runTask, type StartTask, type TaskHost } from "@runner-kit/internal/task";
 import { messageOf } from "@runner-kit/internal/values";
-import type native from "@runner-kit/native";
 import type { AgentError, Notice, Request } from "@runner-kit/native/types/agent";
 import type { Thrown } from "@runner-kit/native/types/host";
 import * as errors from "./errors.js";
@@ -69,7 +69,7 @@ export type AgentHost = Pick<TaskHost<Request, Notice>, "answer" | "notice" | "s
 
 /** With `host.signal`, the task is dropped at once when that aborts. */
 export async function task<Output>(
-  start: (tasks: native.Tasks) => number,
+  start: StartTask<Output>,
   host: AgentHost = {},
   exceptions = new Exceptions(),
 ): Promise<Output> {
@@ -88,9 +88,9 @@ export function call<Output>(work: () => Output): Output {
   return callEngine(work, (error: AgentError) => new Exceptions().rebuild(error) as Error);
 }
 
-export function toJson(value: unknown, subject: string, replacer?: (key: string, value: unknown) => unknown): string {
+export function argumentJson<T>(value: T, subject: string, replacer?: Replacer): JsonString<T> {
   try {
-    return JSON.stringify(value, replacer) ?? "null";
+    return toJson(value, replacer);
   } catch (error) {
     throw new errors.ValidationError(`${subject} cannot be written as JSON: ${messageOf(error)}`);
   }

@@ -1,6 +1,15 @@
+import { toJson } from "@runner-kit/internal/json";
 import { messageOf } from "@runner-kit/internal/values";
+import native from "@runner-kit/native";
+import type { AgentError } from "@runner-kit/native/types/agent";
 
-const because = (cause: unknown): string => (cause === undefined ? "" : `: ${messageOf(cause)}`);
+/** The code, and the message that the engine has for it. */
+function worded(error: AgentError): [string, string] {
+  return [error.code, native.agentErrorMessage(toJson(error)) ?? error.code];
+}
+
+const because = (cause: unknown): AgentError | null =>
+  cause === undefined ? null : { code: "THROWN", thrown: { message: messageOf(cause) } };
 const causedBy = (cause: unknown): ErrorOptions | undefined => (cause === undefined ? undefined : { cause });
 
 export class AgentRunnerError extends Error {
@@ -19,7 +28,7 @@ export class AgentNotFoundError extends AgentRunnerError {
   override name = "AgentNotFoundError";
 
   constructor(readonly agentId: string) {
-    super("AGENT_NOT_FOUND", `Agent "${agentId}" not found`);
+    super(...worded({ code: "AGENT_NOT_FOUND", agentId }));
   }
 }
 
@@ -30,7 +39,7 @@ export class ToolNotFoundError extends AgentRunnerError {
     readonly toolName: string,
     cause?: unknown,
   ) {
-    super("TOOL_NOT_FOUND", `Tool "${toolName}" not found${because(cause)}`, causedBy(cause));
+    super(...worded({ code: "TOOL_NOT_FOUND", toolName, cause: because(cause) }), causedBy(cause));
   }
 }
 
@@ -41,7 +50,7 @@ export class ToolExecutionError extends AgentRunnerError {
     readonly toolName: string,
     cause?: unknown,
   ) {
-    super("TOOL_EXECUTION_ERROR", `Tool "${toolName}" failed${because(cause)}`, causedBy(cause));
+    super(...worded({ code: "TOOL_EXECUTION_ERROR", toolName, cause: because(cause) }), causedBy(cause));
   }
 }
 
@@ -60,7 +69,7 @@ export class ModelError extends AgentRunnerError {
     message: string,
     cause?: unknown,
   ) {
-    super("MODEL_ERROR", `Model ${provider}/${model} failed: ${message}`, causedBy(cause));
+    super(...worded({ code: "MODEL_ERROR", provider, model, fault: { message, isTransient: false } }), causedBy(cause));
     const status = statusOf(cause);
     if (status !== undefined) this.status = status;
   }
@@ -70,15 +79,14 @@ export class ProviderNotFoundError extends AgentRunnerError {
   override name = "ProviderNotFoundError";
 
   constructor(readonly provider: string) {
-    const advice = "Use openai, anthropic or google, or give it a `baseURL` under `providers`";
-    super("PROVIDER_NOT_FOUND", `Provider "${provider}" not found. ${advice}`);
+    super(...worded({ code: "PROVIDER_NOT_FOUND", provider }));
   }
 }
 
 export class InvocationCancelledError extends AgentRunnerError {
   override name = "InvocationCancelledError";
 
-  constructor(message = "Invocation was cancelled") {
+  constructor(message = worded({ code: "INVOCATION_CANCELLED" })[1]) {
     super("INVOCATION_CANCELLED", message);
   }
 }
@@ -90,7 +98,7 @@ export class MaxStepsExceededError extends AgentRunnerError {
     readonly agentId: string,
     readonly maxSteps: number,
   ) {
-    super("MAX_STEPS_EXCEEDED", `Agent "${agentId}" exceeded its maximum of ${maxSteps} steps`);
+    super(...worded({ code: "MAX_STEPS_EXCEEDED", agentId, maxSteps }));
   }
 }
 
@@ -101,7 +109,7 @@ export class MaxRecursionDepthError extends AgentRunnerError {
     readonly agentId: string,
     readonly maxDepth: number,
   ) {
-    super("MAX_RECURSION_DEPTH", `Agent "${agentId}" exceeded the maximum recursion depth of ${maxDepth}`);
+    super(...worded({ code: "MAX_RECURSION_DEPTH", agentId, maxDepth }));
   }
 }
 
@@ -112,7 +120,7 @@ export class RetryExhaustedError extends AgentRunnerError {
     readonly attempts: number,
     cause?: unknown,
   ) {
-    super("RETRY_EXHAUSTED", `All ${attempts} attempts failed${because(cause)}`, causedBy(cause));
+    super(...worded({ code: "RETRY_EXHAUSTED", attempts, cause: because(cause) }), causedBy(cause));
   }
 }
 

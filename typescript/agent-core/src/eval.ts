@@ -2,7 +2,7 @@ import native from "@runner-kit/native";
 import type { AssertionResult, EvalResult, EvalTestCase, InvokeResult, Request } from "@runner-kit/native/types/agent";
 import { Caller, type Parts } from "./caller.js";
 import { definitionJson } from "./definition-json.js";
-import { toJson } from "./engine.js";
+import { argumentJson } from "./engine.js";
 import { ValidationError } from "./errors.js";
 import { keyChecker } from "./keys.js";
 import type { AgentDefinition, InvokeOptions } from "./types.js";
@@ -76,10 +76,10 @@ export async function evaluate(parts: Parts, agent: AgentDefinition, options: Ev
     return { ...(await plugins[request.plugin]?.(request.output, request.input, request.value)) };
   }
   const caller = new Caller(parts, { signal }, { answer, onProgress: options.onProgress?.bind(options) });
-  return caller.run((engine, tasks, hosted) => engine.evaluate(tasks, hosted, suite));
+  return caller.run((engine, tasks, callbacks) => engine.evaluate(tasks, callbacks, suite));
 }
 
 /** JUnit XML, with a suite for each agent. */
 export function evalsAsJUnit(results: EvalResult | EvalResult[]): string {
-  return native.evalsAsJunit(toJson([results].flat(), "The results"));
+  return native.evalsAsJunit(argumentJson([results].flat(), "The results"));
 }

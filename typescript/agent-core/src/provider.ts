@@ -1,7 +1,7 @@
 import { streaming } from "@runner-kit/internal/channel";
 import native from "@runner-kit/native";
 import type { GenerateTextResult, ProviderSettings, Request } from "@runner-kit/native/types/agent";
-import { call, task, toJson } from "./engine.js";
+import { argumentJson, call, task } from "./engine.js";
 import type { GenerateTextOptions, ModelProvider, ModelStreamResult } from "./types.js";
 
 const vendors = new WeakMap<object, native.ModelVendors>();
@@ -18,7 +18,8 @@ function generate(
 ): Promise<GenerateTextResult> {
   const { signal, ...prompt } = options;
   return task(
-    (tasks) => (vendors.get(provider) as native.ModelVendors).generate(tasks, toJson(prompt, "The request"), !!onText),
+    (tasks) =>
+      (vendors.get(provider) as native.ModelVendors).generate(tasks, argumentJson(prompt, "The request"), !!onText),
     {
       answer: readVariables,
       notice: (notice) => notice.type === "text-delta" && onText?.(notice.text),
@@ -32,7 +33,7 @@ export class AISDKModelProvider implements ModelProvider {
   constructor(providers: Record<string, ProviderSettings> = {}) {
     vendors.set(
       this,
-      call(() => new native.ModelVendors(toJson(providers, "`providers`"))),
+      call(() => new native.ModelVendors(argumentJson(providers, "`providers`"))),
     );
   }
 

@@ -1,6 +1,6 @@
 import native from "@runner-kit/native";
 import type { RetryConfig } from "@runner-kit/native/types/agent";
-import { task, toJson } from "./engine.js";
+import { argumentJson, task } from "./engine.js";
 import { InvocationCancelledError } from "./errors.js";
 
 /** Calls `fn` until it succeeds, fails in a way that is not worth another try, or runs out of retries. */
@@ -13,7 +13,8 @@ export async function withRetry<T>(
   const answer = async (): Promise<void> => {
     value = await fn();
   };
-  await task((tasks) => native.retry(tasks, toJson(config, "`config`")), { answer, signal }).catch((error: unknown) => {
+  const json = argumentJson(config, "`config`");
+  await task((tasks) => native.retry(tasks, json), { answer, signal }).catch((error: unknown) => {
     throw signal?.aborted ? new InvocationCancelledError("Retry aborted") : error;
   });
   return value as T;

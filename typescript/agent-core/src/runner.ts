@@ -1,9 +1,10 @@
 import { streaming } from "@runner-kit/internal/channel";
+import { fromJson } from "@runner-kit/internal/json";
 import native from "@runner-kit/native";
-import type { ContextEntry, EvalResult, InlineTool, InvokeResult, ToolInfo } from "@runner-kit/native/types/agent";
+import type { ContextEntry, EvalResult, InvokeResult, ToolInfo } from "@runner-kit/native/types/agent";
 import { Caller, type Parts } from "./caller.js";
 import { definitionJson, validatorOf } from "./definition-json.js";
-import { call, storableId, task, toJson } from "./engine.js";
+import { argumentJson, call, storableId, task } from "./engine.js";
 import { type EvalOptions, evaluate, type Invoke } from "./eval.js";
 import { keyChecker } from "./keys.js";
 import { clientsOf, MCPClientManager, type MCPServerDetails, type MCPServerStatus } from "./mcp/clients.js";
@@ -11,11 +12,11 @@ import { AISDKModelProvider, vendorsOf } from "./provider.js";
 import { handleOf } from "./stores/engine-store.js";
 import { MemoryStore } from "./stores/local.js";
 import { Telemetry } from "./telemetry.js";
-import { describeTool } from "./tools.js";
+import { registerTool } from "./tools.js";
 import type * as types from "./types.js";
 
 /** As long as the engine waits for pending writes. */
-const CLOSE_PATIENCE_MS = 5000;
+const CLOSE_TIMEOUT_MS = 5000;
 
 const checkConfigKeys = keyChecker<types.RunnerConfig>("the runner's config", {
   store: true,
@@ -52,7 +53,7 @@ export class Runner {
   #closing: Promise<unknown> | undefined;
 
   readonly tools = {
-    list: (): ToolInfo[] => JSON.parse(this.#parts.engine.tools()),
+    list: (): ToolInfo[] => fromJson(this.#parts.engine.tools()),
     get: (name: string): ToolInfo | undefined => this.tools.list().find((tool) => tool.name === name),
     /** Validates the input and runs one tool, outside any invocation. */
     execute: (
@@ -90,7 +91,10 @@ export class Runner {
     const model = config.modelProvider ?? new AISDKModelProvider(config.providers);
     this.#mcp = new MCPClientManager(config.mcp?.servers ?? {});
     const { session, context, defaults, retry, maxRecursionDepth, maxToolConcurrency } = config;
-    const settings = toJson({ session, context, defaults, retry, maxRecursionDepth, maxToolConcurrency }, "The config");
+    const settings = argumentJson(
+      { session, context, defaults, retry, maxRecursionDepth, maxToolConcurrency },
+      "The config",
+    );
     const [agents, sessions, contexts, logs] = Object.values(stores).map(handleOf);
     const engine = call(
       () => new native.AgentRunner(settings, clientsOf(this.#mcp), vendorsOf(model), agents, sessions, contexts, logs),
@@ -136,7 +140,7 @@ export class Runner {
   }
 
   listAgents(): Promise<types.AgentDefinition[]> {
-    return new Caller(this.#parts).run((engine, tasks, hosted) => engine.definitions(tasks, hosted));
+    return new Caller(this.#parts).run((engine, tasks, callbacks) => engine.definitions(tasks, callbacks));
   }
 
   /** A registered agent, else a stored one. Rejects with `AgentNotFoundError`. */
@@ -145,15 +149,13 @@ export class Runner {
   }
 
   #definition(agentId: string, signal?: AbortSignal): Promise<types.AgentDefinition> {
-    return new Caller(this.#parts, { signal }).run((engine, tasks, hosted) =>
-      engine.definition(tasks, hosted, storableId(agentId)),
+    return new Caller(this.#parts, { signal }).run((engine, tasks, callbacks) =>
+      engine.definition(tasks, callbacks, storableId(agentId)),
     );
   }
 
   registerTool(tool: types.ToolDefinition): void {
-    const spec: InlineTool = { ...describeTool(tool), needsApproval: Boolean(tool.needsApproval) };
-    call(() => this.#parts.engine.registerTool(toJson(spec, `The schema of tool "${spec.name}"`)));
-    this.#parts.tools.set(spec.name.toWellFormed(), tool);
+    registerTool(this.#parts, tool);
   }
 
   invoke<Output>(
@@ -202,10 +204,10 @@ export class Runner {
 async function closeStores(stores: (Partial<types.UnifiedStore> | undefined)[]): Promise<void> {
   const closing = Promise.allSettled(stores.map(async (store) => store?.close?.()));
   let timer: NodeJS.Timeout | undefined;
-  const patience = new Promise((resolve) => {
-    timer = setTimeout(resolve, CLOSE_PATIENCE_MS);
+  const timeout = new Promise((resolve) => {
+    timer = setTimeout(resolve, CLOSE_TIMEOUT_MS);
   });
-  await Promise.race([closing, patience]);
+  await Promise.race([closing, timeout]);
   clearTimeout(timer);
 }
 

@@ -1,13 +1,13 @@
 import native from "@runner-kit/native";
 import type { Message, ModelConfig } from "@runner-kit/native/types/agent";
-import { type AgentHost, task, toJson } from "./engine.js";
-import { HostedProvider } from "./hosted-provider.js";
+import { type AgentHost, argumentJson, task } from "./engine.js";
 import { keyChecker } from "./keys.js";
+import { ProviderCallbacks } from "./provider-callbacks.js";
 import type { ModelProvider } from "./types.js";
 
 function hostFor(provider: ModelProvider, signal: AbortSignal | undefined): AgentHost {
-  const hosted = new HostedProvider(provider, signal);
-  return { answer: (request, call) => hosted.answer(request, call), signal };
+  const callbacks = new ProviderCallbacks(provider, signal);
+  return { answer: (request, call) => callbacks.answer(request, call), signal };
 }
 
 export function summarizeMessages(
@@ -17,7 +17,8 @@ export function summarizeMessages(
   signal?: AbortSignal,
 ): Promise<string> {
   return task(
-    (tasks) => native.summarizeMessages(tasks, toJson(messages, "`messages`"), toJson(modelConfig, "`modelConfig`")),
+    (tasks) =>
+      native.summarizeMessages(tasks, argumentJson(messages, "`messages`"), argumentJson(modelConfig, "`modelConfig`")),
     hostFor(provider, signal),
   );
 }
@@ -43,8 +44,8 @@ const checkTrimKeys = keyChecker<TrimOptions>("the options", {
 export async function trimHistoryWithSummary(messages: Message[], options: TrimOptions): Promise<Message[]> {
   checkTrimKeys(options);
   const { modelProvider, signal, ...limits } = options;
-  const [summary, firstKept] = await task<[Message | null, number]>(
-    (tasks) => native.trimHistory(tasks, toJson(messages, "`messages`"), toJson(limits, "`options`")),
+  const [summary, firstKept] = await task(
+    (tasks) => native.trimHistory(tasks, argumentJson(messages, "`messages`"), argumentJson(limits, "`options`")),
     hostFor(modelProvider, signal),
   );
   if (summary) return [summary, ...messages.slice(firstKept)];

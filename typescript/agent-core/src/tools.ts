@@ -1,22 +1,30 @@
 // Users' tools, which are JavaScript objects and so stay on this side.
+import { fromJson, toJson } from "@runner-kit/internal/json";
 import { toJsonSchema } from "@runner-kit/internal/json-schema";
 import { type Issue, parse } from "@runner-kit/internal/schema";
-import type { ToolInfo } from "@runner-kit/native/types/agent";
+import native from "@runner-kit/native";
+import type { InlineTool, Request, ToolInfo, ToolOutcome } from "@runner-kit/native/types/agent";
 import { defineTool } from "./define.js";
-import {
-  InvocationCancelledError,
-  MaxRecursionDepthError,
-  ToolExecutionError,
-  ToolNotFoundError,
-  ValidationError,
-} from "./errors.js";
+import { argumentJson, call, task } from "./engine.js";
+import { ValidationError } from "./errors.js";
 import type { ToolContext, ToolDefinition } from "./types.js";
 
-export function describeTool(tool: ToolDefinition): ToolInfo {
-  const { name, description, input } = defineTool(tool);
+/** The engine keeps the names and the rules, and this side the functions. */
+export interface ToolOwner {
+  engine: native.AgentRunner;
+  tools: Map<string, ToolDefinition>;
+}
+
+function describeTool(tool: ToolDefinition): InlineTool {
+  const { name, description, input, needsApproval } = defineTool(tool);
   const inputSchema = toJsonSchema(input);
   if (!inputSchema) throw new ValidationError(`The 'input' of tool "${name}" cannot be described as JSON Schema`);
-  return { name, description, source: "inline", inputSchema };
+  return { name, description, inputSchema, needsApproval: Boolean(needsApproval) };
+}
+
+export function registerTool({ engine, tools }: ToolOwner, tool: ToolDefinition, spec = describeTool(tool)): void {
+  call(() => engine.registerTool(argumentJson(spec, `The schema of tool "${spec.name}"`)));
+  tools.set(spec.name.toWellFormed(), tool);
 }
 
 export function describeIssue({ path, message }: Issue): string {
@@ -40,14 +48,14 @@ export interface RemoteToolDefinition extends Omit<ToolInfo, "source"> {
 
 /** A set of tools for use without a runner. */
 export class ToolRegistry {
-  readonly #tools = new Map<string, { info: ToolInfo; definition: ToolDefinition }>();
+  readonly #owner: ToolOwner = { engine: new native.AgentRunner(toJson({})), tools: new Map() };
 
   get size(): number {
-    return this.#tools.size;
+    return this.#owner.tools.size;
   }
 
   register(tool: ToolDefinition): void {
-    this.#add(describeTool(tool), tool);
+    registerTool(this.#owner, tool);
   }
 
   /** Its server validates the input. */
@@ -55,41 +63,36 @@ export class ToolRegistry {
     const { name, description, inputSchema } = tool;
     const input = { "~standard": { version: 1, vendor: "mcp", validate: (value: unknown) => ({ value }) } } as const;
     const definition: ToolDefinition = { name, description, input, execute: (value, ctx) => tool.execute(value, ctx) };
-    this.#add({ name, description, source: `mcp:${server}`, inputSchema }, definition);
+    registerTool(this.#owner, definition, { name, description, inputSchema, needsApproval: false, server });
   }
 
   list(): ToolInfo[] {
-    return [...this.#tools.values()].map(({ info }) => info);
+    return fromJson(this.#owner.engine.tools());
   }
 
   get(name: string): ToolInfo | undefined {
-    return this.#tools.get(name)?.info;
+    return this.list().find((tool) => tool.name === name);
   }
 
   getDefinition(name: string): ToolDefinition | undefined {
-    return this.#tools.get(name)?.definition;
+    return this.#owner.tools.get(name);
   }
 
   has(name: string): boolean {
-    return this.#tools.has(name);
+    return this.#owner.tools.has(name);
   }
 
-  /** A tool that needs approval is refused, since a registry has no one to ask. */
+  /** The input and the output stay on this side, so they need not be JSON. Nobody is asked for approval. */
   async execute(name: string, input: unknown, ctx: Partial<ToolContext>): Promise<unknown> {
-    const tool = this.getDefinition(name);
-    if (!tool) throw new ToolNotFoundError(name);
-    if (tool.needsApproval)
-      throw new ToolExecutionError(name, new ValidationError("The call needs approval, and there is no one to ask"));
-    const { invalid, output } = await runTool(tool, input, ctx as ToolContext).catch((error: unknown) => {
-      const endsChain = error instanceof InvocationCancelledError || error instanceof MaxRecursionDepthError;
-      throw endsChain ? error : new ToolExecutionError(name, error);
-    });
-    if (invalid) throw new ValidationError(`Invalid input for tool "${name}": ${invalid.join("; ")}`, invalid);
+    let output: unknown;
+    const answer = async (request: Request): Promise<ToolOutcome | null> => {
+      const tool = request.ask === "tool" && this.getDefinition(request.call.name);
+      if (!tool) return null;
+      const ran = await runTool(tool, input, ctx as ToolContext);
+      output = ran.output;
+      return ran.invalid ? { invalid: ran.invalid } : { output: "null" };
+    };
+    await task((tasks) => this.#owner.engine.executeTool(tasks, toJson({}), String(name), toJson(null)), { answer });
     return output;
-  }
-
-  #add(info: ToolInfo, definition: ToolDefinition): void {
-    if (this.has(info.name)) throw new ValidationError(`Tool "${info.name}" is already registered`);
-    this.#tools.set(info.name, { info, definition });
   }
 }

@@ -1,15 +1,9 @@
 // Runs a recording or a replay for a program, with no streams involved.
 import native from "@runner-kit/native";
-import type {
-  Case,
-  Envelope,
-  Invocation as LocalInvocation,
-  Output,
-  RunnerError,
-} from "@runner-kit/native/types/replay";
-import type { HostedOptions } from "@runner-kit/native/types/st4ck";
+import type { Case, Envelope, Output, RunnerError } from "@runner-kit/native/types/replay";
+import { fromJson, toJson } from "./json.js";
 
-export type Invocation = LocalInvocation | (HostedOptions & { command: "run_hosted" });
+export type Invocation = native.Work;
 
 export interface AgentOptions {
   /** `<provider>/<model>`. Without it no model is called. */
@@ -33,12 +27,12 @@ export class ReplayError extends Error {
 }
 
 export function startSession(invocation: Invocation & AgentOptions): native.ReplaySession {
-  const json = JSON.stringify(invocation);
-  return new native.ReplaySession(json, invocation.agent === undefined ? undefined : json);
+  const { agent } = invocation;
+  return new native.ReplaySession(toJson(invocation), agent === undefined ? null : toJson({ ...invocation, agent }));
 }
 
 export async function* outputOf(session: native.ReplaySession): AsyncGenerator<Output> {
-  for (let batch = await session.next(); batch !== null; batch = await session.next()) yield* JSON.parse(batch);
+  for (let batch = await session.next(); batch !== null; batch = await session.next()) yield* fromJson(batch);
 }
 
 /** Nobody but the agent, if there is one, answers a pause. */

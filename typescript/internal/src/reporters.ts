@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import native from "@runner-kit/native";
 import type { Case } from "@runner-kit/native/types/replay";
 import { InvalidArgumentError, Option } from "commander";
+import { toJson } from "./json.js";
 import { messageOf } from "./values.js";
 
 export interface Reporter {
@@ -25,7 +26,7 @@ export function writeReports(reporters: Reporter[] | undefined, title: string, c
   const written = reporters?.map(({ isHtml, path }) => {
     try {
       mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, native.renderReport(JSON.stringify({ title, cases }), isHtml));
+      writeFileSync(path, native.renderReport(toJson({ title, cases }), isHtml));
       process.stderr.write(`Report: ${path}\n`);
       return true;
     } catch (error) {

@@ -2,8 +2,11 @@
 import { AsyncResource } from "node:async_hooks";
 import native from "@runner-kit/native";
 import type { Message, Thrown } from "@runner-kit/native/types/host";
+import { fromJson, type JsonString, toJson } from "./json.js";
 import { OpenCall } from "./open-call.js";
 import { messageOf } from "./values.js";
+
+export type StartTask<Output> = (tasks: native.Tasks) => native.TaskId<Output>;
 
 export interface TaskHost<Request = never, Notice = never, Failure = never> {
   answer?(request: Request, call: OpenCall): unknown;
@@ -42,8 +45,8 @@ export function sharedTasks(): native.Tasks {
 }
 
 export function runTask<Output, Request = never, Notice = never, Failure = never>(
-  start: (tasks: native.Tasks) => number,
-  host: TaskHost<Request, Notice, Failure>,
+  start: StartTask<Output>,
+  host: TaskHost<Request, Notice, Failure> = {},
 ): Promise<Output> {
   return new Promise((resolve, reject) => {
     host.signal?.throwIfAborted();
@@ -74,9 +77,9 @@ export function runTask<Output, Request = never, Notice = never, Failure = never
 
     function reply(id: number, value: unknown, isThrown: boolean): void {
       if (!calls.has(id)) return;
-      let json: string;
+      let json: JsonString<unknown>;
       try {
-        json = JSON.stringify(isThrown ? (host.describe?.(value) ?? { message: messageOf(value) }) : value) ?? "null";
+        json = toJson(isThrown ? (host.describe?.(value) ?? { message: messageOf(value) }) : value);
       } catch (error) {
         reply(id, error, true);
         return;
@@ -113,9 +116,9 @@ export function runTask<Output, Request = never, Notice = never, Failure = never
     }
 
     /** An answer given at once brings more messages, which wait their turn rather than deepen the stack. */
-    function receive(messages: string | null): void {
+    function receive(messages: JsonString<typeof inbox> | null): void {
       const isReading = inbox.length > 0;
-      for (const message of messages ? JSON.parse(messages) : []) {
+      for (const message of messages ? fromJson(messages) : []) {
         if ("woke" in message) void Promise.resolve(message.woke).then(wake);
         else inbox.push(message);
       }
@@ -129,7 +132,7 @@ export function runTask<Output, Request = never, Notice = never, Failure = never
     }
 
     /** A throw from the addon, such as for a result too long for a string, must not leave the promise pending. */
-    function advance(step = (): string | null => engine.advance(task)): void {
+    function advance(step = () => engine.advance(task)): void {
       try {
         receive(step());
       } catch (error) {

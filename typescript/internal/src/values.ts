@@ -31,10 +31,3 @@ export function messageOf(thrown: unknown): string {
     return "a value that has no text form";
   }
 }
-
-/** Options as JSON. What JSON would drop or turn into null arrives as something that the engine refuses by name. */
-export function optionsJson(options: unknown): string {
-  const isLost = (value: unknown): boolean =>
-    ["function", "symbol", "bigint"].includes(typeof value) || (typeof value === "number" && !Number.isFinite(value));
-  return JSON.stringify(options, (_, value) => (isLost(value) ? [String(value)] : value)) ?? "null";
-}

@@ -3,9 +3,10 @@
 import type { OpenCall } from "@runner-kit/internal/open-call";
 import { type Issue, isSchema, parse, type Schema } from "@runner-kit/internal/schema";
 import { messageOf } from "@runner-kit/internal/values";
+import type native from "@runner-kit/native";
 import type { Call, FoundRunner, Listing, Request } from "@runner-kit/native/types/runner";
 import { invoke } from "./invoke.js";
-import { partingOf } from "./parting.js";
+import { lateEvidenceOf } from "./late-evidence.js";
 import type { Runner, RunnerContext } from "./types.js";
 
 export interface LoadedRunner {
@@ -24,7 +25,11 @@ export type LoadedRunners = Map<string, LoadedRunner>;
 export type ParsedInputs = Map<number, unknown>;
 
 /** Answers the engine's requests about a set of runners. Without `parsed`, an input is parsed again for its run. */
-export type Catalog = (request: Request, call: OpenCall, parsed?: ParsedInputs) => unknown;
+export interface Catalog {
+  (request: Request, call: OpenCall, parsed?: ParsedInputs): unknown;
+  /** Absent if the runners run in this process. */
+  workers?: native.WorkerPool;
+}
 
 /** Pairs what discovery found in a file with that file's exports. */
 export function runnersOf(found: FoundRunner[], exports: Record<string, unknown>): [string, LoadedRunner][] {
@@ -55,7 +60,7 @@ function answer(runners: LoadedRunners, request: Request, open: OpenCall, parsed
     case "listing": {
       const names = [...runners.keys()];
       const privateNames = names.filter((name) => runners.get(name)?.isPrivate);
-      return { names, privateNames, needsPreparing: false } satisfies Listing;
+      return { names, privateNames } satisfies Listing;
     }
     case "inputSchemas":
       return inputSchemas(runners);
@@ -65,8 +70,8 @@ function answer(runners: LoadedRunners, request: Request, open: OpenCall, parsed
     }
     case "prepare":
       return null;
-    case "parting":
-      return partingOf(request.id);
+    case "evidence":
+      return lateEvidenceOf(request.id);
     case "run": {
       const { call } = request;
       return invoke(call, open, { run: (ctx) => runWith(runners.get(call.name), call, ctx, parsed) });

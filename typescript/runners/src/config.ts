@@ -1,5 +1,5 @@
+import { optionsJson } from "@runner-kit/internal/json";
 import { callEngine } from "@runner-kit/internal/task";
-import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import { rebuild } from "./rebuild-error.js";
 import type { RunnerSelection } from "./types.js";

@@ -1,8 +1,9 @@
 // Asks the engine where the runners are. Nothing is executed.
+
+import { optionsJson } from "@runner-kit/internal/json";
 import { runTask } from "@runner-kit/internal/task";
-import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
-import type { Discovery, RunnerError as Failure, Problem, Search } from "@runner-kit/native/types/runner";
+import type { Discovery, Problem, Search } from "@runner-kit/native/types/runner";
 import { RunnerDiscoveryError } from "./errors.js";
 import { rebuild } from "./rebuild-error.js";
 
@@ -22,7 +23,7 @@ export function scanSources({ root, patterns, requireDirective = true, names }: 
     requireDirective,
     names,
   };
-  return runTask<Discovery, never, never, Failure>((tasks) => native.discover(tasks, optionsJson(search)), { rebuild });
+  return runTask((tasks) => native.discover(tasks, optionsJson(search)), { rebuild });
 }
 
 export function discoveryError(problems: Problem[]): RunnerDiscoveryError {

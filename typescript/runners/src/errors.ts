@@ -1,5 +1,6 @@
 import type { Issue } from "@runner-kit/internal/schema";
 import { messageOf } from "@runner-kit/internal/values";
+import native from "@runner-kit/native";
 import { explainThrown } from "./thrown.js";
 
 export function isError(value: unknown): value is { name: string; message: string } {
@@ -36,7 +37,7 @@ export class RunnerNotFoundError extends RunnerError {
     readonly availableRunners: string[],
     options?: { cause?: unknown },
   ) {
-    super("One or more runners not found", options);
+    super(native.RUNNER_NOT_FOUND, options);
     this.data = { missingRunners, availableRunners };
   }
 }
@@ -47,7 +48,7 @@ export class InputValidationError extends RunnerError {
   readonly data: { runnerName: string; issues: Issue[] };
 
   constructor(runnerName: string, issues: (Omit<Issue, "code"> & { code?: string })[], options?: { cause?: unknown }) {
-    super("Runner input validation failed", options);
+    super(native.INPUT_VALIDATION_FAILED, options);
     this.data = { runnerName, issues: issues.map((issue) => ({ ...issue, code: issue.code ?? "custom" })) };
   }
 }
@@ -58,7 +59,7 @@ export class ExecutionError extends RunnerError {
   readonly data: { details: string };
 
   constructor(details: string, options?: { cause?: unknown }) {
-    super("Runner execution failed", options);
+    super(native.EXECUTION_FAILED, options);
     this.data = { details };
   }
 }
@@ -70,7 +71,7 @@ export class RunnerTimeoutError extends RunnerError {
     readonly runnerName: string,
     readonly timeout: number,
   ) {
-    super(`Runner "${runnerName}" exceeded timeout of ${timeout}ms`);
+    super(native.timedOutMessage(String(runnerName), String(timeout)));
   }
 }
 

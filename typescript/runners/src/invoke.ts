@@ -2,8 +2,8 @@
 import type { OpenCall } from "@runner-kit/internal/open-call";
 import { messageOf } from "@runner-kit/internal/values";
 import type { Call, Outcome, Returned } from "@runner-kit/native/types/runner";
+import { keepLateEvidence } from "./late-evidence.js";
 import { createLog } from "./log.js";
-import { keepParting } from "./parting.js";
 import { contextIn, currentScope, Scope, scopeOf, withinIfAsked } from "./scope.js";
 import { explainThrown, locationOf } from "./thrown.js";
 import type { RunnerContext } from "./types.js";
@@ -32,7 +32,7 @@ export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort 
   // A stranger's runner that runs others passes its restriction on.
   const scope = new Scope(open, call.proxy ?? currentScope()?.proxy, performance.now() + call.timeout);
   open.onAbort = () => {
-    if (scope.witness) keepParting(call.id, scope.testify());
+    if (scope.readEvidence) keepLateEvidence(call.id, scope.takeEvidence());
     const closed = scope.end();
     onAbort?.(closed);
   };
@@ -44,9 +44,9 @@ export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort 
     if (!scope.secrets || !("returned" in outcome)) return outcome;
     const { returned } = outcome;
     const wantsEvidence = returned.status !== "pass" && !returned.evidence;
-    return { returned: { ...returned, ...(wantsEvidence ? await scope.testify() : { secrets: scope.secrets }) } };
+    return { returned: { ...returned, ...(wantsEvidence ? await scope.takeEvidence() : { secrets: scope.secrets }) } };
   } catch (thrown) {
-    return { returned: { ...describeThrown(thrown), ...(await scope.testify()) } };
+    return { returned: { ...describeThrown(thrown), ...(await scope.takeEvidence()) } };
   } finally {
     if (scope.resources.size) await scope.end();
     scope.hasEnded = true;

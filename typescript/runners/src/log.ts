@@ -1,3 +1,4 @@
+import { toJson } from "@runner-kit/internal/json";
 import { messageOf } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { Call } from "@runner-kit/native/types/runner";
@@ -19,9 +20,9 @@ function lenient(): (this: unknown, key: string, value: unknown) => unknown {
   };
 }
 
-/** Masks the secrets that a run has shown so far. */
-export function hideSecrets(text: string, isJson: boolean, scope?: Scope, input?: Call["input"]): string {
-  return native.hideSecrets(text, isJson, JSON.stringify(scope?.secrets ?? {}), input);
+/** Masks the secrets of a run so far. */
+export function hideSecrets(line: string, isJson: boolean, scope?: Scope, input?: Call["input"]): string {
+  return native.hideSecrets(line, isJson, scope?.secrets && toJson(scope.secrets), input);
 }
 
 export function createLog({ name: runner, runId, region, input }: Call, scope: Scope): RunnerContext["log"] {

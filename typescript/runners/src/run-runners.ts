@@ -1,10 +1,10 @@
+import { optionsJson } from "@runner-kit/internal/json";
 import type { OpenCall } from "@runner-kit/internal/open-call";
 import { runTask } from "@runner-kit/internal/task";
-import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
-import type { RunnerError as Failure, Report, Request } from "@runner-kit/native/types/runner";
+import type { Request } from "@runner-kit/native/types/runner";
 import { invoke } from "./invoke.js";
-import { partingOf } from "./parting.js";
+import { lateEvidenceOf } from "./late-evidence.js";
 import { rebuild } from "./rebuild-error.js";
 import type { Runner, RunRunnersOptions, RunRunnersResult } from "./types.js";
 
@@ -20,7 +20,7 @@ export async function runRunners<const TRunners extends readonly Runner[]>(
   const closing: Promise<void>[] = [];
 
   const answer = (request: Request, open: OpenCall): unknown => {
-    if (request.ask === "parting") return partingOf(request.id);
+    if (request.ask === "evidence") return lateEvidenceOf(request.id);
     if (request.ask !== "run") return null;
     const runner = runners?.[request.call.index];
     return invoke(request.call, open, {
@@ -32,7 +32,7 @@ export async function runRunners<const TRunners extends readonly Runner[]>(
       onAbort: (closed) => closing.push(closed),
     });
   };
-  const report = await runTask<Report, Request, never, Failure>(
+  const report = await runTask(
     (tasks) => native.runFunctions(tasks, optionsJson({ runners: names ?? String(given), region, runId, timeout })),
     { answer, rebuild },
   );

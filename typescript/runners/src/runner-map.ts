@@ -1,4 +1,5 @@
 // The runners of a map or module namespace that a program hands over.
+import { fromJson, toJson } from "@runner-kit/internal/json";
 import { isSchema } from "@runner-kit/internal/schema";
 import native from "@runner-kit/native";
 import type { Info, InfoOptions } from "@runner-kit/native/types/runner";
@@ -24,5 +25,5 @@ export function isRunnerEntry(entry: [string, unknown]): entry is [string, Runne
 
 export function getRunnerInfo(runners: RunnerMap, options: InfoOptions = {}): RunnerInfo {
   const names = [...entriesOf(runners)].filter(isRunnerEntry).map(([name]) => name);
-  return JSON.parse(native.runnerInfo(names, JSON.stringify(options)));
+  return fromJson(native.runnerInfo(names, toJson(options)));
 }

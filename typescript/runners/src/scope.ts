@@ -4,17 +4,17 @@ import type { OpenCall } from "@runner-kit/internal/open-call";
 import type { Returned, SeenSecrets } from "@runner-kit/native/types/runner";
 import type { RunnerContext } from "./types.js";
 
-export type Testimony = Pick<Returned, "evidence" | "shownText">;
+export type PageEvidence = Pick<Returned, "evidence" | "shownText">;
 
 export class Scope {
   readonly resources = new Set<{ close(): Promise<void> }>();
   hasEnded = false;
   /** Gives what the latest browser context shows. */
-  witness?: () => Promise<Testimony>;
+  readEvidence?: () => Promise<PageEvidence>;
   /** What its browser contexts were given. */
   secrets?: SeenSecrets;
   /** Evidence that is being taken, for which the pages must stay open. */
-  testimony?: Promise<Testimony>;
+  pendingEvidence?: Promise<PageEvidence>;
 
   /** With `proxy`, the run is a stranger's and every page must connect through it. */
   constructor(
@@ -29,15 +29,15 @@ export class Scope {
     return this.secrets;
   }
 
-  /** Asks the witness once, however the run ends. */
-  async testify(): Promise<Testimony & Pick<Returned, "secrets">> {
-    this.testimony ??= this.witness?.();
-    return { ...(await this.testimony), secrets: this.secrets };
+  /** Reads the evidence once, however the run ends. */
+  async takeEvidence(): Promise<PageEvidence & Pick<Returned, "secrets">> {
+    this.pendingEvidence ??= this.readEvidence?.();
+    return { ...(await this.pendingEvidence), secrets: this.secrets };
   }
 
   async end(): Promise<void> {
     this.hasEnded = true;
-    if (this.testimony) await this.testimony;
+    if (this.pendingEvidence) await this.pendingEvidence;
     await Promise.allSettled([...this.resources].map((resource) => resource.close()));
   }
 }

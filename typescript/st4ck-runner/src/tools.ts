@@ -1,10 +1,10 @@
 // Recording and replay as tools: for `@agent-runner/core`, and over MCP.
+import { fromJson, toJson } from "@runner-kit/internal/json";
 import { StdioTransport, TransportLink } from "@runner-kit/internal/mcp";
 import type { StandardSchemaV1 } from "@runner-kit/internal/schema";
 import { runTask } from "@runner-kit/internal/task";
 import { SIGNAL_STATUSES } from "@runner-kit/internal/terminal";
 import native from "@runner-kit/native";
-import type { ToolSpec } from "@runner-kit/native/types/agent";
 import type { RecordOptions } from "@runner-kit/native/types/replay";
 
 export type BrowserToolOptions = Omit<
@@ -31,15 +31,15 @@ export interface BrowserTools {
 
 /** One browser, so one agent at a time. Headless unless told otherwise. */
 export function browserTools(options: BrowserToolOptions = {}): BrowserTools {
-  const engine = new native.BrowserTools(JSON.stringify({ headless: true, ...options }));
-  const specs: ToolSpec[] = JSON.parse(engine.specs());
+  const engine = new native.BrowserTools(toJson({ headless: true, ...options }));
+  const specs = fromJson(engine.specs());
   const tools = specs.map(({ name, description, parameters }) => {
     // The engine checks the arguments.
     const validate = (value: unknown): { value: unknown } => ({ value });
     const standard = { version: 1, vendor: "st4ck-runner", validate, jsonSchema: { input: () => parameters } } as const;
     const execute: BrowserTool["execute"] = (input, ctx) =>
-      runTask<string, never, never, string>((tasks) => engine.call(tasks, name, JSON.stringify(input ?? {})), {
-        rebuild: (message) => new Error(message),
+      runTask((tasks) => engine.call(tasks, name, toJson(input ?? {})), {
+        rebuild: (message: string) => new Error(message),
         signal: ctx?.signal,
       });
     return { name, description, input: { "~standard": standard }, execute };
@@ -49,7 +49,7 @@ export function browserTools(options: BrowserToolOptions = {}): BrowserTools {
 }
 
 export async function serveMcp(options: BrowserToolOptions): Promise<never> {
-  const engine = new native.BrowserTools(JSON.stringify(options));
+  const engine = new native.BrowserTools(toJson(options));
   async function exit(status: number): Promise<never> {
     await runTask((tasks) => engine.close(tasks), {});
     process.exit(status);
@@ -59,8 +59,8 @@ export async function serveMcp(options: BrowserToolOptions): Promise<never> {
   const transport = new StdioTransport();
   const link = new TransportLink(transport);
   await transport.start();
-  await runTask<null, { ask: string }, never, never>((tasks) => engine.serveMcp(tasks), {
-    answer: (request) => link.answer(request),
+  await runTask((tasks) => engine.serveMcp(tasks), {
+    answer: (request: { ask: string }) => link.answer(request),
   });
   return exit(0);
 }

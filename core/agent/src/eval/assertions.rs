@@ -19,8 +19,8 @@ impl AssertionResult {
     }
 }
 
-fn holds(passed: bool, otherwise: impl FnOnce() -> String) -> Verdict {
-    Ok(AssertionResult { r#type: String::new(), passed, score: Some(passed.into()), reason: (!passed).then(otherwise) })
+fn holds(passed: bool, otherwise: impl FnOnce() -> String) -> AssertionResult {
+    AssertionResult { r#type: String::new(), passed, score: Some(passed.into()), reason: (!passed).then(otherwise) }
 }
 
 /// On another thread, since a task must not block.
@@ -40,7 +40,7 @@ fn matches_schema(output: &str, schema: &Value) -> Verdict {
     let output =
         json::parse(text::without_fence(output)).map_err(|error| format!("The output is not valid JSON ({error})"))?;
     let violations = validator.violations(&output);
-    holds(violations.is_empty(), || violations.join("; "))
+    Ok(holds(violations.is_empty(), || violations.join("; ")))
 }
 
 #[derive(Deserialize)]
@@ -79,11 +79,12 @@ fn called(value: &Value, calls: &[ToolCallRecord], is_wanted: bool) -> Verdict {
     // A call that failed or was refused did not do its work. Where none is allowed, the attempt is the fault.
     let counts_attempts = is_wanted == (expected.times == Some(0));
     let count = calls.iter().filter(is_match).filter(|call| counts_attempts || call.error.is_none()).count();
-    holds(expected.times.map_or(count > 0, |times| count == times) == is_wanted, || {
+    let was_called = expected.times.map_or(count > 0, |times| count == times);
+    Ok(holds(was_called == is_wanted, || {
         let made: Vec<_> = calls.iter().map(describe_call).collect();
         let made = if made.is_empty() { "none".into() } else { made.join(", ") };
         format!("{count} call(s) matched {value}. The calls were: {}", text::clip(&made, 1000))
-    })
+    }))
 }
 
 impl Evaluation<'_> {
@@ -100,9 +101,11 @@ impl Evaluation<'_> {
         let text = || value.as_str().ok_or_else(|| format!("The value of a {kind} assertion must be a string"));
         let contains = || Ok::<_, String>(output.to_lowercase().contains(&text()?.to_lowercase()));
         match kind {
-            "contains" => holds(contains()?, || format!("The output does not contain {value}")),
-            "not-contains" => holds(!contains()?, || format!("The output contains {value}")),
-            "regex" => holds(matches_pattern(text()?, output).await?, || format!("The output does not match {value}")),
+            "contains" => Ok(holds(contains()?, || format!("The output does not contain {value}"))),
+            "not-contains" => Ok(holds(!contains()?, || format!("The output contains {value}"))),
+            "regex" => {
+                Ok(holds(matches_pattern(text()?, output).await?, || format!("The output does not match {value}")))
+            }
             "json-schema" => matches_schema(output, value),
             "llm-rubric" => self.judge_by_rubric(text()?, input, output).await,
             "semantic-similar" => self.judge_similarity(text()?, output).await,

@@ -98,8 +98,9 @@ pub struct EvalResult {
 }
 
 /// An agent's id, model and evals, and the caller's options.
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct Suite {
     id: String,
     model: Option<ModelConfig>,
@@ -152,6 +153,13 @@ struct Evaluation<'a> {
     judge: Option<Option<ModelConfig>>,
 }
 
+/// The first separator counts, since a model's own name may hold either.
+fn parse_model(text: &str) -> ModelConfig {
+    let (provider, name) =
+        text.split_once([':', '/']).filter(|(provider, _)| *provider != "ft").unwrap_or(("openai", text));
+    ModelConfig { provider: provider.into(), name: name.into(), ..ModelConfig::default() }
+}
+
 fn mean(values: impl Iterator<Item = f64>) -> f64 {
     weighted_mean(values.map(|value| (value, 1.0)))
 }
@@ -180,7 +188,7 @@ impl Caller {
         {
             return Err(AgentError::invalid("An assertion's `weight` must not be negative"));
         }
-        let judge = suite.has_judge.then(|| config.eval_model.as_deref().map(judge::parse_model).or(suite.model));
+        let judge = suite.has_judge.then(|| config.eval_model.as_deref().map(parse_model).or(suite.model));
         let evaluation = &Evaluation { caller: self, subject, rubric: config.rubric, threshold, judge };
 
         let repeat = suite.repeat.map_or(1, |repeat| usize::from(repeat.get()));
@@ -216,7 +224,7 @@ impl Caller {
 
 impl EvalCaseResult {
     /// Why it failed, if it did.
-    pub fn shortfall(&self) -> Option<String> {
+    pub fn why_failed(&self) -> Option<String> {
         let failures = self.assertions.iter().filter(|it| !it.passed);
         let reasons = failures.map(|it| format!("{}: {}", it.r#type, it.reason.as_deref().unwrap_or("failed")));
         (!self.passed).then(|| reasons.chain([format!("score {:.2}", self.score)]).collect::<Vec<_>>().join("\n"))

@@ -19,6 +19,7 @@ pub(crate) use models::Models;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{num::NonZeroU32, time::Instant};
+use tracing::Instrument;
 use ts_rs::TS;
 
 #[derive(Default, Deserialize, TS)]
@@ -118,9 +119,11 @@ impl Caller {
                 tool_calls,
             };
 
-            let answer = invocation.run().await;
+            let log_span = tracing::info_span!("invocation", agent = agent_id, id = invocation.id);
+            let answer = invocation.run().instrument(log_span.clone()).await;
             let step_count = invocation.step;
-            let outcome = invocation.save(answer, start).await;
+            let outcome = invocation.save(answer, start).instrument(log_span.clone()).await;
+            tracing::info!(parent: &log_span, steps = step_count, is_ok = outcome.is_ok(), "ended");
             span.end_with(&outcome, |InvokeResult { output, usage, duration, tool_calls, model, .. }| {
                 let (usage, duration, tool_call_count) = (*usage, *duration, tool_calls.len());
                 SpanResult::Invoke { output, usage, duration, tool_call_count, step_count, model }
@@ -169,12 +172,12 @@ impl Invocation<'_> {
                 return Err(AgentError::MaxStepsExceeded { agent_id: agent.id.clone(), max_steps });
             }
             let position = self.tool_calls.len();
-            self.run_tools(&calls, &grants).await?;
+            let results = self.run_tools(&calls, &grants).await?;
             let records = &self.tool_calls[position..];
             self.tell(Notice::StepComplete { step: self.step, tool_calls: records, position });
             let turn = ModelMessage::new(Role::Assistant, reply.text);
             prompt.messages.push(ModelMessage { tool_calls: Some(calls), provider_data: reply.provider_data, ..turn });
-            prompt.messages.extend(records.iter().map(ModelMessage::result_of));
+            prompt.messages.extend(results);
         }
     }
 }

@@ -39,11 +39,13 @@ impl<'a> Models<'a> {
     pub fn new(caller: &'a Caller, first: Option<&ModelConfig>, fallbacks: &[ModelConfig]) -> Self {
         let defaults = caller.runner.settings.defaults.clone().unwrap_or_default();
         let with_defaults = |model: &ModelConfig| {
-            let lent = defaults.temperature.filter(|_| model.temperature.is_none() && !refuses_temperature(model));
-            let (temperature, max_tokens) = (model.temperature.or(lent), model.max_tokens.or(defaults.max_tokens));
+            let default_temperature =
+                defaults.temperature.filter(|_| model.temperature.is_none() && !refuses_temperature(model));
+            let (temperature, max_tokens) =
+                (model.temperature.or(default_temperature), model.max_tokens.or(defaults.max_tokens));
             Candidate {
                 model: ModelConfig { temperature, max_tokens, ..model.clone() },
-                has_default_temperature: lent.is_some(),
+                has_default_temperature: default_temperature.is_some(),
             }
         };
         let models = first.or(defaults.model.as_ref()).into_iter().chain(fallbacks);
@@ -60,10 +62,10 @@ impl<'a> Models<'a> {
 
     /// Sets the prompt's model to the one that answered. Text that was shown cannot be taken back, so it ends all tries.
     pub async fn ask(&self, prompt: &mut Prompt, on_text: Option<OnText<'_>>) -> Result<Reply> {
-        let has_spoken = AtomicBool::new(false);
-        let speak = |text: &str| {
+        let has_streamed = AtomicBool::new(false);
+        let stream = |text: &str| {
             if let Some(on_text) = on_text.filter(|_| !text.is_empty()) {
-                has_spoken.store(true, Relaxed);
+                has_streamed.store(true, Relaxed);
                 on_text(text);
             }
         };
@@ -72,13 +74,13 @@ impl<'a> Models<'a> {
             let missing = || AgentError::invalid("The agent requires a 'model', or the runner a `defaults.model`");
             let candidate = self.candidates.lock().front().cloned().ok_or_else(missing)?;
             prompt.model = candidate.model;
-            let attempt = || self.caller.model.generate(prompt, on_text.map(|_| &speak as OnText));
-            let error = match self.caller.unless_cancelled(retry.run(attempt, || !has_spoken.load(Relaxed))).await {
+            let attempt = || self.caller.model.generate(prompt, on_text.map(|_| &stream as OnText));
+            let error = match self.caller.unless_cancelled(retry.run(attempt, || !has_streamed.load(Relaxed))).await {
                 Ok(reply) => {
                     *self.usage.lock() += reply.usage;
                     return Ok(reply);
                 }
-                Err(error) if error.ends_chain() || has_spoken.load(Relaxed) => return Err(error),
+                Err(error) if error.ends_chain() || has_streamed.load(Relaxed) => return Err(error),
                 Err(error) => error,
             };
             let mut candidates = self.candidates.lock();
@@ -86,6 +88,7 @@ impl<'a> Models<'a> {
                 let model = ModelConfig { temperature: None, ..prompt.model.clone() };
                 candidates[0] = Candidate { model, has_default_temperature: false };
             } else if candidates.len() > 1 {
+                tracing::warn!(failed = %prompt.model, "falling back to the next model");
                 candidates.pop_front();
             } else {
                 return Err(error);

@@ -18,7 +18,7 @@ fn has_chosen_length(model: &ModelConfig) -> bool {
     model.max_tokens.is_some() || options.into_iter().any(sets_length)
 }
 
-fn shortfall(finish_reason: &str, model: &ModelConfig) -> Option<&'static str> {
+fn why_incomplete(finish_reason: &str, model: &ModelConfig) -> Option<&'static str> {
     match finish_reason {
         finish::CONTENT_FILTER => Some("the vendor's content filter stopped the reply"),
         finish::LENGTH if !has_chosen_length(model) => Some("the reply was cut at a length limit; set `maxTokens`"),
@@ -33,7 +33,7 @@ fn mismatch(details: Vec<String>) -> AgentError {
 
 impl Invocation<'_> {
     pub(super) async fn accept(&self, text: String, finish_reason: String, model: &ModelConfig) -> Result<Answer> {
-        if let Some(problem) = shortfall(&finish_reason, model) {
+        if let Some(problem) = why_incomplete(&finish_reason, model) {
             return Err(model.failed(ModelFault { partial_text: Some(text), ..ModelFault::new(problem) }));
         }
         let Some(validator) = self.agent.output_validator()? else {

@@ -3,13 +3,15 @@
 use super::Invocation;
 use crate::{
     AgentError, Result,
+    content::{Part, ToolResult, is_base64},
     markup::Tags,
     memory::{Bucket, is_summary},
     model::{ModelMessage, ToolCall},
-    records::{Message, Role},
-    tools::Grant,
+    records::{Message, Role, ToolCallRecord},
+    tools::{Grant, Kind},
 };
 use indexmap::IndexMap;
+use serde_json::Value;
 
 static OUR_TAGS: Tags = Tags::new("context|entry|extra-context");
 
@@ -25,8 +27,17 @@ fn bucket_element(Bucket { id, entries }: &Bucket) -> String {
     format!("<context id=\"{}\">\n{}</context>", attribute(id), entries.collect::<String>())
 }
 
+/// Only the output is stored. It holds images where an MCP tool gave nothing else.
+fn stored_result(record: &ToolCallRecord, grant: &Grant) -> ModelMessage {
+    let parts = match grant.tool.kind {
+        Kind::Mcp(_) if record.output.is_array() => ToolResult::of_mcp(record.output.clone(), Value::Null).parts,
+        _ => vec![Part::of_value(&record.output)],
+    };
+    ModelMessage::result_of(record, parts)
+}
+
 /// A call is never sent without its result, nor a result without its call.
-fn replay(message: Message, grants: &IndexMap<String, Grant>, into: &mut Vec<ModelMessage>) {
+fn add_stored(message: Message, grants: &IndexMap<String, Grant>, into: &mut Vec<ModelMessage>) {
     match message.role {
         Role::User => into
             .push(ModelMessage { attachments: message.attachments, ..ModelMessage::new(Role::User, message.content) }),
@@ -43,7 +54,7 @@ fn replay(message: Message, grants: &IndexMap<String, Grant>, into: &mut Vec<Mod
                     malformed: None,
                 });
                 into.push(ModelMessage { tool_calls: Some(calls.collect()), ..ModelMessage::new(Role::Assistant, "") });
-                into.extend(records.iter().map(|record| ModelMessage::result_of(record)));
+                into.extend(records.iter().map(|record| stored_result(record, &grants[&record.name])));
             }
             if records.is_empty() || !message.content.is_empty() {
                 into.push(ModelMessage::new(Role::Assistant, message.content));
@@ -55,8 +66,6 @@ fn replay(message: Message, grants: &IndexMap<String, Grant>, into: &mut Vec<Mod
 impl Invocation<'_> {
     pub(super) async fn opening_messages(&self, grants: &IndexMap<String, Grant>) -> Result<Vec<ModelMessage>> {
         let (agent, options) = (self.agent, self.options);
-        let is_base64 =
-            |data: &str| !data.is_empty() && data.bytes().all(|it| it.is_ascii_alphanumeric() || b"+/=".contains(&it));
         if let Some(at) = options.attachments.iter().flatten().position(|it| !is_base64(&it.data)) {
             return Err(AgentError::invalid(format!("`attachments[{at}].data` must be bytes or base64 text")));
         }
@@ -74,7 +83,7 @@ impl Invocation<'_> {
         let mut messages = vec![ModelMessage::new(Role::System, system.join("\n\n"))];
         if let Some(session_id) = &options.session_id {
             for message in self.caller.history(session_id, &self.models).await? {
-                replay(message, grants, &mut messages);
+                add_stored(message, grants, &mut messages);
             }
         }
         let template = agent.user_prompt_template.as_deref().filter(|text| !text.is_empty());

@@ -7,7 +7,7 @@ use super::{Answer, Invocation, InvokeResult, millis_since};
 use crate::{
     AgentError, Result,
     records::{ContextEntry, InvocationLog, Message, Role},
-    runner::STORE_PATIENCE,
+    runner::STORE_TIMEOUT,
 };
 use futures::FutureExt;
 use indexmap::IndexSet;
@@ -74,7 +74,7 @@ impl Invocation<'_> {
 
     /// For a write that cannot change the outcome, and so must not hold it back. None if the store gave no answer.
     async fn briefly(&self, write: impl Future<Output = Result<()>>) -> Option<Result<()>> {
-        self.unless_abandoned(timeout(STORE_PATIENCE, write)).await.ok()?.ok()
+        self.unless_abandoned(timeout(STORE_TIMEOUT, write)).await.ok()?.ok()
     }
 
     /// A log that cannot be written is no reason to lose an answer.

@@ -3,7 +3,8 @@
 use super::{Invocation, millis_since};
 use crate::{
     AgentError, Result,
-    model::{OnText, Prompt, Reply, ToolCall},
+    content::{Part, ToolResult},
+    model::{ModelMessage, OnText, Prompt, Reply, ToolCall},
     records::ToolCallRecord,
     tools::{Grant, ToolUse},
     trace::{Notice, Span, SpanResult, SpanStart, StartedCall},
@@ -17,6 +18,10 @@ use std::time::Instant;
 /// JSON is read up to 128 levels deep, and a stored session or log adds its own around a call.
 const MAX_NESTING: usize = 100;
 
+fn failed_result(error: &AgentError) -> ToolResult {
+    ToolResult::of_value(json!({ "error": error.to_string() }))
+}
+
 impl Invocation<'_> {
     pub(super) async fn ask_model(&self, prompt: &mut Prompt) -> Result<Reply> {
         let opening = SpanStart::ModelCall { model: &self.models.label(), step: self.step };
@@ -24,6 +29,8 @@ impl Invocation<'_> {
         let on_text = |text: &str| self.tell(Notice::TextDelta { text });
         let outcome = self.models.ask(prompt, self.options.is_streamed.then_some(&on_text as OnText)).await;
         let model = &self.models.label();
+        let (step, usage) = (self.step, outcome.as_ref().ok().map(|reply| reply.usage.total_tokens));
+        tracing::debug!(step, model, tokens = usage, is_ok = outcome.is_ok(), "called the model");
         span.end_with(&outcome, |reply| SpanResult::ModelCall {
             usage: reply.usage,
             finish_reason: &reply.finish_reason,
@@ -33,8 +40,12 @@ impl Invocation<'_> {
         outcome
     }
 
-    /// Adds the records in the model's order. Those that finished are kept even if the chain ends.
-    pub(super) async fn run_tools(&mut self, calls: &[ToolCall], grants: &IndexMap<String, Grant>) -> Result<()> {
+    /// Adds the records, and gives their results, in the model's order. Those that finished are kept even if the chain ends.
+    pub(super) async fn run_tools(
+        &mut self,
+        calls: &[ToolCall],
+        grants: &IndexMap<String, Grant>,
+    ) -> Result<Vec<ModelMessage>> {
         let concurrency = self.caller.runner.settings.max_tool_concurrency.map_or(8, usize::from);
         let (mut finished, mut ending) = (Vec::new(), None);
         let (this, first) = (&*self, self.tool_calls.len());
@@ -42,7 +53,7 @@ impl Invocation<'_> {
         let mut running = stream::iter(0..calls.len()).map(run).buffer_unordered(concurrency);
         while let Some((at, outcome)) = running.next().await {
             match outcome {
-                Ok(record) => finished.push((at, record)),
+                Ok(result) => finished.push((at, result)),
                 Err(error) => ending = ending.or(Some(error)),
             }
             // After a cancellation the others end at once by themselves, and log that they did.
@@ -52,8 +63,12 @@ impl Invocation<'_> {
         }
         drop(running);
         finished.sort_by_key(|(at, _)| *at);
-        self.tool_calls.extend(finished.into_iter().map(|(_, record)| record));
-        ending.map_or(Ok(()), Err)
+        let mut results = Vec::new();
+        for (_, (record, parts)) in finished {
+            results.push(ModelMessage::result_of(&record, parts));
+            self.tool_calls.push(record);
+        }
+        ending.map_or(Ok(results), Err)
     }
 
     async fn run_tool(
@@ -61,7 +76,7 @@ impl Invocation<'_> {
         call: &ToolCall,
         position: usize,
         grants: &IndexMap<String, Grant>,
-    ) -> Result<ToolCallRecord> {
+    ) -> Result<(ToolCallRecord, Vec<Part>)> {
         let ToolCall { id, name, args, malformed } = call;
         self.tell(Notice::ToolCallStart { tool_call: StartedCall { id, name } });
         let mut span =
@@ -87,22 +102,26 @@ impl Invocation<'_> {
             (_, Some(why)) => Err(AgentError::invalid(format!("The arguments are not valid JSON: {why}"))),
             (Some(grant), None) => self.caller.execute(grant, &usage).await,
         };
-        let storable =
-            |output| if is_deeper_than(&output, MAX_NESTING) { Err(too_deep("The result is")) } else { Ok(output) };
-        let (output, failure) = match outcome.and_then(storable) {
-            Ok(output) => (output, None),
+        let storable = |result: ToolResult| {
+            if is_deeper_than(&result.output, MAX_NESTING) { Err(too_deep("The result is")) } else { Ok(result) }
+        };
+        let (ToolResult { output, parts }, failure) = match outcome.and_then(storable) {
+            Ok(result) => (result, None),
             Err(error) if error.ends_chain() => {
                 span.end(None, Some(&error));
                 return Err(error);
             }
-            Err(AgentError::ToolExecutionError { cause, .. }) => (json!({ "error": cause.to_string() }), Some(*cause)),
-            Err(error) => (json!({ "error": error.to_string() }), Some(error)),
+            Err(AgentError::ToolExecutionError { cause: Some(cause), .. }) => (failed_result(&cause), Some(*cause)),
+            Err(error) => (failed_result(&error), Some(error)),
         };
         let (duration, error) = (millis_since(start), failure.as_ref().map(ToString::to_string));
+        // Any other name is the model's own text.
+        let tool = grants.contains_key(name).then_some(name.as_str());
+        tracing::debug!(tool, duration_ms = duration, is_ok = error.is_none(), "called a tool");
         let input = if is_input_too_deep { json!({}) } else { args.clone() };
         let record = ToolCallRecord { id: id.clone(), name: name.clone(), input, output, duration, error };
         span.end(Some(SpanResult::ToolCall(&record)), failure.as_ref());
         self.tell(Notice::ToolCallEnd { tool_call: &record, position });
-        Ok(record)
+        Ok((record, parts))
     }
 }

@@ -1,7 +1,7 @@
 //! A runner's agents as MCP tools.
 
 use super::server::ToolSet;
-use crate::{Caller, InvokeOptions, model::ToolSpec, records::StoredAgent};
+use crate::{AgentError, Caller, InvokeOptions, content::Part, model::ToolSpec, records::StoredAgent};
 use async_trait::async_trait;
 use kit_util::json;
 use serde::Deserialize;
@@ -63,12 +63,13 @@ impl ToolSet for AgentTools {
         Ok(agents.iter().filter(|agent| self.serves(&agent.id)).map(spec).collect())
     }
 
-    async fn call(&self, name: &str, arguments: Value, cancel: CancellationToken) -> Result<String, String> {
+    async fn call(&self, name: &str, arguments: Value, cancel: CancellationToken) -> Result<Vec<Part>, String> {
         let agent_id = name.strip_prefix("invoke_").filter(|id| self.serves(id));
-        let agent_id = agent_id.ok_or_else(|| format!("Tool \"{name}\" not found"))?;
+        let agent_id =
+            agent_id.ok_or_else(|| AgentError::ToolNotFound { tool_name: name.into(), cause: None }.to_string())?;
         let Arguments { input, session_id } = json::decode(arguments)?;
         let options = InvokeOptions { session_id, is_nested: true, ..InvokeOptions::default() };
         let outcome = Caller { cancel, ..self.caller.clone() }.invoke(agent_id, &input, options).await;
-        outcome.map(|result| result.output).map_err(|error| error.to_string())
+        outcome.map(|result| vec![Part::Text(result.output)]).map_err(|error| error.to_string())
     }
 }

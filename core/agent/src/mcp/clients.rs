@@ -1,7 +1,7 @@
 //! The configured tool servers. Each is connected on first need, and again after a failure.
 
 use super::connection::{CallError, Connection, RemoteTool, ServerConfig};
-use crate::{AgentError, Result};
+use crate::{AgentError, Result, content::ToolResult};
 use futures::{
     FutureExt,
     future::{BoxFuture, Shared, join_all},
@@ -101,7 +101,7 @@ impl Clients {
         Ok(self.connection(server).await?.1.tools.clone())
     }
 
-    pub async fn call(&self, name: &str, tool: &str, input: &Value) -> Result<Value> {
+    pub async fn call(&self, name: &str, tool: &str, input: &Value) -> Result<ToolResult> {
         let (server, connection) = self.connection(name).await?;
         if !connection.tools.iter().any(|it| it.name == tool) {
             return Err(AgentError::ToolNotFound { tool_name: tool.into(), cause: None });

@@ -1,7 +1,7 @@
 //! One live connection to a tool server.
 
-use super::{failure, stderr::StderrTail, wire};
-use crate::MAX_REPLY_BYTES;
+use super::{failure, from_json, stderr::StderrTail};
+use crate::{MAX_REPLY_BYTES, content::ToolResult};
 use kit_util::{http, schema::Validator};
 use rmcp::{
     Peer, RoleClient, ServiceError, ServiceExt,
@@ -25,7 +25,7 @@ use tokio::{process::Command, runtime::Handle, sync::Mutex, time::timeout};
 use ts_rs::TS;
 use url::Url;
 
-const REQUEST_PATIENCE: Duration = Duration::from_secs(60);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 /// A child gets these and its own `env`, never the parent's keys.
 const INHERITED: [&str; 10] = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
 
@@ -79,7 +79,7 @@ pub enum CallError {
 impl ServerConfig {
     async fn open(&self, stderr: &StderrTail) -> Result<RunningService<RoleClient, ClientConfig>, String> {
         let mut client = ClientConfig::default();
-        client.client_info = wire(json!({ "name": "agent-runner", "version": env!("CARGO_PKG_VERSION") }));
+        client.client_info = from_json(json!({ "name": "agent-runner", "version": env!("CARGO_PKG_VERSION") }));
         let served = if let Some(program) = self.command.as_ref().filter(|it| !it.is_empty()) {
             let mut command = Command::new(program);
             let inherited = INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)));
@@ -130,7 +130,7 @@ struct Unanswered(Option<(Peer<RoleClient>, RequestId)>);
 impl Drop for Unanswered {
     fn drop(&mut self) {
         if let Some(((peer, id), runtime)) = self.0.take().zip(Handle::try_current().ok()) {
-            runtime.spawn(async move { peer.notify_cancelled(wire(json!({ "requestId": id }))).await });
+            runtime.spawn(async move { peer.notify_cancelled(from_json(json!({ "requestId": id }))).await });
         }
     }
 }
@@ -149,7 +149,8 @@ impl Connection {
             Ok::<_, String>((service, listed))
         };
         let opened =
-            timeout(REQUEST_PATIENCE, opening).await.unwrap_or_else(|_| Err("it gave no answer in 60 s".into()));
+            timeout(REQUEST_TIMEOUT, opening).await.unwrap_or_else(|_| Err("it gave no answer in 60 s".into()));
+        tracing::info!(server = server_name, is_connected = opened.is_ok(), "opened an MCP connection");
         let (service, listed) = match opened {
             Ok(opened) => opened,
             Err(why) => {
@@ -177,33 +178,28 @@ impl Connection {
         !self.peer.is_transport_closed()
     }
 
-    pub async fn call(&self, tool: &str, input: &Value) -> Result<Value, CallError> {
+    pub async fn call(&self, tool: &str, input: &Value) -> Result<ToolResult, CallError> {
         let params = json!({ "name": tool, "arguments": input.as_object().cloned().unwrap_or_default() });
-        let request = ClientRequest::CallToolRequest(wire(json!({ "method": "tools/call", "params": params })));
+        let request = ClientRequest::CallToolRequest(from_json(json!({ "method": "tools/call", "params": params })));
         let answered = async {
             let sent =
-                self.peer.send_cancellable_request(request, PeerRequestOptions::with_timeout(REQUEST_PATIENCE)).await?;
+                self.peer.send_cancellable_request(request, PeerRequestOptions::with_timeout(REQUEST_TIMEOUT)).await?;
             let mut unanswered = Unanswered(Some((self.peer.clone(), sent.id.clone())));
             let response = sent.await_response().await;
             unanswered.0 = None;
             response
         };
-        let mut result = match answered.await {
-            Ok(result) => json!(result),
+        let mut answer = match answered.await {
+            Ok(answer) => json!(answer),
             Err(error) => return Err(self.failure(error).await),
         };
 
-        let parts = result["content"].as_array().into_iter().flatten().filter(|part| part["type"] == "text");
-        let texts: Vec<_> = parts.filter_map(|part| part["text"].as_str()).collect();
-        let value = match (texts.is_empty(), result["structuredContent"].is_null()) {
-            (false, _) => texts.join("\n").into(),
-            (true, false) => result["structuredContent"].take(),
-            (true, true) => result["content"].take(),
-        };
-        if result["isError"] == true {
-            return Err(CallError::Refused(value.as_str().map_or_else(|| value.to_string(), Into::into)));
+        let result = ToolResult::of_mcp(answer["content"].take(), answer["structuredContent"].take());
+        if answer["isError"] == true {
+            let why = result.output.as_str().map_or_else(|| result.output.to_string(), Into::into);
+            return Err(CallError::Refused(why));
         }
-        Ok(value)
+        Ok(result)
     }
 
     async fn failure(&self, error: ServiceError) -> CallError {

@@ -15,6 +15,6 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// rmcp's types are most plainly built from the JSON that the protocol defines.
-fn wire<T: DeserializeOwned>(json: Value) -> T {
+fn from_json<T: DeserializeOwned>(json: Value) -> T {
     serde_json::from_value(json).expect("the protocol's own shape")
 }

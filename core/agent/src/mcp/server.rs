@@ -1,7 +1,7 @@
 //! Serves a set of tools to one MCP client, over messages that the host carries.
 
-use super::wire;
-use crate::{hosted::Request, model::ToolSpec};
+use super::from_json;
+use crate::{callbacks::Request, content::Part, model::ToolSpec};
 use async_trait::async_trait;
 use futures::{StreamExt, channel::mpsc};
 use kit_host::Host;
@@ -23,8 +23,8 @@ pub trait ToolSet: Send + Sync + 'static {
 
     async fn list(&self) -> Result<Vec<ToolSpec>, String>;
 
-    /// Both outcomes are text for the client's model.
-    async fn call(&self, name: &str, arguments: Value, cancel: CancellationToken) -> Result<String, String>;
+    /// Both outcomes are for the client's model.
+    async fn call(&self, name: &str, arguments: Value, cancel: CancellationToken) -> Result<Vec<Part>, String>;
 }
 
 struct Handler<T>(T);
@@ -33,8 +33,8 @@ impl<T: ToolSet> ServerHandler for Handler<T> {
     fn get_info(&self) -> ServerConfig {
         let (name, version, instructions) = self.0.identity();
         let mut info = ServerConfig::default();
-        info.capabilities = wire(json!({ "tools": {} }));
-        info.server_info = wire(json!({ "name": name, "version": version }));
+        info.capabilities = from_json(json!({ "tools": {} }));
+        info.server_info = from_json(json!({ "name": name, "version": version }));
         info.instructions = instructions;
         info
     }
@@ -46,7 +46,7 @@ impl<T: ToolSet> ServerHandler for Handler<T> {
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = self.0.list().await.map_err(|why| ErrorData::internal_error(why, None))?;
         let tool = |it: ToolSpec| {
-            wire(json!({ "name": it.name, "description": it.description, "inputSchema": it.parameters }))
+            from_json(json!({ "name": it.name, "description": it.description, "inputSchema": it.parameters }))
         };
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(tool).collect()))
     }
@@ -56,10 +56,10 @@ impl<T: ToolSet> ServerHandler for Handler<T> {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let text = |text: String| vec![wire(json!({ "type": "text", "text": text }))];
+        let content = |parts: &[Part]| parts.iter().map(|part| from_json(part.to_mcp())).collect();
         let result = match self.0.call(&request.name, request.arguments.unwrap_or_default().into(), context.ct).await {
-            Ok(output) => CallToolResult::success(text(output)),
-            Err(why) => CallToolResult::error(text(format!("Error: {why}"))),
+            Ok(parts) => CallToolResult::success(content(&parts)),
+            Err(why) => CallToolResult::error(content(&[Part::Text(format!("Error: {why}"))])),
         };
         Ok(result.into())
     }

@@ -11,7 +11,7 @@ use tokio_util::task::TaskTracker;
 
 const KEPT_BYTES: usize = 4096;
 /// The pipe stays open if the child, or a child of its own, is still running.
-const LAST_WORDS_PATIENCE: Duration = Duration::from_secs(1);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct StderrTail {
@@ -35,7 +35,7 @@ impl StderrTail {
     /// Waits for what a child that has just died left in the pipe.
     pub async fn drain(&self) {
         self.reader.close();
-        let _ = timeout(LAST_WORDS_PATIENCE, self.reader.wait()).await;
+        let _ = timeout(DRAIN_TIMEOUT, self.reader.wait()).await;
     }
 
     pub fn text(&self) -> String {

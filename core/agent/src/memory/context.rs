@@ -14,20 +14,20 @@ fn shares(buckets: &[Bucket], max_entries: usize, max_tokens: usize) -> Vec<usiz
     let mut candidates = Vec::new();
     for (at, bucket) in buckets.iter().enumerate() {
         // An entry ranks no higher than those added after it, whatever its time says.
-        let mut rank = None;
+        let mut later_rank = None;
         for entry in bucket.entries.iter().rev().take(max_entries) {
             let time = entry.created_at.parse::<Timestamp>().ok();
-            candidates.push((
-                Reverse(*rank.insert(rank.map_or(time, |later| time.min(later)))),
-                at,
-                tokens(&entry.content),
-            ));
+            let rank = later_rank.map_or(time, |later| time.min(later));
+            later_rank = Some(rank);
+            candidates.push((Reverse(rank), at, tokens(&entry.content)));
         }
     }
     candidates.sort_by_key(|(rank, ..)| *rank);
     let mut shares = vec![0; buckets.len()];
     let affordable = fitting(candidates.iter().map(|(.., cost)| *cost), max_tokens);
-    candidates[..affordable].iter().for_each(|(_, at, _)| shares[*at] += 1);
+    for (_, at, _) in &candidates[..affordable] {
+        shares[*at] += 1;
+    }
     shares
 }
 

@@ -8,7 +8,7 @@ mod summary;
 pub(crate) use context::Bucket;
 pub(crate) use summaries::Summaries;
 pub(crate) use summary::is_summary;
-pub use summary::{Trim, summarize, trim_with_summary};
+pub use summary::{Trim, Trimmed, summarize, trim_with_summary};
 
 /// An estimate. Characters are counted as JavaScript counts them.
 fn tokens(text: &str) -> usize {

@@ -5,6 +5,7 @@ use crate::{
     records::{Message, Role},
 };
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 const HEADING: &str = "[Conversation Summary]";
 const INSTRUCTION: &str = "You are a summarizer. Condense the transcript that follows for an assistant who will \
@@ -47,8 +48,9 @@ pub fn default_keep_recent(max_messages: usize) -> usize {
     (max_messages.saturating_mul(3) / 5).max(4)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct Trim {
     max_messages: usize,
     keep_recent: Option<usize>,
@@ -56,7 +58,7 @@ pub struct Trim {
 }
 
 /// A summary, if one was needed, and the position of the first message that stays.
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct Trimmed(Option<Message>, usize);
 
 pub async fn trim_with_summary(messages: &[Message], trim: Trim, provider: &dyn ModelProvider) -> Result<Trimmed> {

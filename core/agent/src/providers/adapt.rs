@@ -1,6 +1,6 @@
 //! Changes what a vendor would refuse, and changes it back in the reply.
 
-use super::{anthropic, schemas::spell_out_arrays};
+use super::{schemas::spell_out_arrays, vendor::Format};
 use crate::model::{Prompt, Reply, ToolSpec, finish};
 use kit_util::{schema, text::without_fence};
 use serde_json::{Value, json};
@@ -68,7 +68,7 @@ pub struct Adapted<'a> {
 }
 
 impl<'a> Adapted<'a> {
-    pub fn new(original: &'a Prompt) -> Self {
+    pub fn new(original: &'a Prompt, format: &dyn Format) -> Self {
         let mut prompt = original.clone();
         let rename = |name: &mut String| *name = wire_name(name, 64).into();
         for message in &mut prompt.messages {
@@ -91,7 +91,7 @@ impl<'a> Adapted<'a> {
             output.schema = portable(&output.schema);
         }
         let by_tool =
-            prompt.output_schema.take_if(|output| anthropic::lacks_structured_output(&original.model, &output.schema));
+            prompt.output_schema.take_if(|output| format.lacks_structured_output(&original.model, &output.schema));
         let answers_by_tool = by_tool.is_some();
         if let Some(output) = by_tool {
             let description = "Give your final answer by calling this tool.".into();

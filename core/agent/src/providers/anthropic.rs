@@ -1,26 +1,34 @@
 //! Anthropic's Messages API.
 
 use super::{
-    Format, Parsed,
     adapt::{ANSWER_TOOL, wire_name},
-    draft::{Draft, DraftCall, Progress, extend, parse, vendor_fault},
+    draft::{Draft, DraftCall, Parsed, Progress, extend, parse, vendor_fault},
     schemas,
     turns::{alternate, system_text, without_nulls},
+    vendor::{Format, Vendor},
 };
 use crate::{
     ModelFault,
     definition::ModelConfig,
     model::{ModelMessage, Prompt, finish},
-    records::{MediaType, Role},
+    records::{Attachment, MediaType, Role},
 };
 use kit_util::json::whole_number;
 use regex::Regex;
 use serde_json::{Value, json};
-use std::sync::LazyLock;
+use std::{iter::once, sync::LazyLock};
 
 const DATA: &str = "anthropic";
 
-pub struct Anthropic;
+pub const VENDOR: Vendor = Vendor {
+    name: "anthropic",
+    variable_prefix: "ANTHROPIC",
+    default_url: "https://api.anthropic.com/v1",
+    format: &Anthropic,
+    refuses_temperature,
+};
+
+struct Anthropic;
 
 fn is_thinking(model: &ModelConfig) -> bool {
     model.options.as_ref().and_then(|options| options.get("thinking")).is_some_and(|it| it["type"] != "disabled")
@@ -33,32 +41,38 @@ fn is_before_4_1(model: &ModelConfig) -> bool {
     OLDER.is_match(&model.name)
 }
 
-pub fn refuses_temperature(model: &ModelConfig) -> bool {
+fn refuses_temperature(model: &ModelConfig) -> bool {
     static NEWER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^claude-(opus-4-[7-9]|[a-z]+-[5-9]\b)").expect("a fixed pattern"));
     is_thinking(model) || NEWER.is_match(&model.name) || model.top_p.is_some() && !is_before_4_1(model)
-}
-
-pub fn lacks_structured_output(model: &ModelConfig, schema: &Value) -> bool {
-    let is_beyond_it = || schemas::closed(schema, false).is_none() || schemas::is_recursive(schema);
-    model.provider == "anthropic" && (is_before_4_1(model) || is_beyond_it())
 }
 
 fn text_block(text: &str) -> Value {
     json!({ "type": "text", "text": text })
 }
 
+fn attachment_block(attachment: &Attachment) -> Value {
+    let kind = if attachment.media_type == MediaType::Pdf { "document" } else { "image" };
+    let source = json!({ "type": "base64", "media_type": attachment.media_type, "data": attachment.data });
+    json!({ "type": kind, "source": source })
+}
+
+fn result_block(message: &ModelMessage) -> Value {
+    let id = wire_name(message.tool_call_id.as_deref().unwrap_or_default(), 64);
+    let content: Value = match message.attachments() {
+        [] => message.content.as_str().into(),
+        images => once(text_block(&message.content)).chain(images.iter().map(attachment_block)).collect(),
+    };
+    without_nulls(json!({ "type": "tool_result", "tool_use_id": id, "content": content, "is_error": message.is_error }))
+}
+
 fn blocks_of(message: &ModelMessage) -> Vec<Value> {
-    let id = |id: &str| wire_name(id, 64).into_owned();
     if message.role == Role::Tool {
-        let id = id(message.tool_call_id.as_deref().unwrap_or_default());
-        let result = json!({ "type": "tool_result", "tool_use_id": id, "content": message.content, "is_error": message.is_error });
-        return vec![without_nulls(result)];
+        return vec![result_block(message)];
     }
-    let mut calls = message
-        .calls()
-        .iter()
-        .map(|call| json!({ "type": "tool_use", "id": id(&call.id), "name": call.name, "input": call.args }));
+    let mut calls = message.calls().iter().map(
+        |call| json!({ "type": "tool_use", "id": wire_name(&call.id, 64), "name": call.name, "input": call.args }),
+    );
     // A turn with thinking goes back block for block, in its own order.
     if let Some(blocks) = message.provider_data.as_ref().and_then(|data| data[DATA].as_array()) {
         let resend = |block: &Value| match block["type"].as_str() {
@@ -68,11 +82,8 @@ fn blocks_of(message: &ModelMessage) -> Vec<Value> {
         };
         return blocks.iter().filter_map(resend).collect();
     }
-    let attachments = message.attachments.iter().flatten().map(|attachment| {
-        let kind = if attachment.media_type == MediaType::Pdf { "document" } else { "image" };
-        json!({ "type": kind, "source": { "type": "base64", "media_type": attachment.media_type, "data": attachment.data } })
-    });
-    attachments.chain((!message.content.trim().is_empty()).then(|| text_block(&message.content))).chain(calls).collect()
+    let text = (!message.content.trim().is_empty()).then(|| text_block(&message.content));
+    message.attachments().iter().map(attachment_block).chain(text).chain(calls).collect()
 }
 
 fn start_block(block: &Value, index: Option<u64>, draft: &mut Draft) {
@@ -106,12 +117,10 @@ fn extend_block(delta: &Value, index: Option<u64>, draft: &mut Draft) {
     };
     let more = delta[field].as_str().unwrap_or_default();
     if field == "partial_json" {
-        return draft
-            .calls
-            .iter_mut()
-            .rfind(|call| call.index == index)
-            .into_iter()
-            .for_each(|call| call.arguments += more);
+        if let Some(call) = draft.calls.iter_mut().rfind(|call| call.index == index) {
+            call.arguments += more;
+        }
+        return;
     }
     if field == "text" {
         draft.text += more;
@@ -196,7 +205,9 @@ impl Format for Anthropic {
         let reply: Value = parse(json)?;
         let no_content =
             || reply.get("error").map_or(ModelFault::new("the reply has no content"), |it| vendor_fault(it, None));
-        reply["content"].as_array().ok_or_else(no_content)?.iter().for_each(|block| start_block(block, None, draft));
+        for block in reply["content"].as_array().ok_or_else(no_content)? {
+            start_block(block, None, draft);
+        }
         note_ending(&reply["stop_reason"], &reply["usage"], draft);
         Ok(())
     }
@@ -213,5 +224,35 @@ impl Format for Anthropic {
             _ => {}
         }
         Ok(())
+    }
+
+    fn lacks_structured_output(&self, model: &ModelConfig, schema: &Value) -> bool {
+        is_before_4_1(model) || schemas::closed(schema, false).is_none() || schemas::is_recursive(schema)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::providers::samples::after_two_tools;
+
+    #[test]
+    fn an_image_is_inside_its_result() {
+        let body = Anthropic.body(&after_two_tools("claude-sonnet-4-6"), false);
+        let source = json!({ "type": "base64", "media_type": "image/png", "data": "AAAA" });
+        let content = [text_block("the page"), json!({ "type": "image", "source": source })];
+        let results = [
+            json!({ "type": "tool_result", "tool_use_id": "c1", "content": content }),
+            json!({ "type": "tool_result", "tool_use_id": "c2", "content": "7" }),
+        ];
+        assert_eq!(body["messages"][2], json!({ "role": "user", "content": results }));
+    }
+
+    #[test]
+    fn cached_input_counts_once_as_prompt_tokens() {
+        let mut draft = Draft::default();
+        note_ending(&Value::Null, &json!({ "input_tokens": 5, "cache_read_input_tokens": 100 }), &mut draft);
+        note_ending(&json!("end_turn"), &json!({ "output_tokens": 3, "cache_read_input_tokens": 100 }), &mut draft);
+        assert_eq!((draft.usage.prompt_tokens, draft.usage.completion_tokens), (105, 3));
     }
 }

@@ -1,6 +1,5 @@
 //! A reply as it is read, whole or event by event.
 
-use super::Parsed;
 use crate::{
     ModelFault,
     model::{Reply, ToolCall, finish, no_arguments},
@@ -9,6 +8,8 @@ use crate::{
 use kit_util::{id, json, text::clip};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+pub type Parsed<T = ()> = Result<T, ModelFault>;
 
 #[derive(Default)]
 pub struct DraftCall {
@@ -86,7 +87,7 @@ pub fn extend(field: &mut Value, more: &str) {
     }
 }
 
-/// Reads the `error` value of any of the three formats. `status` is the response's, unless that was a success.
+/// Reads the `error` value of any of the formats. `status` is the response's, unless that was a success.
 pub fn vendor_fault(error: &Value, status: Option<u16>) -> ModelFault {
     let kind = error["type"].as_str().or(error["status"].as_str());
     let implied = match kind {

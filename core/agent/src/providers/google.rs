@@ -1,27 +1,34 @@
 //! Gemini's `generateContent`.
 
 use super::{
-    Format, Parsed,
-    draft::{Draft, DraftCall, Progress, extend, parse, vendor_fault},
+    draft::{Draft, DraftCall, Parsed, Progress, extend, parse, vendor_fault},
     schemas::gemini_field,
     turns::{alternate, system_text, without_nulls},
+    vendor::{Format, Vendor},
 };
 use crate::{
     ModelFault,
     model::{ModelMessage, Prompt, ToolSpec, finish},
-    records::{Role, TokenUsage},
+    records::{Attachment, Role, TokenUsage},
 };
-use kit_util::json;
-use kit_util::json::whole_number;
+use kit_util::json::{self, whole_number};
 use serde_json::{Value, json};
 
 const DATA: &str = "google";
 /// Gemini's documented stand-in for calls that another model made.
 const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
 
-pub struct Google;
+pub const VENDOR: Vendor = Vendor {
+    name: "google",
+    variable_prefix: "GOOGLE_GENERATIVE_AI",
+    default_url: "https://generativelanguage.googleapis.com/v1beta",
+    format: &Google,
+    refuses_temperature: |_| false,
+};
 
-/// These models neither check signatures nor take a response schema together with tools.
+struct Google;
+
+/// These models check no signatures, and take neither a response schema with tools nor images inside a result.
 fn is_before_3(model: &str) -> bool {
     ["gemini-1", "gemini-2"].iter().any(|family| model.contains(family))
 }
@@ -43,27 +50,40 @@ fn fits_a_double(value: &Value) -> bool {
     }
 }
 
+fn attachment_part(attachment: &Attachment) -> Value {
+    json!({ "inlineData": { "mimeType": attachment.media_type, "data": attachment.data } })
+}
+
+/// Text that Gemini would read as another number, such as `1.10`, stays text. So does a `$ref`, which it follows.
+fn response_of(text: &str) -> Value {
+    let is_faithful =
+        |parsed: &Value| json::to_string(parsed) == text && fits_a_double(parsed) && !text.contains("\"$ref\"");
+    let result = serde_json::from_str(text).ok().filter(is_faithful).unwrap_or_else(|| json!(text));
+    if result.is_object() { result } else { json!({ "output": result }) }
+}
+
+fn result_parts(message: &ModelMessage, prompt: &Prompt) -> Vec<Value> {
+    // Only an id that Gemini gave goes back to it.
+    let mut sent = prompt.messages.iter().filter_map(own_parts).flatten().map(|part| &part["functionCall"]["id"]);
+    let id = message.tool_call_id.as_ref().filter(|id| sent.any(|it| it == *id));
+    let mut result =
+        without_nulls(json!({ "id": id, "name": message.tool_name, "response": response_of(&message.content) }));
+    let mut parts: Vec<_> = message.attachments().iter().map(attachment_part).collect();
+    if !parts.is_empty() && !is_before_3(&prompt.model.name) {
+        result["parts"] = std::mem::take(&mut parts).into();
+    }
+    parts.insert(0, json!({ "functionResponse": result }));
+    parts
+}
+
 fn parts_of(message: &ModelMessage, prompt: &Prompt) -> Vec<Value> {
     if message.role == Role::Tool {
-        // Text that Gemini would read as another number, such as `1.10`, stays text. So does a `$ref`, which it follows.
-        let is_faithful = |parsed: &Value| {
-            json::to_string(parsed) == message.content && fits_a_double(parsed) && !message.content.contains("\"$ref\"")
-        };
-        let result =
-            serde_json::from_str(&message.content).ok().filter(is_faithful).unwrap_or_else(|| json!(message.content));
-        let response = if result.is_object() { result } else { json!({ "output": result }) };
-        // Only an id that Gemini gave goes back to it.
-        let mut sent = prompt.messages.iter().filter_map(own_parts).flatten().map(|part| &part["functionCall"]["id"]);
-        let id = message.tool_call_id.as_ref().filter(|id| sent.any(|it| it == *id));
-        return vec![
-            json!({ "functionResponse": without_nulls(json!({ "id": id, "name": message.tool_name, "response": response })) }),
-        ];
+        return result_parts(message, prompt);
     }
     if let Some(parts) = own_parts(message) {
         return parts.clone();
     }
-    let attachments = message.attachments.iter().flatten();
-    let attachments = attachments.map(|it| json!({ "inlineData": { "mimeType": it.media_type, "data": it.data } }));
+    let attachments = message.attachments().iter().map(attachment_part);
     let calls = message.calls().iter().enumerate().map(|(at, call)| {
         let signature = (at == 0 && !is_before_3(&prompt.model.name)).then_some(FOREIGN_SIGNATURE);
         without_nulls(
@@ -164,7 +184,9 @@ impl Format for Google {
             };
         }
         let candidate = &reply["candidates"][0];
-        candidate["content"]["parts"].as_array().into_iter().flatten().for_each(|part| add_part(part, draft));
+        for part in candidate["content"]["parts"].as_array().into_iter().flatten() {
+            add_part(part, draft);
+        }
         let reason = match candidate["finishReason"].as_str() {
             _ if reply["promptFeedback"]["blockReason"].is_string() => finish::CONTENT_FILTER,
             None => return Ok(()),
@@ -187,5 +209,31 @@ impl Format for Google {
         };
         (draft.finish_reason, draft.progress) = (Some(reason), Progress::Whole);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::providers::samples::after_two_tools;
+
+    #[test]
+    fn an_image_is_inside_its_result_or_for_older_models_beside_it() {
+        let results = |model| Google.body(&after_two_tools(model), false)["contents"][2]["parts"].take();
+        let result =
+            |output: Value| json!({ "functionResponse": { "name": "look", "response": { "output": output } } });
+        let (mut first, second) = (result(json!("the page")), result(json!(7)));
+        let image = json!({ "inlineData": { "mimeType": "image/png", "data": "AAAA" } });
+        assert_eq!(results("gemini-2.5-flash"), json!([first, image, second]));
+        first["functionResponse"]["parts"] = json!([image]);
+        assert_eq!(results("gemini-3-pro"), json!([first, second]));
+    }
+
+    #[test]
+    fn a_result_is_parsed_only_where_that_loses_nothing() {
+        assert_eq!(response_of(r#"{"n":1}"#), json!({ "n": 1 }));
+        for text in ["1.10", "9007199254740993", r##"{"$ref":"#"}"##] {
+            assert_eq!(response_of(text), json!({ "output": text }));
+        }
     }
 }

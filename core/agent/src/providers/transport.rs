@@ -1,8 +1,8 @@
 //! Sends one request, and reads its reply within the limits of time and size.
 
 use super::{
-    Format, Parsed,
-    draft::{Draft, Progress, vendor_fault},
+    draft::{Draft, Parsed, Progress, vendor_fault},
+    vendor::Format,
 };
 use crate::{
     MAX_REPLY_BYTES, ModelFault,
@@ -30,25 +30,27 @@ pub struct Endpoint {
     pub base_url: String,
     pub key: Option<String>,
     pub headers: HashMap<String, String>,
-    pub patience: Duration,
+    pub idle_timeout: Duration,
 }
 
 fn merge(into: &mut Value, from: &Value) {
     match from {
         Value::Object(fields) if into.is_object() => {
-            fields.iter().for_each(|(key, value)| merge(&mut into[key], value))
+            for (key, value) in fields {
+                merge(&mut into[key], value);
+            }
         }
         other => *into = other.clone(),
     }
 }
 
-fn broken(error: reqwest::Error) -> ModelFault {
+fn network_fault(error: reqwest::Error) -> ModelFault {
     ModelFault::transient(http::explain(&error.without_url()))
 }
 
 impl Endpoint {
-    fn silence(&self) -> ModelFault {
-        ModelFault::transient(format!("timed out: nothing was heard for {} ms", self.patience.as_millis()))
+    fn timed_out(&self) -> ModelFault {
+        ModelFault::transient(format!("timed out: nothing was heard for {} ms", self.idle_timeout.as_millis()))
     }
 
     fn request(&self, prompt: &Prompt, is_streamed: bool) -> Parsed<RequestBuilder> {
@@ -82,7 +84,10 @@ impl Endpoint {
 
     fn chunks(&self, response: Response) -> impl Stream<Item = Parsed<Bytes>> {
         stream::try_unfold((response, 0), move |(mut response, size)| async move {
-            let chunk = timeout(self.patience, response.chunk()).await.map_err(|_| self.silence())?.map_err(broken)?;
+            let chunk = timeout(self.idle_timeout, response.chunk())
+                .await
+                .map_err(|_| self.timed_out())?
+                .map_err(network_fault)?;
             let size = size + chunk.as_ref().map_or(0, Bytes::len);
             if size > MAX_REPLY_BYTES {
                 return Err(ModelFault::new(format!("the reply is over the limit of {} MiB", MAX_REPLY_BYTES >> 20)));
@@ -97,8 +102,9 @@ impl Endpoint {
 
     pub async fn exchange(&self, prompt: &Prompt, on_text: Option<OnText<'_>>) -> Parsed<Draft> {
         let sent = self.request(prompt, on_text.is_some())?.send();
-        let response = timeout(self.patience, sent).await.map_err(|_| self.silence())?.map_err(broken)?;
+        let response = timeout(self.idle_timeout, sent).await.map_err(|_| self.timed_out())?.map_err(network_fault)?;
         let status = response.status();
+        tracing::debug!(model = %prompt.model, status = status.as_u16(), "the vendor answered");
         if !status.is_success() {
             let asked = asked_wait(|name| response.headers().get(name)?.to_str().ok());
             let said = self.whole(response).await.unwrap_or_else(|fault| fault.message);
@@ -158,13 +164,16 @@ async fn read_stream(
 
 #[cfg(test)]
 mod tests {
-    use super::{super::*, *};
+    use super::{
+        super::{anthropic, google, openai},
+        *,
+    };
     use futures::executor::block_on;
     use proptest::prelude::*;
 
     const STREAMS: [(&dyn Format, &[&str]); 3] = [
         (
-            &openai::OpenAi { is_vendor: true },
+            openai::VENDOR.format,
             &[
                 r#"{"choices":[{"delta":{"content":"né😀"}}]}"#,
                 r#"{"choices":[{"delta":{"tool_calls":[{"id":"a","function":{"name":"f","arguments":"{\"n\""}}]}}]}"#,
@@ -173,7 +182,7 @@ mod tests {
             ],
         ),
         (
-            &anthropic::Anthropic,
+            anthropic::VENDOR.format,
             &[
                 r#"{"type":"content_block_start","index":0,"content_block":{"type":"text","text":""}}"#,
                 r#"{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"né😀"}}"#,
@@ -183,7 +192,7 @@ mod tests {
             ],
         ),
         (
-            &google::Google,
+            google::VENDOR.format,
             &[
                 r#"{"candidates":[{"content":{"parts":[{"text":"né😀"}]}}]}"#,
                 r#"{"candidates":[{"content":{"parts":[{"functionCall":{"name":"f","args":{"n":1}}}]},"finishReason":"STOP"}]}"#,

@@ -41,3 +41,12 @@ pub fn without_nulls(mut object: Value) -> Value {
     }
     object
 }
+
+#[test]
+fn turns_alternate_and_start_with_the_user() {
+    let roles = [Role::System, Role::Assistant, Role::Tool, Role::User, Role::Assistant];
+    let messages = roles.map(|role| ModelMessage::new(role, role.as_str()));
+    let turns = alternate(&messages, |message| vec![message.content.as_str().into()], |text| text.into());
+    let parts: Value = turns.into_iter().map(|turn| turn.parts).collect();
+    assert_eq!(parts, serde_json::json!([["(no message)"], ["assistant"], ["tool", "user"], ["assistant"]]));
+}

@@ -1,5 +1,5 @@
 use super::{Grant, Kind, ToolOutcome, ToolUse};
-use crate::{AgentError, Caller, InvokeOptions, Result, invocation::new_invocation_id};
+use crate::{AgentError, Caller, InvokeOptions, Result, content::ToolResult, invocation::new_invocation_id};
 use kit_util::json;
 use serde_json::{Value, json};
 
@@ -9,10 +9,12 @@ fn invalid(tool: &str, details: Vec<String>) -> AgentError {
 
 impl Caller {
     /// Fails with a `ValidationError`, a `ToolExecutionError`, or an error that ends the chain.
-    pub(crate) async fn execute(&self, grant: &Grant, call: &ToolUse<'_>) -> Result<Value> {
-        let failed = |cause: AgentError| match cause.ends_chain() {
-            true => cause,
-            false => AgentError::ToolExecutionError { tool_name: call.name.into(), cause: cause.into() },
+    pub(crate) async fn execute(&self, grant: &Grant, call: &ToolUse<'_>) -> Result<ToolResult> {
+        let failed = |cause: AgentError| {
+            if cause.ends_chain() {
+                return cause;
+            }
+            AgentError::ToolExecutionError { tool_name: call.name.into(), cause: Some(cause.into()) }
         };
         if grant.needs_approval {
             match self.unless_cancelled(self.tools.approve(call)).await.map_err(failed)? {
@@ -21,10 +23,14 @@ impl Caller {
                 None => return Err(failed(AgentError::invalid("The call needs approval, and there is no one to ask"))),
             }
         }
+        let unsendable = |why| failed(AgentError::invalid(format!("The tool's result cannot be sent as JSON: {why}")));
         match &grant.tool.kind {
             Kind::Inline => match self.unless_cancelled(self.tools.run(call)).await.map_err(failed)? {
-                ToolOutcome::Output(output) => json::read_javascript(&output)
-                    .map_err(|why| failed(AgentError::invalid(format!("Its result cannot be sent as JSON: {why}")))),
+                ToolOutcome::Output(output) => {
+                    json::read_javascript(&output).map(ToolResult::of_value).map_err(unsendable)
+                }
+                ToolOutcome::Unserialisable(why) => Err(unsendable(why)),
+                ToolOutcome::Parts(parts) => Ok(ToolResult::of_parts(parts)),
                 ToolOutcome::Invalid(details) => Err(invalid(call.name, details)),
             },
             Kind::Mcp(remote) => match remote.violations(call.input) {
@@ -40,7 +46,7 @@ impl Caller {
                 let (depth, parent_span) = (Some(call.depth + 1), call.span);
                 let options = InvokeOptions { depth, parent_span, is_nested: true, ..InvokeOptions::default() };
                 let result = self.invoke(agent_id, input, options).await.map_err(failed)?;
-                Ok(json!({ "output": result.output, "toolCalls": result.tool_calls.len() }))
+                Ok(ToolResult::of_value(json!({ "output": result.output, "toolCalls": result.tool_calls.len() })))
             }
         }
     }
@@ -62,6 +68,6 @@ impl Caller {
             position: Some(0),
             span: None,
         };
-        self.execute(&grant, &call).await
+        Ok(self.execute(&grant, &call).await?.output)
     }
 }

@@ -3,7 +3,7 @@
 mod execute;
 mod resolve;
 
-use crate::{AgentError, Result, mcp::RemoteTool, model::ToolSpec};
+use crate::{AgentError, Result, content::Part, mcp::RemoteTool, model::ToolSpec};
 use async_trait::async_trait;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
@@ -22,6 +22,8 @@ pub(crate) enum Kind {
 pub(crate) struct Tool {
     pub spec: ToolSpec,
     pub kind: Kind,
+    /// The MCP server that it comes from.
+    pub server: Option<String>,
 }
 
 /// A tool as one agent has it.
@@ -33,12 +35,17 @@ pub(crate) struct Grant {
 
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct InlineTool {
     pub name: String,
+    #[serde(default)]
     pub description: String,
+    #[serde(default)]
     #[ts(type = "Record<string, unknown>")]
     pub input_schema: Value,
     pub needs_approval: bool,
+    /// Set where the user's function stands for a tool of this MCP server.
+    pub server: Option<String>,
 }
 
 #[derive(Serialize, TS)]
@@ -77,6 +84,11 @@ pub struct ToolUse<'a> {
 pub enum ToolOutcome {
     /// JSON text.
     Output(String),
+    /// Why the output has no JSON form.
+    Unserialisable(String),
+    /// From a tool that is part of the engine.
+    #[serde(skip)]
+    Parts(Vec<Part>),
     /// What the tool's schema found wrong with the arguments.
     Invalid(Vec<String>),
 }
@@ -110,13 +122,14 @@ pub trait ToolHost: Send + Sync {
 pub struct Registry(Mutex<IndexMap<String, Grant>>);
 
 impl Registry {
-    pub fn register(&self, InlineTool { name, description, input_schema, needs_approval }: InlineTool) -> Result<()> {
+    pub fn register(&self, tool: InlineTool) -> Result<()> {
+        let InlineTool { name, description, input_schema, needs_approval, server } = tool;
         let mut tools = self.0.lock();
         if tools.contains_key(&name) {
             return Err(AgentError::invalid(format!("Tool \"{name}\" is already registered")));
         }
         let spec = ToolSpec { name: name.clone(), description, parameters: input_schema };
-        tools.insert(name, Grant { tool: Tool { spec, kind: Kind::Inline }.into(), needs_approval });
+        tools.insert(name, Grant { tool: Tool { spec, kind: Kind::Inline, server }.into(), needs_approval });
         Ok(())
     }
 
@@ -143,11 +156,7 @@ impl Registry {
         let info = |Grant { tool, .. }: &Grant| ToolInfo {
             name: tool.spec.name.clone(),
             description: tool.spec.description.clone(),
-            source: if let Kind::Mcp(remote) = &tool.kind {
-                format!("mcp:{}", remote.server_name)
-            } else {
-                "inline".into()
-            },
+            source: tool.server.as_ref().map_or_else(|| "inline".into(), |server| format!("mcp:{server}")),
             input_schema: tool.spec.parameters.clone(),
         };
         self.0.lock().values().map(info).collect()

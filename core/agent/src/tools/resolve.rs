@@ -16,7 +16,7 @@ impl Tool {
     pub(super) fn of_remote(remote: Arc<RemoteTool>) -> Self {
         let name = format!("mcp__{}__{}", remote.server_name, remote.name);
         let spec = ToolSpec { name, description: remote.description.clone(), parameters: remote.input_schema.clone() };
-        Self { spec, kind: Kind::Mcp(remote) }
+        Self { spec, server: Some(remote.server_name.clone()), kind: Kind::Mcp(remote) }
     }
 
     fn of_agent(agent: &Agent) -> Self {
@@ -27,7 +27,7 @@ impl Tool {
             description: format!("Ask the agent \"{}\"{about}", agent.name),
             parameters: json!({ "type": "object", "properties": { "input": input }, "required": ["input"] }),
         };
-        Self { spec, kind: Kind::Agent(agent.id.clone()) }
+        Self { spec, kind: Kind::Agent(agent.id.clone()), server: None }
     }
 }
 
@@ -44,7 +44,9 @@ impl Caller {
             let needs_approval = grant.needs_approval;
             grants.entry(grant.tool.spec.name.clone()).or_insert(grant).needs_approval |= needs_approval;
         }
-        grants.values().for_each(|grant| self.runner.tools.note(grant));
+        for grant in grants.values() {
+            self.runner.tools.note(grant);
+        }
         Ok(grants)
     }
 

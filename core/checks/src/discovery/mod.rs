@@ -4,13 +4,14 @@ mod directives;
 mod module;
 mod scan;
 mod schemas;
+mod types;
 mod walk;
+
+pub use types::{Discovery, Search};
 
 use kit_testfile::{Recording, TestFile};
 use kit_util::text;
 use regex::bytes::Regex;
-use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
 use std::{
     collections::{HashMap, HashSet},
     fs::File,
@@ -19,7 +20,7 @@ use std::{
     sync::LazyLock,
     thread,
 };
-use ts_rs::TS;
+use types::{FoundRunner, Problem, RunnerFile};
 
 const DEFAULT_PATTERNS: [&str; 2] = ["src/**/*.ts", "runners/**/*.ts"];
 const RECORDING_PATTERNS: [&str; 2] = ["tests/**/*.md", "runners/**/*.md"];
@@ -28,66 +29,6 @@ const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_SEARCHED_BYTES: u64 = 64 << 20;
 /// The parser recurses, at worst once for each byte. Stack that is not touched costs nothing.
 const STACK_PER_BYTE: usize = 2048;
-
-#[derive(Default, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
-pub struct Search {
-    root: PathBuf,
-    patterns: Option<Vec<String>>,
-    require_directive: bool,
-    /// Finds only these functions, directive or not, and only where their file may give them a schema.
-    names: Option<Vec<String>>,
-}
-
-#[derive(Default, Serialize, TS)]
-pub struct Discovery {
-    patterns: Vec<String>,
-    files: Vec<RunnerFile>,
-    warnings: Vec<Problem>,
-    errors: Vec<Problem>,
-}
-
-#[derive(Debug, Serialize, TS)]
-pub struct RunnerFile {
-    path: String,
-    runners: Vec<FoundRunner>,
-    /// Source text that, appended to the file, exports the schemas that only types name.
-    appendix: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[ts(optional)]
-    recording: Option<Recording>,
-}
-
-#[skip_serializing_none]
-#[derive(Debug, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
-pub struct FoundRunner {
-    name: String,
-    export_name: String,
-    line: usize,
-    description: Option<String>,
-    /// The first of these exports that is a schema is the runner's.
-    schema_exports: Vec<String>,
-    /// Of a recorded test: whether it gives a page a secret or a file.
-    is_private: Option<bool>,
-}
-
-#[skip_serializing_none]
-#[derive(Debug, Serialize, TS)]
-#[ts(optional_fields)]
-pub struct Problem {
-    file: String,
-    line: Option<usize>,
-    message: String,
-}
-
-impl Problem {
-    fn of_file(file: &Path, message: impl ToString) -> Self {
-        Self { file: file.display().to_string(), line: None, message: message.to_string() }
-    }
-}
 
 /// Blocks while it reads.
 pub fn discover(search: &Search) -> Discovery {
@@ -123,6 +64,7 @@ pub fn discover(search: &Search) -> Discovery {
         }
     }
     found.errors.extend(duplicates(&found.files));
+    tracing::debug!(files = found.files.len(), errors = found.errors.len(), "searched for runners");
     found
 }
 

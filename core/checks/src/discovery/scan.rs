@@ -1,9 +1,9 @@
 //! Decides which of one file's functions are runners.
 
 use super::{
-    Discovery, FoundRunner, Problem, RunnerFile, Search,
     directives::{self, DIRECTIVE, Directives},
     module::{ANONYMOUS, Module},
+    types::{Discovery, FoundRunner, Problem, RunnerFile, Search},
 };
 use oxc::{allocator::Allocator, ast::ast::Program, ast_visit::Visit, parser::Parser, span::SourceType};
 use std::{
@@ -54,13 +54,16 @@ pub fn scan(path: &Path, text: &str, search: &Search, found: &mut Discovery) {
         if search.names.as_ref().is_some_and(|wanted| !wanted.iter().any(|it| it == name)) {
             continue;
         }
-        if let Some(at) = function.directive.filter(|_| !function.is_async) {
-            found
-                .errors
-                .push(source.problem(at, format!("\"{name}\" has \"{DIRECTIVE}\" but is not an async function")));
-        } else if !function.is_async || !takes_all && function.directive.is_none() {
+        if !function.is_async {
+            let problem =
+                |at| source.problem(at, format!("\"{name}\" has \"{DIRECTIVE}\" but is not an async function"));
+            found.errors.extend(function.directive.map(problem));
             continue;
-        } else if name == ANONYMOUS {
+        }
+        if !takes_all && function.directive.is_none() {
+            continue;
+        }
+        if name == ANONYMOUS {
             found.warnings.push(source.problem(function.start, "an anonymous default export is skipped: name it"));
         } else if names.insert((name, local)) {
             let private_name = format!("__inputSchema_{}", identifier_of(name));

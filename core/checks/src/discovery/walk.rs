@@ -1,6 +1,6 @@
 //! Expands globs into source files.
 
-use super::Problem;
+use super::types::Problem;
 use globset::{GlobBuilder, GlobMatcher};
 use std::{
     collections::BTreeSet,

@@ -1,4 +1,4 @@
-use crate::{Issue, RunnerError};
+use crate::{Issue, RunnerError, message::INVALID_REQUEST};
 use axum::{
     Json,
     http::{StatusCode, header},
@@ -87,8 +87,8 @@ impl ApiError {
 impl From<Issue> for ApiError {
     fn from(issue: Issue) -> Self {
         let message = match issue.field() {
-            Some(field) => format!("Invalid request: `{field}`: {}", issue.message),
-            None => format!("Invalid request: {}", issue.message),
+            Some(field) => format!("{INVALID_REQUEST}: `{field}`: {}", issue.message),
+            None => format!("{INVALID_REQUEST}: {}", issue.message),
         };
         Code::BadRequest.because(message).with(&json!({ "issues": [issue] }))
     }

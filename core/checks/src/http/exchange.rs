@@ -1,6 +1,6 @@
 //! Passes one request, given as plain data, through a router.
 
-use super::{Access, ApiError, Code};
+use super::{Access, ApiError, Code, Incoming};
 use crate::{Issue, RunnerError};
 use axum::{
     Router,
@@ -8,27 +8,10 @@ use axum::{
     http::{Extensions, Request, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use tower::ServiceExt;
 use ts_rs::TS;
 use url::{Position, Url};
-
-#[derive(Deserialize, TS)]
-#[ts(optional_fields)]
-pub struct Incoming {
-    pub method: String,
-    pub url: String,
-    /// Names are in lower case.
-    pub headers: Vec<(String, String)>,
-    /// The socket's remote address, where the framework tells it.
-    pub peer: Option<String>,
-}
-
-impl Incoming {
-    pub(super) fn header(&self, wanted: &str) -> Option<&str> {
-        self.headers.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.as_str())
-    }
-}
 
 #[derive(Serialize, TS)]
 pub struct Outgoing {
@@ -68,6 +51,7 @@ async fn route(
     *request.extensions_mut() = extensions;
 
     let Ok(response) = router.oneshot(request).await;
+    tracing::debug!(method = incoming.method, path = url.path(), status = response.status().as_u16(), "answered");
     if response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/json")
         || response.status().is_success()
     {

@@ -56,7 +56,7 @@ impl Document {
             let response = &mut responses[code.status().as_str()];
             let codes: Vec<_> = [&response["description"], &json!(code)]
                 .into_iter()
-                .flat_map(Value::as_str)
+                .filter_map(Value::as_str)
                 .map(String::from)
                 .collect();
             *response = json!({ "description": codes.join(", "), "content": self.content::<ApiError>() });

@@ -1,8 +1,8 @@
 use super::{
     Access, AccessOptions, ApiError, Caller, Code, Incoming, Info, InfoOptions, Outgoing, exchange, input_url,
+    limiter::Limiter,
     openapi::{Document, docs_page},
     read_body, refuse_private_runners,
-    turns::Turns,
 };
 use crate::{Batch, Entry, Input, Issue, PageUrl, Report, RunnerError, Runners, Timeout, default_concurrency};
 use axum::{
@@ -63,9 +63,9 @@ struct Service {
     timeout: Timeout,
     max_timeout: Timeout,
     access: Access,
-    turns: Turns,
+    limiter: Limiter,
     /// A stranger needs one of these as well.
-    strangers_turns: Turns,
+    strangers_limiter: Limiter,
 }
 
 /// Serves `/api/runner`.
@@ -83,8 +83,8 @@ impl Api {
             region: options.region.filter(|region| !region.is_empty()),
             timeout: options.timeout.unwrap_or_default(),
             max_timeout: options.max_timeout.unwrap_or(Timeout::from_millis(300_000)),
-            turns: Turns::new(concurrency, |limit| limit),
-            strangers_turns: Turns::new(concurrency, |limit| access.strangers_share(limit)),
+            limiter: Limiter::new(concurrency, |limit| limit),
+            strangers_limiter: Limiter::new(concurrency, |limit| access.strangers_share(limit)),
             access,
         });
         let router = Router::new()
@@ -137,9 +137,9 @@ async fn execute(
         return Err(Issue::new(["input".into()], problem).into());
     }
     let urls = request.urls()?;
-    let strangers_turns = (!caller.is_trusted()).then_some(&service.strangers_turns);
-    let _strangers_place = strangers_turns.map(|turns| turns.admit(size)).transpose()?;
-    let _place = service.turns.admit(size)?;
+    let strangers_limiter = (!caller.is_trusted()).then_some(&service.strangers_limiter);
+    let _strangers_place = strangers_limiter.map(|limiter| limiter.admit(size)).transpose()?;
+    let _place = service.limiter.admit(size)?;
 
     let mut proxy = None;
     if !caller.is_trusted() || request.public_only == Some(true) {
@@ -158,8 +158,8 @@ async fn execute(
         proxy,
     };
     batch.check(&*runners).await?;
-    let _strangers_turn = OptionFuture::from(strangers_turns.map(Turns::wait)).await;
-    let _turn = service.turns.wait().await;
+    let _strangers_turn = OptionFuture::from(strangers_limiter.map(Limiter::wait)).await;
+    let _turn = service.limiter.wait().await;
     Ok(Json(batch.run(&*runners).await))
 }
 
@@ -182,8 +182,14 @@ async fn spec(Extension(runners): Extension<Arc<dyn Runners>>) -> Result<Json<Va
         "description": "The status is 200 even when runners fail, throw or time out.",
         "requestBody": document.body::<ExecuteRequest>(json!({ "url": "https://example.com", "runners": first })),
     });
-    use Code::*;
-    let errors = [BadRequest, InputValidationFailed, TargetNotAllowed, RunnerNotFound, PayloadTooLarge, Busy];
+    let errors = [
+        Code::BadRequest,
+        Code::InputValidationFailed,
+        Code::TargetNotAllowed,
+        Code::RunnerNotFound,
+        Code::PayloadTooLarge,
+        Code::Busy,
+    ];
     document.route::<Report>("post", "/execute", operation, &errors);
     document.route::<Info>("get", "/info", json!({ "operationId": "info", "summary": "List the runners" }), &[]);
     for (name, schema) in runners.input_schemas().await? {

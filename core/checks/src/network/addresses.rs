@@ -110,6 +110,13 @@ mod tests {
         assert!(["10.0.0.0/33", "*.test", "http://app.test"].iter().all(|entry| entry.parse::<Allowance>().is_err()));
     }
 
+    #[test]
+    fn a_name_is_loopback_only_if_it_ends_in_localhost() {
+        let is_loopback = |host: &str| is_loopback_host(&Host::parse(host).unwrap());
+        assert!(["localhost", "app.localhost.", "127.9.0.1", "[::ffff:127.0.0.1]"].into_iter().all(is_loopback));
+        assert!(!["localhost.test", "notlocalhost", "10.0.0.1"].into_iter().any(is_loopback));
+    }
+
     proptest! {
         #[test]
         fn an_ipv4_address_inside_an_ipv6_one_is_judged_as_itself(ip: Ipv4Addr) {

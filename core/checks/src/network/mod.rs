@@ -2,35 +2,17 @@
 
 mod addresses;
 mod proxy;
+mod rule;
 
-use addresses::{Allowance, is_public};
 use futures::{StreamExt, stream};
-use std::{collections::BTreeSet, io, net::SocketAddr, sync::Arc, time::Duration};
-use tokio::{net::lookup_host, sync::OnceCell, time::timeout};
+use rule::Rule;
+use std::{collections::BTreeSet, io, sync::Arc};
+use tokio::sync::OnceCell;
 use url::{Host, Url};
 
 pub use addresses::is_loopback_host;
 
-const LOOKUP_PATIENCE: Duration = Duration::from_secs(5);
 const LOOKUPS_AT_ONCE: usize = 16;
-
-#[derive(Default)]
-struct Rule(Vec<Allowance>);
-
-impl Rule {
-    /// The addresses that may be connected to. One forbidden address among them forbids the host.
-    async fn resolve(&self, host: &Host, port: u16) -> io::Result<Vec<SocketAddr>> {
-        let addresses: Vec<SocketAddr> = match host {
-            Host::Ipv4(ip) => vec![(*ip, port).into()],
-            Host::Ipv6(ip) => vec![(*ip, port).into()],
-            // Browsers send `*.localhost` to loopback whatever DNS says.
-            Host::Domain(_) if is_loopback_host(host) => lookup_host(("localhost", port)).await?.collect(),
-            Host::Domain(name) => timeout(LOOKUP_PATIENCE, lookup_host((name.as_str(), port))).await??.collect(),
-        };
-        let is_allowed = |to: &SocketAddr| is_public(to.ip()) || self.0.iter().any(|entry| entry.covers(host, *to));
-        if addresses.iter().all(is_allowed) { Ok(addresses) } else { Err(io::ErrorKind::PermissionDenied.into()) }
-    }
-}
 
 /// Public addresses, and the private ones that were allowed by name.
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! A SOCKS5 proxy on loopback. It connects to the very addresses that it judged, so DNS cannot change its answer.
 
-use super::Rule;
+use super::rule::Rule;
 use std::{io, net::Ipv4Addr, sync::Arc, time::Duration};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt, copy_bidirectional},

@@ -1,10 +1,10 @@
-use super::RegionsVariable;
+use super::regions::RegionsVariable;
 use crate::{
     Orchestrator,
     types::{Accepted, JobState, RunList, RunRequest, RunStatus, RunSummary},
 };
 use axum::{Extension, Json, extract::State};
-use kit_checks::http::{Code::*, openapi::Document};
+use kit_checks::http::{Code, openapi::Document};
 use schemars::schema_for;
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -25,14 +25,14 @@ pub async fn spec(
     }
     let submit = json!({ "operationId": "submit", "summary": "Submit a run", "requestBody": document.body::<RunRequest>(example) });
     let errors = [
-        BadRequest,
-        InputValidationFailed,
-        TargetNotAllowed,
-        RunnerNotFound,
-        RunAlreadyExists,
-        PayloadTooLarge,
-        Busy,
-        Unavailable,
+        Code::BadRequest,
+        Code::InputValidationFailed,
+        Code::TargetNotAllowed,
+        Code::RunnerNotFound,
+        Code::RunAlreadyExists,
+        Code::PayloadTooLarge,
+        Code::Busy,
+        Code::Unavailable,
     ];
     document.route::<Accepted>("post", "/orchestrator", submit, &errors);
 
@@ -50,14 +50,14 @@ pub async fn spec(
     ];
     let parameters = filters.map(|(name, schema)| json!({ "name": name, "in": "query", "schema": schema }));
     let list = json!({ "operationId": "list", "summary": "List runs, for trusted callers", "parameters": parameters });
-    document.route::<RunList>("get", "/orchestrator", list, &[BadRequest]);
+    document.route::<RunList>("get", "/orchestrator", list, &[Code::BadRequest]);
 
     let of_run = |id: &str, summary: &str| {
         let run_id =
             json!({ "name": "runId", "in": "path", "required": true, "schema": { "type": "string", "minLength": 1 } });
         json!({ "operationId": id, "summary": summary, "parameters": [run_id] })
     };
-    let errors = [BadRequest, RunNotFound];
+    let errors = [Code::BadRequest, Code::RunNotFound];
     document.route::<RunSummary>(
         "get",
         "/orchestrator/{runId}",

@@ -2,46 +2,25 @@
 
 mod document;
 mod pages;
+mod regions;
 mod routes;
 
-use crate::{Orchestrator, options::Regions};
+pub use routes::MAX_BODY_BYTES;
+
+use crate::Orchestrator;
 use axum::{
     Router,
     http::Extensions,
     routing::{get, post},
 };
-use kit_checks::{
-    RunnerError,
-    http::{ApiError, Incoming, Outgoing, exchange, openapi::docs_page},
-};
-use kit_util::json;
+use kit_checks::http::{Incoming, Outgoing, exchange, openapi::docs_page};
+use regions::RegionsVariable;
 use std::sync::Arc;
-
-pub const MAX_BODY_BYTES: usize = 16 << 20;
 
 #[derive(Clone)]
 pub struct Api {
     pub orchestrator: Arc<Orchestrator>,
     router: Router,
-}
-
-/// `PLAYWRIGHT_RUNNERS` as it was when the request came.
-#[derive(Clone)]
-struct RegionsVariable(Option<String>);
-
-impl Orchestrator {
-    /// The error does not quote the variable, whose URLs are not for every caller to see.
-    fn regions(&self, RegionsVariable(variable): RegionsVariable) -> Result<Regions, ApiError> {
-        match (&self.regions, variable.filter(|text| !text.trim().is_empty())) {
-            (Some(regions), _) => Ok(regions.clone()),
-            (None, None) => Ok(Regions::new()),
-            (None, Some(text)) => json::from_javascript(&text).map_err(|_| {
-                let details =
-                    "PLAYWRIGHT_RUNNERS must be a JSON object that maps each region to an http or https URL".into();
-                RunnerError::ExecutionFailed { details }.into()
-            }),
-        }
-    }
 }
 
 impl Api {

@@ -1,4 +1,4 @@
-use super::{MAX_BODY_BYTES, RegionsVariable};
+use super::regions::RegionsVariable;
 use crate::{
     Orchestrator,
     state::{Creation, NewRun},
@@ -19,6 +19,8 @@ use kit_sql::detached;
 use kit_util::id;
 use serde_json::json;
 use std::sync::Arc;
+
+pub const MAX_BODY_BYTES: usize = 16 << 20;
 
 pub(super) type Service = State<Arc<Orchestrator>>;
 type Answer<T> = Result<Json<T>, ApiError>;

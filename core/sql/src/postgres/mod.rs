@@ -8,7 +8,7 @@ mod tls;
 
 pub(crate) use rows::query;
 
-use crate::{ACQUIRE_PATIENCE, Database, Error, Result, Row, SharedProbe, Statement};
+use crate::{ACQUIRE_TIMEOUT, Error, Result, Row, SharedProbe, Statement};
 use sqlx::{
     ConnectOptions, Connection, Executor, PgPool, Postgres, Row as _,
     pool::PoolConnection,
@@ -28,7 +28,7 @@ use url::Url;
 
 /// How long a caller waits for the pool before it asks why.
 const SLOW_ACQUIRE: Duration = Duration::from_millis(500);
-const PROBE_PATIENCE: Duration = Duration::from_secs(1);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(1);
 /// The server is starting or stopping.
 const CANNOT_CONNECT_NOW: &str = "57P03";
 
@@ -46,9 +46,8 @@ struct Preload {
     since: Instant,
 }
 
-impl Database {
-    /// Connects on first use. The error leaves out the URL, which may hold a password.
-    pub fn postgres(url: &str) -> Result<Self> {
+impl Server {
+    pub(crate) fn new(url: &str) -> Result<Self> {
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
             return Err(Error::other("the connection must be a postgres:// URL"));
         }
@@ -57,20 +56,20 @@ impl Database {
         // PgBouncer refuses `extra_float_digits`, which only concerns floats sent as text.
         let options = PgConnectOptions::from_url(&url)?.extra_float_digits(None);
         let preload = Arc::<OnceLock<Preload>>::default();
-        Ok(Self::Postgres(Arc::new(Server {
+        Ok(Self {
             url,
             pool: pool_options(&preload).connect_lazy_with(options),
             is_direct: OnceCell::new(),
             preload,
             connect_error: SharedProbe::new(SLOW_ACQUIRE),
-        })))
+        })
     }
 }
 
 fn pool_options(preload: &Arc<OnceLock<Preload>>) -> PgPoolOptions {
     let (for_new, for_idle) = (preload.clone(), preload.clone());
     PgPoolOptions::new()
-        .acquire_timeout(ACQUIRE_PATIENCE)
+        .acquire_timeout(ACQUIRE_TIMEOUT)
         .after_connect(move |connection, _| {
             let sql = for_new.get().map(|preload| preload.sql);
             Box::pin(async move {
@@ -105,7 +104,7 @@ fn is_down(error: &sqlx::Error) -> bool {
 
 fn no_connection() -> Error {
     Error::other(format!(
-        "no connection was free in {ACQUIRE_PATIENCE:?}: the server is down, or every connection is busy"
+        "no connection was free in {ACQUIRE_TIMEOUT:?}: the server is down, or every connection is busy"
     ))
 }
 
@@ -120,10 +119,11 @@ impl Server {
         let settle = || async {
             let options = tls::configure(PgConnectOptions::clone(&self.pool.connect_options()), &self.url)?;
             let is_direct = starts_own_session(&options).await?;
+            tracing::debug!(is_direct, "connected to PostgreSQL");
             self.pool.set_connect_options(if is_direct { options } else { options.statement_cache_capacity(0) });
             Ok(is_direct)
         };
-        timeout(ACQUIRE_PATIENCE, self.is_direct.get_or_try_init(settle)).await.map_err(|_| no_connection())?.copied()
+        timeout(ACQUIRE_TIMEOUT, self.is_direct.get_or_try_init(settle)).await.map_err(|_| no_connection())?.copied()
     }
 
     /// Has every connection learn the types of this query's columns before it is used.
@@ -162,10 +162,10 @@ impl Server {
         }
     }
 
-    /// Resolves once waiting is pointless. The pool meets a refusal by trying again, in silence, for all its patience.
+    /// Resolves once waiting is pointless. The pool meets a refusal by trying again, in silence, until its timeout.
     async fn outage(&self) -> Error {
         let try_connecting = || async {
-            match timeout(PROBE_PATIENCE, self.pool.connect_options().connect()).await.ok()? {
+            match timeout(PROBE_TIMEOUT, self.pool.connect_options().connect()).await.ok()? {
                 Ok(connection) => connection.close().await.ok().and(None),
                 Err(error) => Some(Arc::new(error)),
             }
@@ -176,6 +176,7 @@ impl Server {
             // A server that only has no room for one more still serves the connections that others will hand back.
             let is_alone = self.pool.size() as usize <= self.pool.num_idle() + 1;
             if is_alone || is_down(&error) {
+                tracing::warn!(is_down = is_down(&error), "cannot connect to PostgreSQL");
                 return Error::other(error);
             }
         }

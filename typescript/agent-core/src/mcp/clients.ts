@@ -1,6 +1,7 @@
+import { fromJson } from "@runner-kit/internal/json";
 import native from "@runner-kit/native";
 import type { MCPServerConfig, RemoteTool, ServerStatus } from "@runner-kit/native/types/agent";
-import { call, task, toJson } from "../engine.js";
+import { argumentJson, call, task } from "../engine.js";
 
 export type MCPServerDetails = ServerStatus;
 export type MCPServerStatus = Omit<ServerStatus, "toolNames">;
@@ -19,7 +20,7 @@ export class MCPClientManager {
   constructor(servers: Record<string, MCPServerConfig> = {}) {
     clients.set(
       this,
-      call(() => new native.McpClients(toJson(servers, "The MCP servers"))),
+      call(() => new native.McpClients(argumentJson(servers, "The MCP servers"))),
     );
   }
 
@@ -34,7 +35,7 @@ export class MCPClientManager {
   }
 
   getAllTools(): MCPTool[] {
-    const tools: RemoteTool[] = JSON.parse(clientsOf(this).tools());
+    const tools = fromJson(clientsOf(this).tools());
     return tools.map((tool) => ({ ...tool, execute: (input) => this.executeTool(tool.serverName, tool.name, input) }));
   }
 
@@ -45,7 +46,7 @@ export class MCPClientManager {
   }
 
   executeTool(server: string, tool: string, input: unknown): Promise<unknown> {
-    return task((tasks) => clientsOf(this).call(tasks, server, tool, toJson(input, "The input")));
+    return task((tasks) => clientsOf(this).call(tasks, server, tool, argumentJson(input, "The input")));
   }
 
   getStatus(): MCPServerStatus[] {
@@ -62,6 +63,6 @@ export class MCPClientManager {
   }
 
   #details(): MCPServerDetails[] {
-    return JSON.parse(clientsOf(this).statuses());
+    return fromJson(clientsOf(this).statuses());
   }
 }

@@ -1,7 +1,7 @@
 import { type MCPTransport, StdioTransport, TransportLink } from "@runner-kit/internal/mcp";
 import type { MCPServerOptions } from "@runner-kit/native/types/agent";
 import { Caller } from "../caller.js";
-import { toJson } from "../engine.js";
+import { argumentJson } from "../engine.js";
 import { keyChecker } from "../keys.js";
 import { partsOf, type Runner } from "../runner.js";
 
@@ -29,14 +29,14 @@ const checkOptionKeys = keyChecker<MCPServerOptions>("the options", { name: true
 /** Offers each of the runner's agents as a tool named `invoke_<id>`. */
 export function createMCPServer(runner: Runner, options: MCPServerOptions = {}): MCPServerHandle {
   checkOptionKeys(options);
-  const [parts, settings] = [partsOf(runner), toJson(options, "The options")];
+  const [parts, settings] = [partsOf(runner), argumentJson(options, "The options")];
   const links = new Set<TransportLink>();
   function attend(transport: MCPTransport, isBackground: boolean): Promise<unknown> {
     const link = new TransportLink(transport);
     const caller = new Caller(parts, {}, { answer: (request) => link.answer(request), isBackground });
     links.add(link);
     return caller
-      .run((engine, tasks, hosted) => engine.serveMcp(tasks, hosted, settings))
+      .run((engine, tasks, callbacks) => engine.serveMcp(tasks, callbacks, settings))
       .finally(() => links.delete(link));
   }
   async function serve(transport: MCPTransport): Promise<void> {

@@ -1,4 +1,5 @@
 // Which of a runner's four stores a method belongs to.
+import { fromJson } from "@runner-kit/internal/json";
 import type { StoreCall } from "@runner-kit/native/types/agent";
 import { definitionJson } from "../definition-json.js";
 import type { AgentStore, ContextStore, LogStore, SessionStore } from "../types.js";
@@ -23,7 +24,7 @@ const CONCERNS = Object.keys(METHODS) as (keyof Stores)[];
 const BUILT_IN = Object.getOwnPropertyDescriptors<object>(EngineStore.prototype);
 
 /** True of a user's own store, and of a bundled one whose methods a subclass or a spy has replaced. */
-export function isHosted(stores: Stores, concern: keyof Stores): boolean {
+export function isCalledBack(stores: Stores, concern: keyof Stores): boolean {
   const store = stores[concern] as unknown as Methods;
   return METHODS[concern].some((method) => store[method] !== BUILT_IN[method]?.value);
 }
@@ -33,7 +34,7 @@ export async function callStore(stores: Stores, { method, args }: StoreCall): Pr
   const store = stores[concern] as unknown as Methods;
   if (typeof store[method] !== "function") throw new Error(`it has no ${method} method`);
   const result = await store[method](...args.map((argument) => argument ?? undefined));
-  if (method === "getAgent") return JSON.parse(definitionJson(result));
+  if (method === "getAgent") return fromJson(definitionJson(result));
   // What a write returns, such as a driver's own result object, need not be JSON.
   return /^(get|list)/.test(method) ? result : null;
 }

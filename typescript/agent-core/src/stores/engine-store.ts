@@ -9,7 +9,7 @@ import type {
   StoreCall,
 } from "@runner-kit/native/types/agent";
 import { definitionJson } from "../definition-json.js";
-import { call, storableId, task, toJson } from "../engine.js";
+import { argumentJson, call, storableId, task } from "../engine.js";
 import { ValidationError } from "../errors.js";
 import { keyChecker } from "../keys.js";
 import type { AgentDefinition, AgentInput, UnifiedStore } from "../types.js";
@@ -24,6 +24,9 @@ const checkFilterKeys = keyChecker<LogFilter>("the filter", {
   offset: true,
 });
 
+type ArgumentsOf<Method extends keyof UnifiedStore> = Parameters<Required<UnifiedStore>[Method]>;
+type ResultOf<Method extends keyof UnifiedStore> = Awaited<ReturnType<Required<UnifiedStore>[Method]>>;
+
 const handles = new WeakMap<object, native.AgentStore>();
 
 export function handleOf(store: object): native.AgentStore | undefined {
@@ -31,7 +34,7 @@ export function handleOf(store: object): native.AgentStore | undefined {
 }
 
 /** An entry and the filter that finds it must spell their ids alike. */
-function withStorableOwners(record: LogFilter | InvocationLog | undefined): unknown {
+function withStorableOwners<Owned extends LogFilter | undefined>(record: Owned): Owned {
   if (typeof record !== "object" || !record) return record;
   return { ...record, agentId: storableId(record.agentId), sessionId: storableId(record.sessionId) };
 }
@@ -53,15 +56,15 @@ export class EngineStore implements UnifiedStore {
     handles.set(this, this.#handle);
   }
 
-  #call<T>(method: StoreCall["method"], ...args: unknown[]): Promise<T> {
-    const start = (tasks: native.Tasks): number =>
-      this.#handle.call(tasks, toJson({ method, args: args.map(storableId) }, `The argument of ${method}`));
-    const result = task<T>(start).finally(() => this.#pending.delete(result));
+  #call<Method extends StoreCall["method"]>(method: Method, ...args: ArgumentsOf<Method>): Promise<ResultOf<Method>> {
+    const request = { method, args: args.map(storableId) } as StoreCall;
+    const started = task((tasks) => this.#handle.call(tasks, argumentJson(request, `The argument of ${method}`)));
+    const result = started.finally(() => this.#pending.delete(result));
     this.#pending.add(result);
     return result;
   }
 
-  async #write(method: StoreCall["method"], ...args: unknown[]): Promise<void> {
+  async #write<Method extends StoreCall["method"]>(method: Method, ...args: ArgumentsOf<Method>): Promise<void> {
     await this.#call(method, ...args);
   }
 
@@ -102,7 +105,7 @@ export class EngineStore implements UnifiedStore {
   }
 
   addContext(contextId: string, entry: Omit<ContextEntry, "contextId"> & { contextId?: string }): Promise<void> {
-    return this.#write("addContext", contextId, entry);
+    return this.#write("addContext", contextId, { ...entry, contextId });
   }
 
   removeContext(contextId: string, invocationId: string): Promise<void> {

@@ -1,16 +1,17 @@
 // `runners run --remote`.
+import { toJson } from "@runner-kit/internal/json";
 import { reportBreakdown, writeReports } from "@runner-kit/internal/reporters";
 import { runTask } from "@runner-kit/internal/task";
 import { columns, paint, plain } from "@runner-kit/internal/terminal";
 import native from "@runner-kit/native";
 import type { Grid, RemoteProgress } from "@runner-kit/native/types/orchestrator";
-import type { RunnerError as Failure, Request, RunnerResult } from "@runner-kit/native/types/runner";
+import type { RunnerResult } from "@runner-kit/native/types/runner";
 import { RunnerConfigError } from "../errors.js";
 import { rebuild } from "../rebuild-error.js";
 import { explain, statusOf } from "./exit.js";
-import type { OpenProject } from "./pool.js";
 import { bareDetails, healNote, showStatus, summaryLine } from "./printer.js";
-import type { RunFlags } from "./run.js";
+import type { OpenProject } from "./project.js";
+import type { RunFlags } from "./run-flags.js";
 
 function table({ regions, rows }: Grid): string {
   const cell = (result: RunnerResult): string =>
@@ -38,12 +39,13 @@ function errorLines({ regions, rows }: Grid): string[] {
 /** Gives the exit status. */
 export async function runRemotely(
   project: OpenProject,
+  url: string,
   names: string[],
   flags: RunFlags,
   signal: AbortSignal,
 ): Promise<number> {
   if (flags.retries) throw new RunnerConfigError("--retries cannot be used with --remote");
-  const settings = { ...flags, names, workers: 1, concurrency: flags.workers, token: process.env.RUNNERS_TOKEN };
+  const remote = toJson({ remote: url, concurrency: flags.workers, token: process.env.RUNNERS_TOKEN });
   let hasStarted = false;
   function notice({ runId, endedJobs, totalJobs }: RemoteProgress): void {
     if (!hasStarted) process.stderr.write(`Submitted ${plain(runId)}\n`);
@@ -52,8 +54,8 @@ export async function runRemotely(
   }
   let grid: Grid;
   try {
-    grid = await runTask<Grid, Request, RemoteProgress, Failure>(
-      (tasks) => native.runRemotely(tasks, project.config, JSON.stringify(settings)),
+    grid = await runTask(
+      (tasks) => native.runRemotely(tasks, project.config, toJson({ ...flags, names, workers: 1 }), remote),
       { answer: project.catalog, notice, rebuild, signal },
     ).finally(() => showStatus(""));
   } catch (error) {

@@ -1,22 +1,15 @@
-import { type Reporter, reportBreakdown, writeReports } from "@runner-kit/internal/reporters";
+import { fromJson, toJson } from "@runner-kit/internal/json";
+import { reportBreakdown, writeReports } from "@runner-kit/internal/reporters";
 import { runTask } from "@runner-kit/internal/task";
 import native from "@runner-kit/native";
-import type { RunnerError as Failure, Flags, Progress, Report, Request } from "@runner-kit/native/types/runner";
+import type { Progress } from "@runner-kit/native/types/runner";
 import { NoRunnersFoundError } from "../errors.js";
 import { rebuild } from "../rebuild-error.js";
 import { exitOnSignals, explain, statusOf } from "./exit.js";
-import { openProject } from "./pool.js";
 import { Printer } from "./printer.js";
+import { openProject } from "./project.js";
 import { runRemotely } from "./remote.js";
-
-export type RunFlags = Omit<Flags, "names" | "workers"> & {
-  workers?: number;
-  config?: string;
-  json?: boolean;
-  exit: boolean;
-  remote?: string;
-  reporter?: Reporter[];
-};
+import type { RunFlags } from "./run-flags.js";
 
 /** Gives the exit status. */
 export async function run(names: string[], flags: RunFlags): Promise<number> {
@@ -30,17 +23,17 @@ export async function run(names: string[], flags: RunFlags): Promise<number> {
 }
 
 async function runAndReport(names: string[], flags: RunFlags, signal: AbortSignal): Promise<number> {
-  // A worker that is being stopped must not hold up its successor.
-  const project = await openProject(flags.config, Number.POSITIVE_INFINITY);
+  const project = await openProject(flags.config);
   const { files, patterns, config, catalog } = project;
   // An orchestrator may know runners that are not here.
-  const namesOthers = flags.remote !== undefined && (names.length || JSON.parse(config).runners?.length);
+  const namesOthers = flags.remote !== undefined && (names.length || fromJson(config).runners?.length);
   if (!files.length && !namesOthers) throw new NoRunnersFoundError(patterns);
-  if (flags.remote !== undefined) return runRemotely(project, names, flags, signal);
+  if (flags.remote !== undefined) return runRemotely(project, flags.remote, names, flags, signal);
   const printer = new Printer(flags.json ?? false);
-  const report = await runTask<Report, Request, Progress, Failure>(
-    (tasks) => native.runCommand(tasks, config, JSON.stringify({ ...flags, names, workers: flags.workers ?? 1 })),
-    { answer: catalog, notice: (progress) => printer.show(progress), rebuild, signal },
+  const report = await runTask(
+    (tasks) =>
+      native.runCommand(tasks, config, toJson({ ...flags, names, workers: flags.workers ?? 1 }), catalog.workers),
+    { answer: catalog, notice: (progress: Progress) => printer.show(progress), rebuild, signal },
   );
   printer.finish(report);
   if (!writeReports(flags.reporter, "Runners", report.results)) return 2;

@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { availableParallelism } from "node:os";
-import type { RunnersConfig } from "../config.js";
+import { fromJson } from "@runner-kit/internal/json";
 import { dashboardAddress, localTokenOf } from "../http/access.js";
 import type { FetchHandler } from "../http/fetch.js";
 import { serveCatalog } from "../http/handler.js";
 import { toNodeListener } from "../http/node-listener.js";
 import { serveOrchestrator } from "../orchestrator/handler.js";
 import { exitOnSignals } from "./exit.js";
-import { openProject } from "./pool.js";
+import { openProject } from "./project.js";
 
 type ServeFlags = { port: number; host: string; region?: string; config?: string; store?: string };
 
@@ -19,7 +19,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const { files, patterns, config, catalog } = await openProject(flags.config, 6 * availableParallelism() + 1);
   // An orchestrator of regions needs no runners of its own.
   if (!files.length) console.warn(`warning: no runners found in ${patterns.join(", ")}`);
-  const { region, timeout }: RunnersConfig = JSON.parse(config);
+  const { region, timeout } = fromJson(config);
   const localToken = localTokenOf(process.cwd());
   const runners = serveCatalog(catalog, {
     region: flags.region ?? (process.env.RUNNER_REGION || region),

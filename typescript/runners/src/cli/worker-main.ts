@@ -1,21 +1,21 @@
 // The inside of a worker process.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
+import { optionsJson } from "@runner-kit/internal/json";
 import { OpenCall } from "@runner-kit/internal/open-call";
-import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { Call, Returned } from "@runner-kit/native/types/runner";
 import { type Catalog, localCatalog } from "../catalog.js";
 import { describeThrown } from "../invoke.js";
+import { lateEvidenceOf } from "../late-evidence.js";
 import { loaderFor, loadRunners } from "../load.js";
 import { hideSecrets } from "../log.js";
-import { partingOf } from "../parting.js";
 import { currentScope, followScopes } from "../scope.js";
 import { explainThrown } from "../thrown.js";
-import type { Farewell, Order, Project, Reply } from "./worker.js";
+import type { Order, Project, Reply, StopReply } from "./worker.js";
 
 /** How long an aborted runner gets to act on its signal. */
-const ABORT_PATIENCE_MS = 200;
+const ABORT_TIMEOUT_MS = 200;
 
 let catalog: Catalog | undefined;
 let active: { call: OpenCall; run?: Call; done: Promise<unknown> } | undefined;
@@ -26,8 +26,8 @@ function addVariables(returned: Partial<Returned> | undefined): void {
   returned.secrets = { passwords: [], addresses: [], ...returned.secrets, variables: native.secretVariables() };
 }
 
-function sayFarewell(farewell: Farewell): Promise<unknown> {
-  return new Promise((sent) => process.send?.({ runnersFarewell: farewell }, undefined, undefined, sent));
+function sendStopReply(stopReply: StopReply): Promise<unknown> {
+  return new Promise((sent) => process.send?.({ runnersStopReply: stopReply }, undefined, undefined, sent));
 }
 
 function send(reply: Reply): void {
@@ -54,12 +54,12 @@ async function load({ files, configPath }: Project): Promise<string> {
 async function stop(wantsEvidence: boolean): Promise<void> {
   const { call, run, done } = { ...active };
   call?.abort();
-  const pending = wantsEvidence && run ? partingOf(run.id) : undefined;
-  if (pending) void sayFarewell({ isTakingEvidence: true });
-  const parting = await pending;
-  addVariables(parting);
-  await sayFarewell({ parting });
-  await Promise.race([done, sleep(ABORT_PATIENCE_MS)]);
+  const pending = wantsEvidence && run ? lateEvidenceOf(run.id) : undefined;
+  if (pending) void sendStopReply({ isTakingEvidence: true });
+  const lateEvidence = await pending;
+  addVariables(lateEvidence);
+  await sendStopReply({ lateEvidence });
+  await Promise.race([done, sleep(ABORT_TIMEOUT_MS)]);
   process.exit(0);
 }
 

@@ -10,7 +10,7 @@ export type AccessOptions = {
   localToken?: string;
 };
 
-export function accessOptions({ token, allowTargets }: AccessOptions): AccessOptions {
+export function accessOptions({ token, allowTargets }: AccessOptions): { token?: string; allowTargets: string[] } {
   return {
     token: token ?? process.env.RUNNERS_TOKEN,
     allowTargets: [allowTargets ?? process.env.RUNNERS_ALLOW_TARGETS ?? []].flat(),

@@ -1,9 +1,11 @@
 // Adapts one of the engine's routers to the Fetch API.
+
 import type { IncomingMessage } from "node:http";
+import { toJson } from "@runner-kit/internal/json";
 import { runTask } from "@runner-kit/internal/task";
 import { messageOf } from "@runner-kit/internal/values";
 import type native from "@runner-kit/native";
-import type { Incoming, Outgoing, Request as RunnerRequest } from "@runner-kit/native/types/runner";
+import type { Incoming, Request as RunnerRequest } from "@runner-kit/native/types/runner";
 import type { Catalog, ParsedInputs } from "../catalog.js";
 import { ExecutionError } from "../errors.js";
 
@@ -43,10 +45,10 @@ export function fetchHandler(api: Pick<native.RunnerApi, "handle" | "maxBodyByte
       const incoming: Incoming = { method, url, headers: [...request.headers], peer: peerOf(request, connection) };
       const content = await readBody(request, maxBodyBytes);
       const parsed: ParsedInputs | undefined = content.length <= MAX_KEPT_BYTES ? new Map() : undefined;
-      const { status, headers, body } = await runTask<Outgoing, RunnerRequest>(
-        (tasks) => api.handle(tasks, JSON.stringify(incoming), content),
-        { answer: (asked, call) => catalog(asked, call, parsed), signal },
-      );
+      const { status, headers, body } = await runTask((tasks) => api.handle(tasks, toJson(incoming), content), {
+        answer: (asked: RunnerRequest, call) => catalog(asked, call, parsed),
+        signal,
+      });
       return new Response(body, { status, headers });
     } catch (error) {
       const { code, message, data } = new ExecutionError(messageOf(error));

@@ -1,5 +1,5 @@
+import { optionsJson } from "@runner-kit/internal/json";
 import { callEngine } from "@runner-kit/internal/task";
-import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { Catalog } from "../catalog.js";
 import { rebuild } from "../rebuild-error.js";
@@ -19,6 +19,6 @@ export type ServeOptions = AccessOptions & {
 
 export function serveCatalog(catalog: Catalog, options: ServeOptions): FetchHandler {
   const settings = optionsJson({ ...options, ...accessOptions(options) });
-  const api = callEngine(() => new native.RunnerApi(settings), rebuild);
+  const api = callEngine(() => new native.RunnerApi(settings, catalog.workers), rebuild);
   return fetchHandler(api, catalog);
 }

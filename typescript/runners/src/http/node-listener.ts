@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { messageOf } from "@runner-kit/internal/values";
+import native from "@runner-kit/native";
 import type { FetchHandler } from "./fetch.js";
 import { bodyOf, disconnectOf } from "./node-exchange.js";
 
@@ -33,7 +34,10 @@ async function respond(handler: FetchHandler, incoming: NodeRequest, outgoing: S
   try {
     request = toRequest(incoming, chunks, disconnectOf(outgoing));
   } catch (error) {
-    response = Response.json({ code: "BAD_REQUEST", message: `Invalid request: ${messageOf(error)}` }, { status: 400 });
+    response = Response.json(
+      { code: "BAD_REQUEST", message: `${native.INVALID_REQUEST}: ${messageOf(error)}` },
+      { status: 400 },
+    );
   }
   response ??= handler(request as Request, { peer: incoming.socket.remoteAddress ?? "unknown" });
   response = await response;

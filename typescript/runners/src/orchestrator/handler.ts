@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
+import { optionsJson } from "@runner-kit/internal/json";
 import { callEngine, holdProcess, runTask, sharedTasks, wake } from "@runner-kit/internal/task";
-import { optionsJson } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { OrchestratorNotice } from "@runner-kit/native/types/orchestrator";
-import type { RunnerError as Failure, Request } from "@runner-kit/native/types/runner";
 import type { Catalog } from "../catalog.js";
 import { type AccessOptions, accessOptions } from "../http/access.js";
 import { type FetchHandler, fetchHandler } from "../http/fetch.js";
@@ -40,7 +39,7 @@ export function serveOrchestrator(catalog: Catalog, options: OrchestratorOptions
     store: store || resolve(".runners/orchestrator.db"),
     ownsFolder: !store,
   });
-  const api = callEngine(() => new native.OrchestratorApi(sharedTasks(), settings), rebuild);
+  const api = callEngine(() => new native.OrchestratorApi(sharedTasks(), settings, catalog.workers), rebuild);
 
   let release: (() => void) | undefined;
   function notice(told: OrchestratorNotice): void {
@@ -50,7 +49,7 @@ export function serveOrchestrator(catalog: Catalog, options: OrchestratorOptions
       release = told.busy ? holdProcess() : undefined;
     }
   }
-  const working = runTask<void, Request, OrchestratorNotice>(() => api.task, {
+  const working = runTask(() => api.task, {
     answer: catalog,
     notice,
     isBackground: true,
@@ -58,16 +57,12 @@ export function serveOrchestrator(catalog: Catalog, options: OrchestratorOptions
     .catch((error: unknown) => console.error(error))
     .finally(() => notice({ busy: false }));
 
-  const router = {
-    maxBodyBytes: api.maxBodyBytes,
-    handle: (tasks: native.Tasks, request: string, body: Uint8Array): number =>
-      api.handle(tasks, request, body, process.env.PLAYWRIGHT_RUNNERS),
-  };
-  const answer = fetchHandler(router, catalog);
+  const handle: native.RunnerApi["handle"] = (...request) => api.handle(...request, process.env.PLAYWRIGHT_RUNNERS);
+  const answer = fetchHandler({ maxBodyBytes: api.maxBodyBytes, handle }, catalog);
   // A script must learn that it has become busy before its request stops holding it.
   const handler: FetchHandler = (request, connection) => answer(request, connection).finally(() => wake(api.task));
   return Object.assign(handler, {
-    ready: (): Promise<void> => runTask<void, never, never, Failure>((tasks) => api.ready(tasks), { rebuild }),
+    ready: (): Promise<void> => runTask((tasks) => api.ready(tasks), { rebuild }),
     close(): Promise<void> {
       api.close();
       return working.finally(holdProcess());

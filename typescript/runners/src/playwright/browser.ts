@@ -10,8 +10,8 @@ import { messageOf } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { Browser } from "playwright-core";
 import { currentScope, Scope, within } from "../scope.js";
+import { tidyAfter } from "./cleanup.js";
 import { holding, scopeContexts } from "./contexts.js";
-import { tidyAfter } from "./janitor.js";
 
 let current: Promise<Browser> | undefined;
 

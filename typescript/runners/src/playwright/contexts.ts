@@ -3,8 +3,8 @@ import { holdProcess } from "@runner-kit/internal/task";
 import native from "@runner-kit/native";
 import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
 import { currentScope } from "../scope.js";
+import { collectEvidence } from "./evidence.js";
 import { notePasswords } from "./passwords.js";
-import { witness } from "./witness.js";
 
 /** The same function, keeping Node alive until it settles. */
 export function holding<Args extends unknown[], T>(work: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
@@ -40,7 +40,7 @@ export function scopeContexts(browser: Browser, isSandboxed: boolean): void {
       await notePasswords(context, passwords);
     }
     // A stranger is not shown the pages.
-    if (scope && !server) scope.witness = witness(context);
+    if (scope && !server) scope.readEvidence = collectEvidence(context);
     if (server) {
       await context.addInitScript(native.WITHOUT_WEBRTC);
       await context.route(/^(?!https?:)/i, (route) => route.abort("accessdenied"));

@@ -20,7 +20,7 @@ export type PlaywrightOptions = {
   waitUntil?: "commit" | "domcontentloaded" | "load" | "networkidle";
 };
 
-const QUIET_PATIENCE_MS = 5000;
+const QUIET_TIMEOUT_MS = 5000;
 const ERROR_RESERVE_MS = 4000;
 const PLAYWRIGHT_TIMEOUT_MS = 30_000;
 
@@ -53,7 +53,7 @@ export async function withPlaywright<TContext extends RunnerContext>(
     const page = await context.newPage();
     await page.goto(url, { waitUntil: options.waitUntil ?? "load" });
     if (!options.waitUntil) {
-      await page.waitForLoadState("networkidle", { timeout: QUIET_PATIENCE_MS }).catch((error: Error) => {
+      await page.waitForLoadState("networkidle", { timeout: QUIET_TIMEOUT_MS }).catch((error: Error) => {
         if (error.name !== "TimeoutError") throw error;
       });
     }

@@ -14,7 +14,7 @@ async function* wholeCharacters(pieces: AsyncIterable<string>): AsyncGenerator<s
   if (held) yield held;
 }
 
-export class HostedProvider {
+export class ProviderCallbacks {
   readonly #streams = new Map<number, { stream: ModelStreamResult; pieces: AsyncIterator<string> }>();
 
   constructor(

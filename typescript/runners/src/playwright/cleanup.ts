@@ -10,12 +10,12 @@ const SCRIPT = `read -r _ || kill -9 "-$0" 2>/dev/null; rm -rf -- "$@" 2>/dev/nu
 export function tidyAfter(chrome: ChildProcess, artifactsDir: string): void {
   const profile = chrome.spawnargs.find((flag) => flag.startsWith(PROFILE_FLAG))?.slice(PROFILE_FLAG.length);
   if (!profile) return;
-  const janitor = spawn("/bin/sh", ["-c", SCRIPT, String(chrome.pid), profile, artifactsDir], {
+  const shell = spawn("/bin/sh", ["-c", SCRIPT, String(chrome.pid), profile, artifactsDir], {
     // A terminal's Ctrl-C must not reach it.
     detached: true,
     stdio: ["pipe", "ignore", "inherit"],
   });
-  janitor.on("error", () => {}).unref();
-  (janitor.stdin as Socket).on("error", () => {}).unref();
-  chrome.once("exit", () => janitor.stdin.end("\n"));
+  shell.on("error", () => {}).unref();
+  (shell.stdin as Socket).on("error", () => {}).unref();
+  chrome.once("exit", () => shell.stdin.end("\n"));
 }

@@ -1,28 +1,32 @@
 //! Chat Completions, as OpenAI and compatible servers speak it.
 
-use super::{
-    Format, Parsed,
-    adapt::wire_name,
-    draft::{Draft, DraftCall, Progress, extend, parse, vendor_fault},
-    schemas,
-    turns::without_nulls,
-};
 use crate::{
     ModelFault,
     model::{ModelMessage, Prompt, finish},
-    records::{Attachment, MediaType, TokenUsage},
+    providers::{
+        adapt::wire_name,
+        draft::{Draft, DraftCall, Parsed, Progress, extend, parse, vendor_fault},
+        schemas,
+        turns::without_nulls,
+        vendor::Format,
+    },
+    records::{Attachment, MediaType, Role, TokenUsage},
 };
 use kit_util::json::whole_number;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::borrow::Cow;
+use std::{borrow::Cow, iter::once};
 
 const DATA: &str = "openai";
 const MAX_CALL_ID: usize = 40;
 
-pub struct OpenAi {
+pub struct Chat {
     /// False for a compatible server.
     pub is_vendor: bool,
+}
+
+fn text_part(text: &str) -> Value {
+    json!({ "type": "text", "text": text })
 }
 
 fn attachment_part(attachment: &Attachment) -> Value {
@@ -35,16 +39,39 @@ fn attachment_part(attachment: &Attachment) -> Value {
     }
 }
 
-impl OpenAi {
+impl Chat {
     fn call_id<'a>(&self, id: &'a str) -> Cow<'a, str> {
         if self.is_vendor && id.len() > MAX_CALL_ID { wire_name(id, MAX_CALL_ID) } else { id.into() }
     }
 
+    /// A tool message holds only text, and nothing may come between a step's results. So a user message follows them
+    /// with their images.
+    fn messages(&self, messages: &[ModelMessage]) -> Value {
+        let mut wire = Vec::new();
+        for group in messages.chunk_by(|one, next| one.role == Role::Tool && next.role == Role::Tool) {
+            wire.extend(group.iter().map(|message| self.message(message)));
+            let images: Vec<_> = group.iter().flat_map(|message| self.images_of_result(message)).collect();
+            if !images.is_empty() {
+                wire.push(json!({ "role": "user", "content": images }));
+            }
+        }
+        wire.into()
+    }
+
+    fn images_of_result(&self, message: &ModelMessage) -> Vec<Value> {
+        if message.role != Role::Tool || message.attachments().is_empty() {
+            return Vec::new();
+        }
+        let id = self.call_id(message.tool_call_id.as_deref().unwrap_or_default());
+        let label = text_part(&format!("From the result of tool call {id}:"));
+        once(label).chain(message.attachments().iter().map(attachment_part)).collect()
+    }
+
     fn message(&self, message: &ModelMessage) -> Value {
         let mut wire = json!({ "role": message.role, "content": message.content });
-        if let Some(attachments) = &message.attachments {
-            let text = json!({ "type": "text", "text": message.content });
-            wire["content"] = [text].into_iter().chain(attachments.iter().map(attachment_part)).collect();
+        if message.role != Role::Tool && message.attachments.is_some() {
+            let attachments = message.attachments().iter().map(attachment_part);
+            wire["content"] = once(text_part(&message.content)).chain(attachments).collect();
         }
         if let Some(id) = &message.tool_call_id {
             wire["tool_call_id"] = self.call_id(id).into();
@@ -166,7 +193,9 @@ fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
         }
         _ => return Err(ModelFault::new("the reply cannot be read: its `content` is neither text nor a list")),
     }
-    delta.reasoning_details.into_iter().flatten().for_each(|piece| add_reasoning(draft, piece));
+    for piece in delta.reasoning_details.unwrap_or_default() {
+        add_reasoning(draft, piece);
+    }
     if let Some(refusal) = delta.refusal.filter(|text| !text.is_empty()) {
         draft.text += &refusal;
         draft.finish_reason = Some(finish::CONTENT_FILTER);
@@ -174,7 +203,9 @@ fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
     if let Some(reasoning) = delta.reasoning_content {
         extend(&mut draft.provider_data[DATA]["reasoning_content"], &reasoning);
     }
-    delta.tool_calls.iter().flatten().for_each(|call| add_call(draft, call, is_whole));
+    for call in delta.tool_calls.iter().flatten() {
+        add_call(draft, call, is_whole);
+    }
     let reason = choice.finish_reason.filter(|reason| !reason.is_empty()).map(|reason| match reason.as_str() {
         "stop" => finish::STOP,
         "length" => finish::LENGTH,
@@ -187,7 +218,7 @@ fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
     Ok(())
 }
 
-impl Format for OpenAi {
+impl Format for Chat {
     fn path(&self, _: &str, _: bool) -> (Vec<String>, Option<&'static str>) {
         (vec!["chat".into(), "completions".into()], None)
     }
@@ -215,7 +246,7 @@ impl Format for OpenAi {
             "stream": is_streamed.then_some(true),
             "stream_options": is_streamed.then(|| json!({ "include_usage": true })),
         }));
-        body["messages"] = prompt.messages.iter().map(|message| self.message(message)).collect();
+        body["messages"] = self.messages(&prompt.messages);
         if !tools.is_empty() {
             body["tools"] = tools.into();
         }
@@ -232,5 +263,33 @@ impl Format for OpenAi {
             return Ok(());
         }
         read(parse(data)?, draft, false)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::providers::samples::after_two_tools;
+
+    #[test]
+    fn images_follow_all_of_a_steps_results() {
+        let body = Chat { is_vendor: true }.body(&after_two_tools("gpt-4o"), false);
+        let image = json!({ "type": "image_url", "image_url": { "url": "data:image/png;base64,AAAA" } });
+        let expected = [
+            json!({ "role": "tool", "content": "the page", "tool_call_id": "c1" }),
+            json!({ "role": "tool", "content": "7", "tool_call_id": "c2" }),
+            json!({ "role": "user", "content": [text_part("From the result of tool call c1:"), image] }),
+        ];
+        assert_eq!(body["messages"].as_array().unwrap()[2..], expected);
+    }
+
+    #[test]
+    fn a_new_id_starts_a_call_even_at_the_same_index() {
+        let mut draft = Draft::default();
+        for (id, arguments) in [("a", "{"), ("", "}"), ("b", "[]")] {
+            add_call(&mut draft, &json!({ "index": 0, "id": id, "function": { "arguments": arguments } }), false);
+        }
+        let calls: Vec<_> = draft.calls.iter().map(|call| (&*call.id, &*call.arguments)).collect();
+        assert_eq!(calls, [("a", "{}"), ("b", "[]")]);
     }
 }

@@ -7,14 +7,14 @@ const MAX_WAITING: usize = 1000;
 /// Of the bodies of all requests that wait or execute.
 const MAX_HELD_BYTES: usize = 64 << 20;
 
-pub struct Turns {
+pub struct Limiter {
     admitted: Semaphore,
     held_bytes: Semaphore,
     executing: Semaphore,
 }
 
-impl Turns {
-    /// `share` gives the part of each limit that these turns cover.
+impl Limiter {
+    /// `share` gives the part of each limit that this limiter covers.
     pub fn new(concurrency: usize, share: impl Fn(usize) -> usize) -> Self {
         Self {
             admitted: Semaphore::new(share(concurrency + MAX_WAITING)),

@@ -1,11 +1,11 @@
 // Keeps what a context's pages did wrong, for the result of a runner that fails.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserContext, Page, Request } from "playwright-core";
-import type { Testimony } from "../scope.js";
+import type { PageEvidence } from "../scope.js";
 
 const KEPT_LINES = 50;
 const KEPT_CHARS = 4000;
-const SCREENSHOT_PATIENCE_MS = 2500;
+const SCREENSHOT_TIMEOUT_MS = 2500;
 
 /** All the text that a picture of a document could show. A password field shows none. */
 const SHOWN_TEXT = `(function read(root) {
@@ -28,13 +28,13 @@ async function picture(page: Page): Promise<{ screenshot: string; shownText: str
   // A frame with no address has not loaded, and would never answer.
   const frames = page.frames().filter((frame) => frame.url());
   const [image, ...texts] = await Promise.all([
-    page.screenshot({ type: "jpeg", quality: 60, timeout: SCREENSHOT_PATIENCE_MS }),
+    page.screenshot({ type: "jpeg", quality: 60, timeout: SCREENSHOT_TIMEOUT_MS }),
     ...frames.map((frame) => frame.evaluate<string>(SHOWN_TEXT)),
   ]);
   return { screenshot: image.toString("base64"), shownText: texts.join("\n") };
 }
 
-export function witness(context: BrowserContext): () => Promise<Testimony> {
+export function collectEvidence(context: BrowserContext): () => Promise<PageEvidence> {
   const [consoleErrors, failedRequests]: [string[], string[]] = [[], []];
   function noteRequest(request: Request, problem?: string): void {
     // A query may hold a token that we do not know of.
@@ -50,7 +50,7 @@ export function witness(context: BrowserContext): () => Promise<Testimony> {
   );
   return async () => {
     const page = context.pages().at(-1);
-    const givingUp = sleep(SCREENSHOT_PATIENCE_MS, undefined, { ref: false });
+    const givingUp = sleep(SCREENSHOT_TIMEOUT_MS, undefined, { ref: false });
     const seen = page && (await Promise.race([picture(page).catch(() => undefined), givingUp]));
     return { evidence: { screenshot: seen?.screenshot, consoleErrors, failedRequests }, shownText: seen?.shownText };
   };

@@ -1,0 +1,56 @@
+use super::request::Request;
+use crate::{
+    ModelFault, Result,
+    model::{ModelProvider, OnText, Prompt, Reply},
+    providers::Environment,
+};
+use async_trait::async_trait;
+use kit_host::{Host, Thrown};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+#[async_trait]
+impl Environment for Host {
+    async fn variables(&self, names: [&str; 2]) -> [Option<String>; 2] {
+        self.call(&Request::Variables { names }).await.unwrap_or_default()
+    }
+}
+
+async fn ask_provider(host: &Host, prompt: &Prompt, on_text: Option<OnText<'_>>) -> std::result::Result<Reply, Thrown> {
+    static LAST_STREAM: AtomicU32 = AtomicU32::new(0);
+    let Some(on_text) = on_text else { return host.call(&Request::Generate { prompt }).await };
+    let stream = LAST_STREAM.fetch_add(1, Ordering::Relaxed);
+    let mut text = String::new();
+    let mut reply: Reply = if host.call(&Request::OpenStream { stream, prompt }).await? {
+        while let Some(piece) = host.call::<Option<String>>(&Request::NextText { stream }).await? {
+            on_text(&piece);
+            text += &piece;
+        }
+        host.call(&Request::StreamResult { stream }).await?
+    } else {
+        host.call(&Request::Generate { prompt }).await?
+    };
+    if text.is_empty() {
+        on_text(&reply.text);
+    } else if reply.text.is_empty() {
+        reply.text = text;
+    }
+    Ok(reply)
+}
+
+#[async_trait]
+impl ModelProvider for Host {
+    async fn generate(&self, prompt: &Prompt, on_text: Option<OnText<'_>>) -> Result<Reply> {
+        ask_provider(self, prompt, on_text).await.map_err(|thrown| {
+            if thrown.is_own == Some(true) {
+                return thrown.into();
+            }
+            let (message, status) = (thrown.message.clone(), thrown.status.and_then(|it| it.try_into().ok()));
+            prompt.model.failed(ModelFault {
+                message,
+                status,
+                cause: Some(Box::new(thrown.into())),
+                ..Default::default()
+            })
+        })
+    }
+}

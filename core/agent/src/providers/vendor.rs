@@ -1,0 +1,30 @@
+//! What a vendor's file provides.
+
+use super::draft::{Draft, Parsed};
+use crate::{definition::ModelConfig, model::Prompt};
+use serde_json::Value;
+
+pub struct Vendor {
+    /// As in an agent's `model.provider`.
+    pub name: &'static str,
+    /// Of its `_API_KEY` and `_BASE_URL` variables.
+    pub variable_prefix: &'static str,
+    pub default_url: &'static str,
+    pub format: &'static dyn Format,
+    pub refuses_temperature: fn(&ModelConfig) -> bool,
+}
+
+/// A wire format.
+pub trait Format: Sync {
+    /// The segments that follow the base URL, and a query.
+    fn path(&self, model: &str, is_streamed: bool) -> (Vec<String>, Option<&'static str>);
+    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)>;
+    fn body(&self, prompt: &Prompt, is_streamed: bool) -> Value;
+    fn read_reply(&self, json: &str, draft: &mut Draft) -> Parsed;
+    fn read_event(&self, data: &str, draft: &mut Draft) -> Parsed;
+
+    /// If so, the model is asked to give its answer by calling a tool.
+    fn lacks_structured_output(&self, _model: &ModelConfig, _schema: &Value) -> bool {
+        false
+    }
+}

@@ -1,0 +1,11 @@
+import type { Reporter } from "@runner-kit/internal/reporters";
+import type { Flags } from "@runner-kit/native/types/runner";
+
+export type RunFlags = Omit<Flags, "names" | "workers"> & {
+  workers?: number;
+  config?: string;
+  json?: boolean;
+  exit: boolean;
+  remote?: string;
+  reporter?: Reporter[];
+};
