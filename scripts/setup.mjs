@@ -1,13 +1,16 @@
 // Takes a machine that has only Node and Rust to a working build with a browser, then runs a command there.
-// Usage: node scripts/setup.mjs [--postgres] [command args...]
+// Usage: node scripts/setup.mjs [--postgres | --quick] [command args...]
+import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { ensureBrowser } from "./setup/browser.mjs";
 import { isInstalled, ROOT, runStep, runToExit } from "./setup/commands.mjs";
 import { ensureDependencies } from "./setup/dependencies.mjs";
 import { ensurePostgres } from "./setup/postgres.mjs";
 
-const wantsPostgres = process.argv[2] === "--postgres";
-const [command, ...args] = process.argv.slice(wantsPostgres ? 3 : 2);
+const FIRST_BUILD = "setup: building the engine for the first time, which takes about 7 minutes on two cores";
+
+const option = process.argv[2]?.startsWith("--") ? process.argv[2] : undefined;
+const [command, ...args] = process.argv.slice(option ? 3 : 2);
 
 try {
   if (!isInstalled("cargo")) {
@@ -16,9 +19,10 @@ try {
     );
   }
   ensureDependencies();
-  runStep("npm", ["run", "--silent", "build"]);
+  if (!existsSync(join(ROOT, "target"))) console.error(FIRST_BUILD);
+  runStep("node", ["scripts/build.mjs", ...(option === "--quick" ? [option] : [])]);
   const CHROME_PATH = await ensureBrowser();
-  if (wantsPostgres) ensurePostgres();
+  if (option === "--postgres") ensurePostgres();
   if (command) {
     const PATH = join(ROOT, "node_modules", ".bin") + delimiter + process.env.PATH;
     process.exitCode = await runToExit(command, args, { PATH, CHROME_PATH });

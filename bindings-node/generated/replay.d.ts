@@ -57,7 +57,11 @@ allowOrigin?: Array<string>,
 /**
  * Gives each test's steps, and what the browser showed if it failed.
  */
-evidence?: boolean, };
+evidence?: boolean, 
+/**
+ * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
+ */
+reset?: string, };
 
 /**
  * A key, or keys that go down in order and come up in reverse: `Enter`, `Control+a`.
@@ -79,7 +83,11 @@ click_count?: number, modifiers?: Array<Modifier>, } & SharedArguments
   | { op: "upload" } & ElementArguments & { locator: Locator } & { files: Array<string>, } & SharedArguments
   | { op: "wait_until" } & ElementArguments & { kind: WaitKind, url?: UrlPattern, js?: string, interval_ms?: number, } & SharedArguments
   | { op: "evaluate" } & { js: string, } & SharedArguments
-  | { op: "navigate" } & { url: string, } & SharedArguments
+  | { op: "navigate" } & { url: string, 
+/**
+ * The HTTP status to expect, where that is 400 or more.
+ */
+status?: number, } & SharedArguments
   | { op: "branch" } & { condition: object, then?: Array<SavedAction>, else?: Array<SavedAction>, } & SharedArguments
   | { op: "check" } & { assertion: string, record?: boolean, } & SharedArguments
   | { op: "see" } & { question: string, record?: boolean, } & SharedArguments
@@ -117,7 +125,19 @@ scope?: Scope, };
 
 export type EndedBy = "continue" | "eof";
 
-export type Envelope = { "type": "agentic_pause" } & Pause | { "type": "agentic_aborted", reason: string, block_index: number, } | { "type": "record_complete" } & Saved | { "type": "self_heal_event", block_index: number, action_index: number, primitive: string, from: Locator, to: Locator, } | { "type": "replay_complete" } & Replayed | { "type": "suite_complete", passed: number, failed: number, healed: number, } | { "type": "stop_browser", project_id: string, stopped: boolean, } | { "type": "runner_error", error: RunnerError, } | Question;
+export type Envelope = { "type": "agentic_pause" } & Pause | { "type": "agentic_aborted", reason: string, block_index: number, } | { "type": "record_complete" } & Saved | { "type": "self_heal_event", block_index: number, action_index: number, primitive: string, from: Locator, to: Locator, 
+/**
+ * The recorded element, in words.
+ */
+was: string, 
+/**
+ * The one that was taken for it.
+ */
+now: string, 
+/**
+ * The evidence that decided.
+ */
+reason: string, } | { "type": "replay_complete" } & Replayed | { "type": "suite_complete", passed: number, failed: number, healed: number, } | { "type": "stop_browser", project_id: string, stopped: boolean, } | { "type": "runner_error", error: RunnerError, } | Question;
 
 export type Evidence = { result?: JsonValue, dialogs?: Array<Dialog>, opened_page?: string, healed?: Heal, page_url?: string, snapshot?: string, };
 
@@ -128,7 +148,7 @@ export type Failure = { class: FailureClass, detail: string, };
 /**
  * Why a step failed. The names are part of the protocol.
  */
-export type FailureClass = "element_not_found" | "element_ambiguous" | "element_not_actionable" | "timeout" | "check_failed" | "check_protocol_error" | "see_protocol_error" | "extract_protocol_error" | "extract_validation_failed" | "pause_aborted" | "interrupted" | "primitive_not_implemented" | "invalid_command" | "evaluate_failed" | "navigation_failed" | "browser_error" | "mcp_error";
+export type FailureClass = "element_not_found" | "element_ambiguous" | "element_not_actionable" | "timeout" | "check_failed" | "effect_failed" | "check_protocol_error" | "see_protocol_error" | "extract_protocol_error" | "extract_validation_failed" | "pause_aborted" | "interrupted" | "primitive_not_implemented" | "invalid_command" | "evaluate_failed" | "navigation_failed" | "browser_error" | "mcp_error";
 
 /**
  * What the browser showed when a check failed.
@@ -139,7 +159,19 @@ export type FailureEvidence = {
  */
 screenshot?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
 
-export type Heal = { from: Locator, to: Locator, };
+export type Heal = { from: Locator, to: Locator, 
+/**
+ * The recorded element, in words.
+ */
+was: string, 
+/**
+ * The one that was taken for it.
+ */
+now: string, 
+/**
+ * The evidence that decided.
+ */
+reason: string, };
 
 export type ImageType = "png" | "jpeg";
 
@@ -176,7 +208,11 @@ allowOrigin?: Array<string>,
 /**
  * Gives each test's steps, and what the browser showed if it failed.
  */
-evidence?: boolean, };
+evidence?: boolean, 
+/**
+ * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
+ */
+reset?: string, };
 
 export type Replayed = { status: Status, name: string, test_case_id: string | null, execution_id: string | null, duration_ms: number, healed: number, blocks: Array<BlockReport>, };
 
@@ -186,7 +222,7 @@ export type RunOptions = {
  */
 testFiles: Array<string>, baseUrl?: string, workers?: number, 
 /**
- * Writes the heals of a passing test back to its file.
+ * Writes the heals and the new evidence of a passing test back to its file.
  */
 update?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, 
 /**
@@ -200,7 +236,11 @@ allowOrigin?: Array<string>,
 /**
  * Gives each test's steps, and what the browser showed if it failed.
  */
-evidence?: boolean, };
+evidence?: boolean, 
+/**
+ * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
+ */
+reset?: string, };
 
 /**
  * Why work could not start.
@@ -212,9 +252,13 @@ export type RunnerError = { "class": "usage_error", "detail": string } | { "clas
  */
 export type Saved = { path: string, name: string, action_count: number, failed_count: number, ended_by: EndedBy, secrets: Array<string>, 
 /**
- * For a model's recording: whether it passed one replay in a fresh browser.
+ * Why it proves nothing, if it was kept only as a draft.
  */
-verified?: boolean, verification_error?: string, };
+draft?: string, 
+/**
+ * Whether it passed one replay in a fresh browser. That is tried for a model's recording, and with `reset`.
+ */
+verified?: boolean, verification?: Verification, verification_error?: string, };
 
 /**
  * With its placeholders still in it.
@@ -223,7 +267,11 @@ export type SavedAction = { primitive: string, args: object, opts?: ActionOption
 /**
  * Where this action's secrets may go, if not to the origin of `base_url`.
  */
-secret_origin?: string, };
+secret_origin?: string, 
+/**
+ * The `id` of its record under `## Evidence`.
+ */
+evidence?: number, };
 
 /**
  * Where to search, from outer to inner.
@@ -237,7 +285,11 @@ export type SharedArguments = { timeout_ms?: number,
 /**
  * Answers a confirm or a prompt that the step opens.
  */
-dialog?: DialogAnswer, };
+dialog?: DialogAnswer, 
+/**
+ * `false` lets the step send other requests than it did when it was recorded.
+ */
+effects?: boolean, };
 
 export type Status = "passed" | "failed" | "skipped";
 
@@ -246,7 +298,7 @@ export type Status = "passed" | "failed" | "skipped";
  */
 export type Timeline = { steps: Array<TimelineStep>, healed: number, };
 
-export type TimelineHeal = { from: string, to: string, };
+export type TimelineHeal = { from: string, to: string, reason?: string, };
 
 export type TimelineStep = { title: string, passed: boolean, startMs: number, durationMs: number, error?: string, heal?: TimelineHeal, };
 
@@ -263,5 +315,10 @@ export type Tone = "heading" | "running" | "passed" | "failed" | "warning" | "pr
 export type UrlPattern = string | { contains: string } | { equals: string } | { regex: string };
 
 export type Verdict = "pass" | "fail" | "error";
+
+/**
+ * What a recording was replayed against.
+ */
+export type Verification = "recorded_traffic" | "live" | "none";
 
 export type WaitKind = "visible" | "hidden" | "attached" | "detached" | "url" | "networkidle" | "custom";

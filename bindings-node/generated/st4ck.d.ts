@@ -16,6 +16,10 @@ allowOrigin?: Array<string>,
 /**
  * Gives each test's steps, and what the browser showed if it failed.
  */
-evidence?: boolean, };
+evidence?: boolean, 
+/**
+ * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
+ */
+reset?: string, };
 
 export type Mode = "qa" | "authoring";

@@ -32,7 +32,11 @@ export async function recorded(before, steps, after = before) {
 }
 
 export function savedBlocks(file) {
-  return JSON.parse(readFileSync(file, "utf8").match(/^```json\n(.*)\n```$/ms)[1]);
+  return JSON.parse(readFileSync(file, "utf8").match(/^```json\n(.*?)\n```$/ms)[1]);
+}
+
+export function savedEvidence(file) {
+  return JSON.parse(readFileSync(file, "utf8").match(/^## Evidence\n\n```json\n(.*?)\n```$/ms)[1]);
 }
 
 export function savedActions(file) {

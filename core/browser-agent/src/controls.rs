@@ -13,9 +13,13 @@ pub struct Controls {
 }
 
 impl Controls {
+    pub fn new(live: Live) -> Self {
+        Self { live, last_view: String::new() }
+    }
+
     /// With what a model is told as it takes over.
     pub async fn open(pause: &Pause, live: Live) -> Result<(Self, String), String> {
-        let mut controls = Self { live, last_view: String::new() };
+        let mut controls = Self::new(live);
         let view = controls.view().await?;
         Ok((controls, format!("Secrets that you may use: {}\n{view}", json::to_string(&pause.secrets))))
     }

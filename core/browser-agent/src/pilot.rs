@@ -45,12 +45,16 @@ pub struct Pilot {
     vendors: Arc<Vendors>,
     max_steps: u32,
     console: Console,
+    /// That of the latest task.
+    conversation: Mutex<Option<Arc<Conversation>>>,
 }
+
+type Conversation = (Caller, Arc<TaskTools>);
 
 /// The tools of one task.
 struct TaskTools {
-    /// None for a question, which is answered with no tools.
-    controls: Option<Mutex<Controls>>,
+    /// Set only while the model has the browser. Kept any longer, its session would keep the run from ending.
+    controls: Mutex<Option<Controls>>,
     max_steps: u32,
     steps: AtomicU32,
     stop: CancellationToken,
@@ -84,8 +88,8 @@ impl ToolHost for TaskTools {
             self.give_up(format!("The agent gave up: {}", call.input["reason"].as_str().unwrap_or("no reason given")))
         } else if self.steps.fetch_add(1, Ordering::Relaxed) >= self.max_steps {
             self.give_up(format!("The agent has used its budget of {} steps; see --max-steps", self.max_steps))
-        } else if let Some(controls) = &self.controls {
-            controls.lock().await.act(call.name, call.input.clone()).await
+        } else if let Some(controls) = self.controls.lock().await.as_mut() {
+            controls.act(call.name, call.input.clone()).await
         } else {
             Err("There are no tools".into())
         };
@@ -106,18 +110,19 @@ impl Pilot {
             vendors: Arc::new(json::decode(json!({ provider: { "baseURL": options.agent_url } }))?),
             max_steps: options.max_steps.map_or(DEFAULT_MAX_STEPS, NonZeroU32::get),
             console,
+            conversation: Mutex::default(),
         })
     }
 
     /// A caller with one agent, "pilot", which has these fields.
-    fn caller(&self, mut agent: Value, controls: Option<Controls>) -> Result<(Caller, Arc<TaskTools>), String> {
+    fn caller(&self, mut agent: Value) -> Result<Conversation, String> {
         let settings = Settings { max_tool_concurrency: Some(NonZeroUsize::MIN), ..Settings::default() };
         let runner = Runner::new(settings, Arc::default());
         (agent["id"], agent["name"], agent["model"]) = (json!("pilot"), json!("pilot"), self.model.clone());
         runner.register(json::decode(agent)?).map_err(|error| error.to_string())?;
         let (store, cancel) = (Arc::new(MemoryStore::default()), self.console.interrupt.child_token());
         let tools = Arc::new(TaskTools {
-            controls: controls.map(Mutex::new),
+            controls: Mutex::default(),
             max_steps: self.max_steps,
             steps: AtomicU32::new(0),
             stop: cancel.clone(),
@@ -136,7 +141,7 @@ impl Pilot {
     }
 
     async fn carry_out(&self, pause: &Pause, live: Live) -> Result<(), String> {
-        let (controls, opening) = Controls::open(pause, live.clone()).await?;
+        let (controls, opening) = Controls::open(pause, live).await?;
         let mut specs = specs::primitives();
         let reason = json!({ "reason": { "type": "string" } });
         specs.push(specs::spec(
@@ -147,7 +152,7 @@ impl Pilot {
         ));
         let tools: Vec<_> = specs.iter().map(|spec| json!({ "type": "inline", "name": spec.name })).collect();
         let prompt = format!("{} When the task is done and asserted, answer with no tool call.", specs::ADVICE);
-        let (caller, tools) = self.caller(json!({ "systemPrompt": prompt, "tools": tools }), Some(controls))?;
+        let (caller, tools) = self.caller(json!({ "systemPrompt": prompt, "tools": tools }))?;
         for spec in specs {
             let (name, description, input_schema) = (spec.name, spec.description, spec.parameters);
             let tool = InlineTool { name, description, input_schema, needs_approval: false, server: None };
@@ -157,7 +162,20 @@ impl Pilot {
         let expected =
             pause.expected_outcome.as_ref().map(|it| format!("Expected outcome: {it}\n")).unwrap_or_default();
         let task = format!("Task: {}\n{expected}{opening}", pause.brief);
-        for input in [task, format!("{NO_ASSERTION}. Assert the outcome now, or call `abort`.")] {
+        let conversation = self.conversation.lock().await.insert(Arc::new((caller, tools))).clone();
+        self.drive(&conversation, task, controls).await
+    }
+
+    async fn drive(&self, conversation: &Conversation, opening: String, controls: Controls) -> Result<(), String> {
+        let (live, (_, tools)) = (controls.live.clone(), conversation);
+        *tools.controls.lock().await = Some(controls);
+        let outcome = self.converse(conversation, opening, &live).await;
+        *tools.controls.lock().await = None;
+        outcome
+    }
+
+    async fn converse(&self, (caller, tools): &Conversation, opening: String, live: &Live) -> Result<(), String> {
+        for input in [opening, format!("{NO_ASSERTION}. Assert the outcome now, or call `abort`.")] {
             let max_steps = NonZeroU32::new(self.max_steps.saturating_add(2));
             let options = InvokeOptions { session_id: Some("task".into()), max_steps, ..InvokeOptions::default() };
             let outcome = caller.invoke("pilot", &input, options).await;
@@ -181,7 +199,7 @@ impl Pilot {
                 schema.clone(),
             ),
         };
-        let (caller, _) = self.caller(json!({ "systemPrompt": JUDGE, "outputSchema": schema }), None)?;
+        let (caller, _) = self.caller(json!({ "systemPrompt": JUDGE, "outputSchema": schema }))?;
         let input = format!("{words}\nPage: {}\n{}", question.request().page_url, question.request().snapshot);
         let result =
             caller.invoke("pilot", &input, InvokeOptions::default()).await.map_err(|error| error.to_string())?;
@@ -219,6 +237,12 @@ impl Parent for Pilot {
 
     async fn take_over(&self, pause: Pause, live: Live) -> Result<EndedBy, Failure> {
         self.or_abort(self.carry_out(&pause, live).await).await.map(|()| EndedBy::Continue)
+    }
+
+    async fn try_again(&self, objection: String, live: Live) -> Result<EndedBy, Failure> {
+        let conversation =
+            self.conversation.lock().await.clone().ok_or_else(|| Class::PauseAborted.because(&objection))?;
+        self.or_abort(self.drive(&conversation, objection, Controls::new(live)).await).await.map(|()| EndedBy::Continue)
     }
 }
 

@@ -64,7 +64,12 @@ impl BrowserTools {
                 &["url", "instruction"],
                 json!({ "url": text, "instruction": text, "name": text }),
             ),
-            spec("finish_recording", "Save the recording, and verify it by one replay.", &[], json!({})),
+            spec(
+                "finish_recording",
+                "Save the recording, and verify it by one replay that does not repeat its writes.",
+                &[],
+                json!({}),
+            ),
             spec("discard_recording", "Close the browser and save nothing.", &[], json!({})),
             spec(
                 "replay",
@@ -164,10 +169,13 @@ impl BrowserTools {
     }
 
     async fn save(&self, state: &mut State) -> Result<String, String> {
-        state.recording.as_ref().ok_or(NOT_RECORDING)?;
-        let unasserted = "End with a `wait_until` that shows the task has succeeded, then finish";
-        let (recorder, _) = state.recording.take_if(|(_, controls)| controls.live.has_asserted()).ok_or(unasserted)?;
-        let saved = recorder.finish(EndedBy::Continue).await.map_err(|error| self.explain(&error))?;
+        let (recorder, controls) = state.recording.as_ref().ok_or(NOT_RECORDING)?;
+        if !controls.live.has_asserted() {
+            return Err("End with a `wait_until` that shows the task has succeeded, then finish".into());
+        }
+        let finished = recorder.finish(EndedBy::Continue).await?;
+        let (recorder, _) = state.recording.take().ok_or(NOT_RECORDING)?;
+        let saved = recorder.save(finished).await.map_err(|error| self.explain(&error))?;
         let is_verified = saved.verified == Some(true);
         let text = json::to_string(&Envelope::RecordComplete(saved));
         if is_verified { Ok(text) } else { Err(text) }

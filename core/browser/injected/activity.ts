@@ -2,6 +2,8 @@
 //
 // Frame and timer ids count up across all worlds of a document. So a gap between two ids of ours
 // shows that the page asked for one, with no need to patch anything that it can see.
+import type { Timers } from "./generated.js";
+import { ASK, STOP, TELL } from "./timer-events.js";
 
 /** Frames never come in a cross-origin frame that is off screen. */
 const FRAME_PATIENCE_MS = 250;
@@ -94,4 +96,21 @@ export async function wholeFrame(element: Element): Promise<void> {
   pageHasTimers = false;
   await frame();
   pageHasTimers = stopWatching() || pageHasTimers;
+}
+
+/** Timers that the page sets from here on are not the doing of the last input. */
+export function endInput(): void {
+  dispatchEvent(new Event(STOP));
+}
+
+/** What `page-timers.ts` knows, if it is there. */
+export function inputTimers(): Timers {
+  let timers: Timers = { longest_fired: 0, pending: [] };
+  const hear = (event: Event): void => {
+    timers = JSON.parse((event as CustomEvent<string>).detail);
+  };
+  addEventListener(TELL, hear);
+  dispatchEvent(new Event(ASK));
+  removeEventListener(TELL, hear);
+  return timers;
 }

@@ -2,13 +2,40 @@
 
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
-export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey", scope: Array<Part>, routes: Array<Locator>, is_acted_on: boolean, } | { "call": "adopt", path: Array<Part>, index: number, intent: Intent, } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
+export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey" } & Survey | { "call": "adopt", index: number, intent: Intent, } | { "call": "route", index: number, scope: Array<Part>, } | { "call": "landmarks", among: Array<string> | null, } | { "call": "timers" } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
 
+/**
+ * An element of the page as it is now.
+ */
 export type Candidate = { identity: Identity, 
 /**
- * Every text that could be its context.
+ * The texts of its row, or else those around it.
  */
-contexts: Array<string>, is_visible: boolean, is_control: boolean, is_editable: boolean, };
+row: Array<string>, 
+/**
+ * The texts of the rows beside its own, if it is in one and they were asked for.
+ */
+other_rows: Array<Array<string>> | null, 
+/**
+ * What stands before and after the locator's text, at each place where that is found.
+ */
+excerpts: Array<[string, string]>, 
+/**
+ * The candidates that it lies inside.
+ */
+holders: Array<number>, 
+/**
+ * Whether the step's locator matches it.
+ */
+is_match: boolean, is_shown: boolean, 
+/**
+ * Drawn, but hidden from assistive technology.
+ */
+is_behind_dialog: boolean, 
+/**
+ * Whether the step could be done to it.
+ */
+is_fit: boolean, is_control: boolean, };
 
 /**
  * An option of a `<select>`. A bare string is its value or else its label.
@@ -20,26 +47,70 @@ export type FieldKind = "text" | "password" | "number" | "picked";
 export type Gesture = "hover" | "click" | "keys";
 
 /**
- * What an element is, and where it belongs.
+ * What tells an element from the others. A property that it lacks is empty, and is not written.
  */
-export type Identity = { role: string, name: string, tag: string, 
+export type Identity = { role?: string, name?: string, tag?: string, type?: string, 
 /**
- * The text of the row, list item or card around it.
+ * Its own text, where that is not its name.
  */
-context?: string, 
-/**
- * The heading or named group that it is under.
- */
-section?: string, text?: string, 
+text?: string, label?: string, title?: string, placeholder?: string, id?: string, 
 /**
  * A form field's `name` attribute.
  */
-field_name?: string, placeholder?: string, };
+field_name?: string, test_id?: string, classes?: Array<string>, 
+/**
+ * Of a link, or of the form that a button sends.
+ */
+destination?: string, 
+/**
+ * The nearest text before it, and the nearest after.
+ */
+beside?: Array<string>, 
+/**
+ * The heading or named group that it is under.
+ */
+section?: string, 
+/**
+ * The ids, landmarks and classes of what holds it, from the inside out.
+ */
+within?: Array<string>, 
+/**
+ * Its left, top, width and height on the page.
+ */
+place?: Array<number>, language?: string, 
+/**
+ * How many others had its tag, role and name.
+ */
+twins?: number, 
+/**
+ * The texts that set its row or card apart. `#` stands for a number that may move.
+ */
+key?: Array<string>, 
+/**
+ * The properties that another element had too, and that so prove nothing.
+ */
+shared?: Array<Mark>, 
+/**
+ * The score, in percent, of the element that was most like it.
+ */
+rival?: number, 
+/**
+ * Whether the locator's text matched as whole words.
+ */
+whole_words?: boolean, 
+/**
+ * Whether that text stood under a negation.
+ */
+negated?: boolean, 
+/**
+ * All of its row's text. Files of 0.1.0 have this in place of `key`.
+ */
+context?: string, };
 
 /**
  * What to make ready, or do, once the element is found.
  */
-export type Intent = { "to": "find" } | { "to": "point", gesture: Gesture, attempt: number, } | { "to": "toggle", checked: boolean, attempt: number, } | { "to": "focus" } | { "to": "fill" } | { "to": "select", choices: Array<Choice>, } | { "to": "upload", count: number, } | { "to": "outline" } | { "to": "identify", is_acted_on: boolean, };
+export type Intent = { "to": "find" } | { "to": "point", gesture: Gesture, attempt: number, } | { "to": "toggle", checked: boolean, attempt: number, } | { "to": "focus" } | { "to": "fill" } | { "to": "select", choices: Array<Choice>, } | { "to": "upload", count: number, } | { "to": "outline" };
 
 /**
  * Where the first event of an input arrived.
@@ -50,11 +121,12 @@ export type Locator = { by: By, value: string, options?: LocatorOptions, index?:
 
 export type LocatorOptions = { name?: string, exact?: boolean, checked?: boolean, disabled?: boolean, expanded?: boolean, level?: number, pressed?: boolean, selected?: boolean, };
 
-export type Look = { "outcome": "frame", used: number, visible: boolean, } | { "outcome": "missing", part: number, } | { "outcome": "ambiguous", part: number, count: number, first: Array<string>, } | { "outcome": "no_option", wanted: string, present: Array<string>, } | { "outcome": "blocked", reason: string, } | { "outcome": "unfit", reason: string, } | { "outcome": "invalid", reason: string, } | { "outcome": "moving", element: string, } | { "outcome": "replaced" } | { "outcome": "closing" } | { "outcome": "found", element: string, visible: boolean, } | { "outcome": "field", kind: FieldKind, origin: string, } | { "outcome": "outline", nodes: Array<OutlineNode>, } | { "outcome": "ready", point?: Point, } | { "outcome": "identified", target: Identity, fallbacks: Array<Locator>, } | { "outcome": "surveyed", candidates: Array<Candidate>, 
+export type Look = { "outcome": "frame", used: number, visible: boolean, } | { "outcome": "missing", part: number, } | { "outcome": "ambiguous", part: number, count: number, first: Array<string>, is_any_shown: boolean, } | { "outcome": "no_option", wanted: string, present: Array<string>, } | { "outcome": "blocked", reason: string, } | { "outcome": "unfit", reason: string, } | { "outcome": "invalid", reason: string, } | { "outcome": "moving", element: string, } | { "outcome": "replaced" } | { "outcome": "closing" } | { "outcome": "found", element: string, visible: boolean, } | { "outcome": "field", kind: FieldKind, origin: string, } | { "outcome": "outline", nodes: Array<OutlineNode>, } | { "outcome": "ready", point?: Point, } | { "outcome": "surveyed", candidates: Array<Candidate>, match_count: number, } | { "outcome": "route", locator: Locator, } | { "outcome": "texts", texts: Array<string>, } | { "outcome": "timers" } & Timers | { "outcome": "done" };
+
 /**
- * For each route, positions among the candidates.
+ * A property that, if no other element has it, says which element this is.
  */
-matches: Array<Array<number>>, } | { "outcome": "done" };
+export type Mark = "test_id" | "id" | "field_name" | "destination" | "classes";
 
 export type OutlineNode = { "kind": "text", depth: number, text: string, } | { "kind": "frame", depth: number, index: number, } | { "kind": "element", depth: number, role: string, name: string, states: Array<string>, properties: Array<[string, string]>, };
 
@@ -64,3 +136,30 @@ export type OutlineNode = { "kind": "text", depth: number, text: string, } | { "
 export type Part = string | Locator;
 
 export type Point = { x: number, y: number, };
+
+/**
+ * What the element is wanted for.
+ */
+export type Purpose = "point" | "type" | "choose" | "toggle" | "upload" | "wait";
+
+/**
+ * Asks for what a path matches, described.
+ */
+export type Survey = { path: Array<Part>, purpose: Purpose, 
+/**
+ * Adds the other elements that could be this one.
+ */
+like: Identity | null, describes_rows: boolean, };
+
+/**
+ * The short timers that input has started.
+ */
+export type Timers = { 
+/**
+ * The longest delay among those that have fired since the last time of asking.
+ */
+longest_fired: number, 
+/**
+ * The delay of each other one, and the time that it has left.
+ */
+pending: Array<[number, number]>, };

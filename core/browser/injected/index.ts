@@ -1,6 +1,6 @@
 // Runs in an isolated world of every document, and answers the engine's calls.
-import { frame, frameCount, tasks, wantsFrame, watchChanges } from "./activity.js";
-import { nameOf, withAriaCache } from "./aria.js";
+import { endInput, frame, frameCount, inputTimers, tasks, wantsFrame, watchChanges } from "./activity.js";
+import { withAriaCache } from "./aria.js";
 import { describe } from "./dom.js";
 import {
   clearFiles,
@@ -13,15 +13,17 @@ import {
   select,
   setPicked,
 } from "./forms.js";
-import type { Call, Intent, Look, Part } from "./generated.js";
+import type { Call, Intent, Look, Part, Survey } from "./generated.js";
 import { listen, lower, raise } from "./guard.js";
-import { identify, survey } from "./identity.js";
 import { locate } from "./locate.js";
 import { outline } from "./outline.js";
 import { approach, passThrough, reveal } from "./pointer.js";
 import { blocked, ifHidden } from "./refusal.js";
+import { routeTo } from "./routes.js";
+import { ROWS } from "./rows.js";
 import { type Sample, watchAcrossFrame } from "./stillness.js";
-import { recordOf } from "./surroundings.js";
+import { landmarks, shownAmong } from "./surroundings.js";
+import { survey } from "./survey.js";
 
 /** What the latest look found. Later calls of the same step refer to it. */
 let held: Element[] = [];
@@ -32,7 +34,7 @@ let stopWatching: (() => boolean) | undefined;
 const READY: Look = { outcome: "ready" };
 const REPLACED: Look = { outcome: "replaced" };
 
-function prepare(element: Element, path: Part[], intent: Intent, earlier?: Sample): Look | Promise<Look> {
+function prepare(element: Element, intent: Intent, earlier?: Sample): Look | Promise<Look> {
   switch (intent.to) {
     case "find":
       return { outcome: "found", element: describe(element), visible: !ifHidden(element) };
@@ -51,8 +53,6 @@ function prepare(element: Element, path: Part[], intent: Intent, earlier?: Sampl
     case "upload":
       held = [controlOf(element)];
       return ifNoFileInput(element, intent.count) ?? (intent.count ? READY : clearFiles(element));
-    case "identify":
-      return identify(element, path.slice(0, -1), intent.is_acted_on);
     case "outline": {
       const { nodes, frames } = outline(element);
       held = frames;
@@ -74,30 +74,41 @@ async function look(path: Part[], intent: Intent): Promise<Look> {
   const { element } = located;
   held = [element];
   if (located.outcome === "frame") {
-    if (intent.to === "find" || intent.to === "outline" || intent.to === "identify")
+    if (intent.to === "find" || intent.to === "outline")
       return { outcome: "frame", used: located.used, visible: !ifHidden(element) };
     reveal(element);
     return (intent.to !== "upload" && ifHidden(element)) || { outcome: "frame", used: located.used, visible: true };
   }
   const framesBefore = frameCount();
-  const result = await prepare(element, path, intent, earlier);
+  const result = await prepare(element, intent, earlier);
   return frameCount() === framesBefore || isStillMatched(path, element) ? result : REPLACED;
 }
 
-/** The text is compared too, since a list may reuse its elements for other records. */
-async function adopt(path: Part[], index: number, intent: Intent): Promise<Look> {
-  const { element, around } = surveyed[index] ?? {};
-  const isStillRight = (it: Element) =>
-    it.isConnected && locate(path).outcome === "missing" && textAround(it) === around;
+/** Frames and scopes that are missing are left to an ordinary look, which explains them. */
+function surveyFor(request: Survey): Look {
+  const located = locate(request.path);
+  const isLast = "part" in located && located.part === request.path.length - 1;
+  if (located.outcome !== "element" && !isLast) return READY;
+  const { look, elements } = survey(request);
+  surveyed = elements.map((element) => ({ element, around: textAround(element) }));
+  return look;
+}
+
+async function adopt(index: number, intent: Intent): Promise<Look> {
+  const [{ element, around } = {}, earlier] = [surveyed[index], nextTarget];
+  nextTarget = undefined;
+  const isStillRight = (it: Element) => it.isConnected && textAround(it) === around;
   if (!element || !isStillRight(element)) return REPLACED;
   held = [element];
   const framesBefore = frameCount();
-  const result = await prepare(element, path, intent);
+  const result = await prepare(element, intent, earlier);
   return frameCount() === framesBefore || isStillRight(element) ? result : REPLACED;
 }
 
+/** A list may reuse its elements for other records. A clock that ticks there makes no other record. */
 function textAround(element: Element): string {
-  return withAriaCache(() => `${recordOf(element)?.context} ${nameOf(element)}`);
+  const text = `${element.getAttribute("aria-label")} ${(element.closest(ROWS) ?? element).textContent}`;
+  return text.slice(0, 500).replace(/\d+:\d+(:\d+)?|\d+ ?(s|ms|seconds?)\b/g, "");
 }
 
 /** Lets the page finish with an input. Noting where the next step's element is saves that step a frame. */
@@ -112,6 +123,7 @@ async function settle(alwaysFrame: boolean, next: Part[] | null): Promise<Look> 
     if (located?.outcome === "element") nextTarget = await watchAcrossFrame(located.element);
     else await frame();
   }
+  endInput();
   return closed ? { outcome: "closing" } : READY;
 }
 
@@ -129,13 +141,18 @@ function answer(call: Call): Look | Promise<Look> {
   switch (call.call) {
     case "look":
       return look(call.path, call.intent);
-    case "survey": {
-      const { look, elements } = survey(call.scope, call.routes, call.is_acted_on);
-      surveyed = elements.map((element) => ({ element, around: textAround(element) }));
-      return look;
-    }
+    case "survey":
+      return surveyFor(call);
     case "adopt":
-      return adopt(call.path, call.index, call.intent);
+      return adopt(call.index, call.intent);
+    case "route": {
+      const { element } = surveyed[call.index] ?? {};
+      return element ? { outcome: "route", locator: withAriaCache(() => routeTo(element, call.scope)) } : REPLACED;
+    }
+    case "landmarks":
+      return { outcome: "texts", texts: withAriaCache(() => (call.among ? shownAmong(call.among) : landmarks())) };
+    case "timers":
+      return tasks().then(() => ({ outcome: "timers", ...inputTimers() }));
     case "pass_through":
       return element ? passThrough(element, call.point) : REPLACED;
     case "set_picked":

@@ -28,12 +28,14 @@ export function locate(path: Part[]): Located {
     } catch (error) {
       return { outcome: "invalid", reason: String((error as Error).message).split("\n")[0] ?? "" };
     }
+    const isLast = index === path.length - 1;
+    if (isLast) matches = withoutHiddenTwins(matches);
     const [element] = matches;
     if (!element) return { outcome: "missing", part: index };
-    const isLast = index === path.length - 1;
     if (isLast || matches.some(isFrame)) {
       if (matches.length > 1) {
-        return { outcome: "ambiguous", part: index, count: matches.length, first: matches.slice(0, 4).map(describe) };
+        const [first, is_any_shown] = [matches.slice(0, 4).map(describe), !isLast || matches.some(isElementVisible)];
+        return { outcome: "ambiguous", part: index, count: matches.length, first, is_any_shown };
       }
       return isLast ? { outcome: "element", element } : { outcome: "frame", element, used: index + 1 };
     }
@@ -42,13 +44,20 @@ export function locate(path: Part[]): Located {
   return { outcome: "element", element: document.body ?? document.documentElement };
 }
 
-/** All that a locator matches inside scopes of this document. A selector that is not valid matches nothing. */
-export function matchesIn(scope: Part[], locator: Locator): Element[] {
+/** A hidden twin does not make a visible match ambiguous. */
+export function withoutHiddenTwins(matches: Element[]): Element[] {
+  const shown = matches.length > 1 ? matches.filter(isElementVisible) : matches;
+  return shown.length ? shown : matches;
+}
+
+export function rootsOf(scope: Part[]): Root[] {
+  return scope.reduce<Root[]>((roots, part) => matchPart(part, roots), [document]);
+}
+
+/** All that a part matches inside scopes of this document. A selector that is not valid matches nothing. */
+export function matchesIn(scope: Part[], part: Part): Element[] {
   try {
-    return matchPart(
-      locator,
-      scope.reduce<Root[]>((roots, part) => matchPart(part, roots), [document]),
-    );
+    return matchPart(part, rootsOf(scope));
   } catch {
     return [];
   }

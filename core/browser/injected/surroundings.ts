@@ -1,111 +1,96 @@
-// Which record and which section of the page an element belongs to.
-import { nameOf, roleOf } from "./aria.js";
+// What lies around an element, and what shows that a page is still the same page.
+import { isElementVisible } from "ivya/utils";
+import { isHiddenFromAria, nameOf, roleOf } from "./aria.js";
 import { collapse, descendants, holds, selfAndAncestors } from "./dom.js";
+import { matchesIn } from "./locate.js";
+import { ROWS } from "./rows.js";
+import { abridged, textsIn } from "./text.js";
 
-const RECORDS = "tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]";
-const MENUS = "nav, menu, [role=navigation], [role=menu], [role=menubar], [role=tablist]";
-const BUTTONS = "button, input, select, textarea, summary, [role=button], [role=checkbox], [role=switch]";
+const HEADINGS = "h2, h3, h4, h5, h6";
 const SECTIONS = "form, fieldset, section, article, dialog, nav, aside, tr, li, [role=dialog], [role=group]";
 const NAMED_ROLES = ["form", "group", "region", "dialog", "alertdialog", "radiogroup", "tabpanel", "search", "table"];
 const LANDMARK_ROLES = ["banner", "navigation", "complementary", "contentinfo"];
-const CARD_CLASS = /(^|[-_])(card|tile)$|^(list-)?(group-)?item$/i;
+const FRAME_OF_PAGE = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
+const SIGNS = `h1, ${HEADINGS}, [role=heading], th, legend, label, button, a, summary, [role=button], [role=tab], p, li`;
+const MOST_HOLDERS = 6;
 
-const SHOWN_CHARS = 200;
-/** An ancestor with more text than this is a page, not a record. */
-const LONGEST_RECORD = 5000;
+/** Names that a build tool or a framework made up, and those of passing states. */
+const UNSTABLE_NAME =
+  /\d{3}|[:[/]|^(css|sc|jss|svelte|ng|ember|emotion)-|(^|[-_])(?=[a-z]*\d[a-z]+\d|[a-z]+\d[a-z]{2})[a-z\d]{5,}$|(^|-)(active|focus|focused|focus-visible|hover|selected|open|disabled|checked|dirty|touched|pristine|valid|invalid)$/i;
 
-/** The pieces of text that are drawn inside `root`. `withControls` adds captions and values. */
-export function textsIn(root: Element, withControls: boolean, skipped: Element[] = []): string[] {
-  const texts: string[] = [];
-  const visit = (node: Node): void => {
-    if (node instanceof Text) texts.push(node.data);
-    if (!(node instanceof Element) || skipped.includes(node) || getComputedStyle(node).display === "none") return;
-    if (node.matches(BUTTONS) && !withControls) return;
-    if (node instanceof HTMLImageElement) texts.push(node.alt);
-    if (node.matches("input[type=text], input:not([type]), input[type=email]"))
-      texts.push((node as HTMLInputElement).value);
-    const children =
-      node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : (node.shadowRoot ?? node).childNodes;
-    children.forEach(visit);
-  };
-  visit(root);
-  return texts.map(collapse).filter(Boolean);
-}
-
-/** Long text is cut, and still differs wherever the whole does. */
-export function abridged(text: string): string {
-  if (text.length <= SHOWN_CHARS) return text;
-  const hash = [...text].reduce((sum, character) => (Math.imul(sum, 31) + (character.codePointAt(0) ?? 0)) >>> 0, 0);
-  return `${[...text].slice(0, SHOWN_CHARS).join("")}… ${hash.toString(36)}`;
-}
-
-/** A button's or a field's own caption may be reworded. The text of a link or a cell is the record's own. */
-function textsOf(record: Element, element: Element): [plain: string, rich: string] {
-  const isNamedByLabel = element.matches("input:not([type=checkbox], [type=radio]), select, textarea");
-  const labels = isNamedByLabel ? [...((element as HTMLInputElement).labels ?? [])] : [];
-  const own = element.matches(BUTTONS) ? [element, ...labels] : [];
-  return [textsIn(record, false, own).join(" "), textsIn(record, true, own).join(" ")];
-}
-
-function twinsOf(element: Element): Element[] {
-  const likeness = (it: Element): string => nameOf(it) || collapse(it.textContent ?? "");
-  const [role, name] = [roleOf(element), likeness(element)];
-  if (!role && !name) return [];
-  const isTwin = (it: Element): boolean =>
-    it.localName === element.localName && roleOf(it) === role && likeness(it) === name && it.checkVisibility();
-  return descendants(document).filter((it) => isTwin(it) && !holds(it, element) && !holds(element, it));
-}
-
-/** A row or a list item, else the largest part of the page that holds no twin of the element. */
-export function recordOf(element: Element): { record: Element; context: string } | undefined {
-  const twins = twinsOf(element);
-  const own = [...selfAndAncestors(element)].filter((it) => !twins.some((twin) => holds(it, twin)));
-  const marked = own.filter((it) => it.matches(RECORDS) && !it.closest(MENUS));
-  for (const record of [...marked, ...(twins.length ? own.slice(-1) : [])]) {
-    const [plain, rich] = textsOf(record, element);
-    const isShared = (other: Element): boolean => other !== record && textsIn(other, false).join(" ") === plain;
-    const context = plain && ![...(record.parentElement?.children ?? [])].some(isShared) ? plain : rich;
-    if (context) return { record, context: abridged(context) };
-  }
-  return undefined;
-}
-
-/** A lone card is known only by its class, and is told from others by its heading if it has one. */
-export function cardContext(element: Element): string | undefined {
-  const card = [...selfAndAncestors(element)]
-    .slice(1)
-    .find((it) => [...it.classList].some((name) => CARD_CLASS.test(name)));
-  if (!card || card.closest(MENUS)) return undefined;
-  return (
-    (card.querySelector("h1, h2, h3, h4, h5, h6") ? sectionOf(element) : abridged(textsOf(card, element)[0])) ||
-    undefined
-  );
-}
-
-/** Every text that could be this element's context, however its wrappers have changed. */
-export function possibleContexts(element: Element): string[] {
-  const contexts = new Set([sectionOf(element)]);
-  for (const holder of selfAndAncestors(element)) {
-    const texts = textsOf(holder, element);
-    for (const text of texts) contexts.add(abridged(text));
-    if (texts[0].length > LONGEST_RECORD) break;
-  }
-  return [...contexts];
+export function stableClasses(element: Element): string[] {
+  return [...element.classList].filter((name) => !UNSTABLE_NAME.test(name)).slice(0, 5);
 }
 
 /** The name of the nearest group or landmark, or the heading that the element is under. A page's title is none. */
-export function sectionOf(element: Element): string {
+export function sectionOf(element: Element, headingsIn: Map<Element, Element[]>): string {
   for (const holder of [...selfAndAncestors(element)].slice(1)) {
     const role = roleOf(holder) ?? "";
     const name = [...NAMED_ROLES, ...LANDMARK_ROLES].includes(role) && nameOf(holder);
+    if (name) return abridged(name);
     const isAbove = (heading: Element): boolean =>
-      !holds(heading, element) &&
-      heading.checkVisibility() &&
       !!(heading.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING) &&
-      holds(heading.closest(SECTIONS) ?? holder, element);
-    const heading = name ? undefined : [...holder.querySelectorAll("h2, h3, h4, h5, h6")].findLast(isAbove);
-    const label = name || (heading && nameOf(heading)) || (LANDMARK_ROLES.includes(role) && role);
+      !heading.contains(element) &&
+      holds(heading.closest(SECTIONS) ?? holder, element) &&
+      heading.checkVisibility();
+    if (!headingsIn.has(holder)) headingsIn.set(holder, [...holder.querySelectorAll(HEADINGS)]);
+    const heading = headingsIn.get(holder)?.findLast(isAbove);
+    const label = (heading && nameOf(heading)) || (LANDMARK_ROLES.includes(role) && role);
     if (label) return abridged(label);
   }
   return "";
+}
+
+/** From the inside out: the ids of what holds it, else their landmark roles or first classes. */
+export function holdersOf(element: Element): string[] {
+  const nameOfHolder = (holder: Element, depth: number): string | undefined => {
+    const id = holder.getAttribute("id");
+    if (id && !UNSTABLE_NAME.test(id)) return `#${id}`;
+    if (holder.matches(`main, form, dialog, ${FRAME_OF_PAGE}, [role=main], [role=dialog], [role=menu]`))
+      return holder.getAttribute("role") ?? holder.localName;
+    const [name] = depth < 3 ? stableClasses(holder) : [];
+    return name && `.${name}`;
+  };
+  const holders = [...selfAndAncestors(element)].slice(1).filter((it) => !it.matches("html, body"));
+  return holders.flatMap((holder, depth) => nameOfHolder(holder, depth) ?? []).slice(0, MOST_HOLDERS);
+}
+
+/** The nearest text before the element and the nearest after it. */
+export function besideOf(element: Element): string[] {
+  const nearest = (side: "previousSibling" | "nextSibling"): string => {
+    for (const holder of [...selfAndAncestors(element)].slice(0, 4)) {
+      for (let node = holder[side], tried = 0; node && tried < 8; node = node[side], tried++) {
+        const texts = textsIn(node, side === "nextSibling" ? 1 : 12, (it) => it.matches("input, textarea"));
+        if (texts.length) return texts.at(-1)?.slice(0, 60) ?? "";
+      }
+    }
+    return "";
+  };
+  return [nearest("previousSibling"), nearest("nextSibling")];
+}
+
+function signsIn(root: Element): { element: Element; text: string }[] {
+  const isUsable = (it: Element): boolean => !isHiddenFromAria(it) && isElementVisible(it) && !it.closest("[inert]");
+  const signs = descendants(root).filter((it) => it.matches(SIGNS) && isUsable(it));
+  return signs.map((element) => ({ element, text: nameOf(element) || collapse(element.textContent ?? "") }));
+}
+
+/** Some fixed texts of the page's main part. An error page, a blank page or a dialog in front would lack them. */
+export function landmarks(): string[] {
+  const [main] = [...matchesIn([], "dialog"), ...matchesIn([], "main"), document.body ?? document.documentElement];
+  const signs = signsIn(main as Element).filter(({ text }) => /^\D{2,60}$/.test(text));
+  const rank = ({ element }: { element: Element }): number => {
+    if (element.closest(FRAME_OF_PAGE) && !element.matches("h1")) return 3;
+    if (element.matches("p") || (element.closest(ROWS) && !element.closest("thead"))) return 2;
+    return element.matches(`h1, ${HEADINGS}, [role=heading]`) ? 0 : 1;
+  };
+  const ranked = signs.sort((one, other) => rank(one) - rank(other));
+  const fixed = ranked.filter((sign) => rank(sign) < 2);
+  return [...new Set((fixed.length ? fixed : ranked).map(({ text }) => text))].slice(0, 8);
+}
+
+/** Those of `texts` that the page shows. */
+export function shownAmong(texts: string[]): string[] {
+  const shown = new Set(signsIn(document.documentElement).map(({ text }) => text.toLowerCase()));
+  return texts.filter((text) => shown.has(text.toLowerCase()));
 }

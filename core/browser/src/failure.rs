@@ -11,6 +11,7 @@ pub enum Class {
     ElementNotActionable,
     Timeout,
     CheckFailed,
+    EffectFailed,
     CheckProtocolError,
     SeeProtocolError,
     ExtractProtocolError,

@@ -29,10 +29,13 @@ mod step;
 pub use act::{Area, Button, Chord, Click, Field, ImageType, Modifier, Presence, Shot, StorageState, is_page};
 pub use chrome::{Environment, LaunchError, Pool, find_browser, sandbox};
 pub use failure::{Class, Failure};
-pub use identity::{Identity, Ladder, Purpose, Trace};
-pub use intercept::{Credentials, take_credentials};
+pub use identity::{Candidate, Identity, Purpose, derived_routes, from_release_0_1, is_generated};
+pub use intercept::{Credentials, Forbids, Sent, Tape, take_credentials};
 pub use locate::{By, Locator, Scope, Target, UrlPattern};
 pub use origin::{off_limits, origin_of, origin_of_address};
-pub use page::{ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, FailedRequest, WITHOUT_WEBRTC, Window};
-pub use script::Choice;
-pub use step::{Findings, Step};
+pub use page::{
+    ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, Ending, Exchange, FailedRequest, Kind, WITHOUT_WEBRTC,
+    Window,
+};
+pub use script::{Choice, Timers};
+pub use step::{Findings, Step, Wanted};

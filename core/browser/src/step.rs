@@ -3,7 +3,8 @@
 use crate::{
     cdp::CdpError,
     failure::{Class, Failure},
-    identity::{Ladder, Purpose, Trace},
+    identity::{Candidate, Identity, Purpose},
+    intercept::Forbids,
     locate::{Locator, Target},
     page::{DialogAnswer, Window},
 };
@@ -28,21 +29,46 @@ pub struct Step<'a> {
     pub dialog: DialogAnswer,
     /// What the following step will point at. It only saves that step time.
     pub next: Option<&'a Target>,
-    /// Other routes to the element, for when its locator matches nothing.
-    pub ladder: Option<&'a Ladder>,
-    /// Set to have the element described for a recording.
-    pub traces: Option<Purpose>,
+    /// None where the locator alone decides.
+    pub wanted: Option<Wanted<'a>>,
     pub(crate) findings: Mutex<Findings>,
+}
+
+/// What is known of a step's element beside its locator.
+pub struct Wanted<'a> {
+    pub purpose: Purpose,
+    pub recorded: Option<&'a Identity>,
+    /// Other locators to try, where there is no recorded identity.
+    pub routes: &'a [Locator],
+    pub may_heal: bool,
+    /// Whether to describe an element that has no identity yet, or whose identity has changed.
+    pub describes: bool,
+    /// What the test has typed so far.
+    pub typed: &'a [String],
+    /// Takes secrets out of what the page says.
+    pub redact: &'a (dyn Fn(&mut Candidate) + Sync),
+    /// Is applied if the element's caption has changed.
+    pub probation: Option<Forbids>,
+    pub owes_write: bool,
+}
+
+/// An element that was taken in place of what the locator matches.
+pub struct Heal {
+    pub to: Locator,
+    pub was: String,
+    pub now: String,
+    pub reason: String,
 }
 
 /// What a step has found out about its element.
 #[derive(Default)]
 pub struct Findings {
-    /// The route that was taken in place of the original.
-    pub healed_to: Option<Locator>,
-    pub trace: Option<Trace>,
-    /// An original that was there and could not be used has shown a fault, which no other route may hide.
+    pub heal: Option<Heal>,
+    pub identity: Option<Identity>,
+    pub is_on_probation: bool,
     pub(crate) was_matched: bool,
+    /// The element that would be taken, and since when.
+    pub(crate) stand_in: Option<(String, Instant)>,
 }
 
 /// What keeps a step from going on for now.
@@ -52,6 +78,8 @@ pub enum Obstacle {
     Missing(String),
     #[error("{0}")]
     Ambiguous(String),
+    #[error("{0}")]
+    AllHidden(String),
     #[error("{0}")]
     Blocked(String),
     #[error("{0} is still moving")]
@@ -96,7 +124,7 @@ impl Obstacle {
     fn class(&self) -> Class {
         match self {
             Self::Missing(_) => Class::ElementNotFound,
-            Self::Ambiguous(_) => Class::ElementAmbiguous,
+            Self::Ambiguous(_) | Self::AllHidden(_) => Class::ElementAmbiguous,
             Self::Blocked(_) | Self::Moving(_) | Self::Replaced => Class::ElementNotActionable,
             Self::Unmet(_) => Class::Timeout,
             Self::Threw(_) => Class::EvaluateFailed,
@@ -114,8 +142,7 @@ impl Step<'_> {
             interval: None,
             dialog: DialogAnswer::default(),
             next: None,
-            ladder: None,
-            traces: None,
+            wanted: None,
             findings: Mutex::default(),
         }
     }
@@ -176,7 +203,7 @@ impl Step<'_> {
             }
             let limit = match obstacle {
                 Obstacle::Missing(_) => self.missing_limit,
-                Obstacle::Ambiguous(_) => Some(self.ambiguous_limit),
+                Obstacle::Ambiguous(_) | Obstacle::AllHidden(_) => Some(self.ambiguous_limit),
                 _ => None,
             };
             let deadline = limit.map_or(self.deadline(), |limit| self.deadline().min(streak.1 + limit));

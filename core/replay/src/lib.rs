@@ -10,6 +10,7 @@
 //! - `json_lines`: the parent that is another process
 //! - `live`, `session`: a `Session` performs one action; a [`Live`] one takes them from a parent
 //! - `primitives`: one file for each kind of step
+//! - `verdict`: the evidence of a step, and holding a replay to it
 //! - `options`, `protocol`, `secrets`: what comes in, what goes out, and what must not
 
 mod invocation;
@@ -22,7 +23,7 @@ mod record;
 mod run;
 mod secrets;
 mod session;
-mod trace;
+mod verdict;
 
 pub use invocation::{Invocation, conclude, execute};
 pub use json_lines::JsonLines;

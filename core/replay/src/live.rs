@@ -7,7 +7,7 @@ use crate::{
 };
 use async_trait::async_trait;
 use kit_browser::{Class, Failure, origin_of_address};
-use kit_testfile::{SavedAction, placeholder, walk};
+use kit_testfile::{SavedAction, placeholder};
 use kit_util::{json, text::clip, time::Timestamp};
 use serde_json::Value;
 use std::sync::{
@@ -22,6 +22,11 @@ pub trait Parent: Answerer {
 
     /// Drives the session until it is content, or gives up.
     async fn take_over(&self, pause: Pause, live: Live) -> Result<EndedBy, Failure>;
+
+    /// Goes on with a recording whose closing assertion was refused. Only a model's is.
+    async fn try_again(&self, objection: String, _: Live) -> Result<EndedBy, Failure> {
+        Err(Class::PauseAborted.because(objection))
+    }
 }
 
 /// One command, as it was written and as it went.
@@ -29,6 +34,7 @@ pub struct Entry {
     pub written: SavedAction,
     /// None if it was refused before it ran.
     pub role: Option<Role>,
+    pub asserts_absence: bool,
     pub has_secret: bool,
     pub result: ActionResult,
     pub outcome: Outcome,
@@ -81,14 +87,28 @@ impl Live {
             Err(failure) => return self.refuse(&clip(&written.primitive, 60), failure).await,
         };
         let Performed { result, outcome } = self.session.perform(&action, Pace::Live).await;
-        self.log(Entry { written, role: Some(action.traits.role), has_secret: action.has_secret, result, outcome })
+        self.log(Entry {
+            written,
+            role: Some(action.traits.role),
+            asserts_absence: action.traits.asserts_absence,
+            has_secret: action.has_secret,
+            result,
+            outcome,
+        })
     }
 
     pub(crate) async fn refuse(&self, name: &str, failure: Failure) -> ActionResult {
         self.session.context.console.say(Tone::Failed, failure.to_string()).await;
         let result = self.session.write_up(name, Timestamp::now(), None, Some(failure)).await;
         let written = SavedAction::new(name.into(), Value::Null);
-        self.log(Entry { written, role: None, has_secret: false, result, outcome: Outcome::default() })
+        self.log(Entry {
+            written,
+            role: None,
+            asserts_absence: false,
+            has_secret: false,
+            result,
+            outcome: Outcome::default(),
+        })
     }
 
     fn log(&self, entry: Entry) -> ActionResult {
@@ -106,7 +126,6 @@ impl Live {
         let context = &self.session.context;
         let prepared = self.session.prepare(written.clone());
         context.placeholders.ensure_filled()?;
-        refuse_unknown_conditions(written.clone())?;
         let mut action = prepared?;
         if context.settings.is_guarded {
             refuse_stray_secrets(written.clone())?;
@@ -115,7 +134,7 @@ impl Live {
             action.primitive.vet(&rules)?;
         }
         // A test's stored secrets are not the parent's to send elsewhere, but a recording learns where its own go.
-        action.secret_origin.take_if(|_| context.is_recording);
+        action.secret_origin.take_if(|_| context.is_recording());
         Ok(action)
     }
 }
@@ -130,18 +149,4 @@ fn refuse_stray_secrets(mut written: SavedAction) -> Result<(), Failure> {
         return Err(Class::InvalidCommand.because("A secret can only be the whole `value` of a `fill`"));
     }
     Ok(())
-}
-
-/// An argument that is ignored would record a wait that proves less than its author meant.
-fn refuse_unknown_conditions(mut written: SavedAction) -> Result<(), Failure> {
-    const KNOWN: [&str; 9] = ["kind", "locator", "scope", "url", "js", "timeout_ms", "interval_ms", "dialog", "record"];
-    let mut unknown = Vec::new();
-    walk(&written.primitive, &mut written.args, &mut |name, args| {
-        let given = args.as_object().filter(|_| name == "wait_until").into_iter().flatten();
-        let keys = given.filter(|(_, value)| !value.is_null()).map(|(key, _)| key.clone());
-        unknown.extend(keys.filter(|key| !KNOWN.contains(&key.as_str())));
-    });
-    let Some(key) = unknown.first() else { return Ok(()) };
-    let advice = "a text or a state to wait for belongs in the locator";
-    Err(Class::InvalidCommand.because(format!("Bad arguments: `wait_until` has no `{}`; {advice}", clip(key, 60))))
 }

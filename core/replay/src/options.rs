@@ -1,7 +1,7 @@
 //! What a recording or a replay is asked to do.
 
 use crate::protocol::RunnerError;
-use kit_browser::{Emulation, StorageState, is_page, origin_of};
+use kit_browser::{Emulation, StorageState, Tape, is_page, origin_of};
 use kit_util::{json, text};
 use serde::Deserialize;
 use serde_json::Value;
@@ -54,7 +54,7 @@ pub struct RunOptions {
     pub test_files: Vec<PathBuf>,
     pub base_url: Option<String>,
     pub workers: Option<NonZeroUsize>,
-    /// Writes the heals of a passing test back to its file.
+    /// Writes the heals and the new evidence of a passing test back to its file.
     pub update: Option<bool>,
     #[serde(flatten)]
     pub browser: BrowserOptions,
@@ -79,6 +79,8 @@ pub struct BrowserOptions {
     pub allow_origin: Option<Vec<String>>,
     /// Gives each test's steps, and what the browser showed if it failed.
     pub evidence: Option<bool>,
+    /// A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
+    pub reset: Option<String>,
     /// Whether the commands come from a model.
     #[serde(skip)]
     pub is_guarded: bool,
@@ -98,6 +100,8 @@ pub struct Settings {
     pub keeps_evidence: bool,
     pub picture_patience: Duration,
     pub proxy: Option<String>,
+    /// Set for a replay against recorded traffic.
+    pub tape: Option<Tape>,
     /// No step goes on past this.
     pub deadline: Option<Instant>,
     /// As a test file's header has them.
@@ -146,6 +150,7 @@ impl BrowserOptions {
             keeps_evidence: self.evidence == Some(true),
             picture_patience: Duration::from_secs(3),
             proxy: None,
+            tape: None,
             deadline: None,
             headless: self.headless.unwrap_or_default(),
             timeout: Duration::from_millis(self.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).into()),

@@ -115,7 +115,7 @@ fn steps(timeline: &Timeline, shown_above: Option<&String>) -> Markup {
                     span {
                         (if step.passed { "✓ " } else { "✗ " }) (step.title)
                         @if let Some(error) = step.error.as_ref().filter(|it| Some(*it) != shown_above) { pre { (error) } }
-                        @if let Some(heal) = &step.heal { span.heal { "Before: " del { (heal.from) } br; "After: " ins { (heal.to) } } }
+                        @if let Some(heal) = &step.heal { span.heal { "Before: " del { (heal.from) } br; "After: " ins { (heal.to) } @if let Some(reason) = &heal.reason { br; "Taken since " (reason) } } }
                     }
                     span.track { span style={ "left:" (share(step.start_ms)) ";width:" (share(step.duration_ms)) } {} }
                     span.muted { (step.duration_ms) " ms" }

@@ -84,8 +84,9 @@ pub struct Step {
 }
 
 #[derive(Deserialize, Serialize, TS)]
-#[ts(rename = "TimelineHeal")]
+#[ts(optional_fields, rename = "TimelineHeal")]
 pub struct Heal {
     pub from: String,
     pub to: String,
+    pub reason: Option<String>,
 }

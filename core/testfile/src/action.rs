@@ -16,6 +16,7 @@ pub struct SavedAction {
     #[serde(default = "no_arguments")]
     #[ts(type = "object")]
     pub args: Value,
+    /// With `target`, what release 0.1.0 kept in place of `evidence`.
     #[ts(skip)]
     pub fallbacks: Option<Value>,
     #[ts(skip)]
@@ -24,6 +25,8 @@ pub struct SavedAction {
     pub description: Option<String>,
     /// Where this action's secrets may go, if not to the origin of `base_url`.
     pub secret_origin: Option<String>,
+    /// The `id` of its record under `## Evidence`.
+    pub evidence: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, TS)]
@@ -53,6 +56,13 @@ pub fn walk(primitive: &str, args: &mut Value, visit: &mut impl FnMut(&str, &mut
             }
         }
     }
+}
+
+/// One of the actions in a written branch's arms, counted from 0 through `then` and on through `else`.
+pub fn in_arms(action: &mut Value, index: usize) -> Option<&mut Value> {
+    let in_then = action["args"]["then"].as_array().map_or(0, Vec::len);
+    let (arm, index) = index.checked_sub(in_then).map_or(("then", index), |rest| ("else", rest));
+    action.get_mut("args")?.get_mut(arm)?.get_mut(index)
 }
 
 impl SavedAction {

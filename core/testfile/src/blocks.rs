@@ -95,13 +95,17 @@ enum RunType {
 }
 
 /// Counts lines as the reader moves forward through the JSON.
-struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     rest: &'a str,
     line: usize,
 }
 
-impl Lines<'_> {
-    fn advance_to(&mut self, piece: &RawValue) -> usize {
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str, first_line: usize) -> Self {
+        Self { rest: text, line: first_line }
+    }
+
+    pub fn advance_to(&mut self, piece: &RawValue) -> usize {
         let (passed, rest) = self.rest.split_at(piece.get().as_ptr().addr() - self.rest.as_ptr().addr());
         self.line += passed.matches('\n').count();
         self.rest = rest;
@@ -117,7 +121,7 @@ pub fn parse(text: &str, first_line: usize) -> Result<Vec<Block>, Flaw> {
     if pieces.len() > MAX_BLOCKS {
         return Err(Flaw::at(first_line, format!("there are more than {MAX_BLOCKS} blocks")));
     }
-    let mut lines = Lines { rest: text, line: first_line };
+    let mut lines = Lines::new(text, first_line);
     pieces.into_iter().map(|piece| read_block(piece, &mut lines)).collect()
 }
 

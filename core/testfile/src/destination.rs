@@ -67,6 +67,12 @@ impl Destination {
         Self { name, path, is_derived: self.is_derived }
     }
 
+    /// Beside the chosen file, which stays free for a better try.
+    #[must_use]
+    pub fn for_draft(self) -> Self {
+        Self { path: self.path.with_extension("draft.md"), ..self }
+    }
+
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }

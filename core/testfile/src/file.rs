@@ -3,14 +3,21 @@
 use crate::{
     action::SavedAction,
     blocks::{self, Block, Entry},
+    evidence::Records,
     flaw::Flaw,
     markdown, placeholder,
 };
 use kit_util::text;
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    path::Path,
+};
 use url::Url;
 
 pub const INLINE_SECRETS: &str = "inline_secrets";
+/// The header key of a recording that proves nothing. Its value says why.
+pub const DRAFT: &str = "draft";
 pub const SIZE_LIMIT_MIB: u64 = 16;
 
 #[derive(Debug)]
@@ -18,11 +25,20 @@ pub struct TestFile {
     /// Each value with its line.
     pub header: HashMap<String, (String, usize)>,
     pub blocks: Vec<Block>,
+    pub evidence: Records,
+    /// Tells whether the file has changed since.
+    pub digest: u64,
 }
 
 /// A lone carriage return becomes a line feed, and every position stays as it was.
 pub fn with_plain_line_ends(text: &str) -> String {
     text.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
+}
+
+pub fn digest(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    text.hash(&mut hasher);
+    hasher.finish()
 }
 
 pub fn read_text(path: &Path) -> Result<String, String> {
@@ -37,7 +53,16 @@ impl TestFile {
 
     pub fn parse(text: &str) -> Result<Self, Flaw> {
         let sections = markdown::split(text)?;
-        Ok(Self { blocks: blocks::parse(sections.json, sections.json_line)?, header: sections.header })
+        let blocks = blocks::parse(sections.blocks.json, sections.blocks.line)?;
+        // A section of that name in a file of 0.1.0 is a person's own.
+        let is_referred_to = sections.blocks.json.contains("\"evidence\"");
+        let evidence = sections.evidence.filter(|_| is_referred_to).map(|fence| Records::parse(fence.json, fence.line));
+        Ok(Self {
+            header: sections.header,
+            blocks,
+            evidence: evidence.transpose()?.unwrap_or_default(),
+            digest: digest(text),
+        })
     }
 
     pub fn name(&self, path: &Path) -> String {
@@ -68,15 +93,28 @@ impl TestFile {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::markdown::render;
+    use crate::render::NewFile;
     use proptest::prelude::*;
     use serde_json::json;
 
     const AWKWARD: &str = "(```|---|## Blocks|[\n\r\"':# \\\\é\u{2028}a]){0,9}";
 
     fn written(text: &str) -> (String, SavedAction) {
-        let action = SavedAction::new("evaluate".into(), json!({"js": text}));
-        (render("name", "http://a.test/", text, &[], &[&action]), action)
+        let action = SavedAction { evidence: Some(1), ..SavedAction::new("evaluate".into(), json!({"js": text})) };
+        let (words, actions, evidence) = (&[text.into()], &[json!(action)], &[json!({ "id": 1, "name": text })]);
+        (
+            NewFile {
+                name: "name",
+                base_url: "http://a.test/",
+                instruction: text,
+                settings: &[],
+                words,
+                actions,
+                evidence,
+            }
+            .render(),
+            action,
+        )
     }
 
     proptest! {
@@ -89,7 +127,7 @@ mod tests {
         }
 
         #[test]
-        fn damage_anywhere_is_read_or_given_a_line_of_the_file(at in 0..400_usize, cut in 0..30_usize, junk in AWKWARD) {
+        fn damage_anywhere_is_read_or_given_a_line_of_the_file(at in 0..520_usize, cut in 0..30_usize, junk in AWKWARD) {
             let (mut markdown, _) = written("1");
             let start = at.min(markdown.len());
             markdown.replace_range(start..(start + cut).min(markdown.len()), &junk);

@@ -5,20 +5,23 @@
 mod action;
 mod blocks;
 mod destination;
+mod evidence;
 mod file;
 mod flaw;
 mod markdown;
 pub mod placeholder;
 mod recording;
+mod render;
 mod rewrite;
 mod search;
 
-pub use action::{SavedAction, StoredAction, walk};
+pub use action::{SavedAction, StoredAction, in_arms, walk};
 pub use blocks::{Account, Block, BlockMode, BlockType, Component, Entry, parse as parse_blocks};
 pub use destination::{Destination, DestinationError};
-pub use file::{INLINE_SECRETS, TestFile};
+pub use evidence::{Records, fingerprint};
+pub use file::{DRAFT, INLINE_SECRETS, TestFile};
 pub use flaw::Flaw;
-pub use markdown::render;
 pub use recording::Recording;
-pub use rewrite::{Rewrite, rewrite};
+pub use render::NewFile;
+pub use rewrite::Revision;
 pub use search::expand;

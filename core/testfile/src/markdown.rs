@@ -1,13 +1,23 @@
-//! The wrapper around the blocks: a header, prose and a fence.
+//! The wrapper around the blocks: a header, prose and fences.
 
-use crate::{action::SavedAction, flaw::Flaw};
-use kit_util::{json, time::Timestamp};
-use std::collections::HashMap;
+use crate::flaw::Flaw;
+use std::{collections::HashMap, ops::Range};
 
 pub struct Sections<'a> {
     pub header: HashMap<String, (String, usize)>,
+    /// Where the line `## Blocks` starts.
+    pub blocks_heading: usize,
+    pub blocks: Fence<'a>,
+    pub evidence: Option<Fence<'a>>,
+}
+
+pub struct Fence<'a> {
     pub json: &'a str,
-    pub json_line: usize,
+    pub line: usize,
+    /// Of `json`, in the whole text.
+    pub span: Range<usize>,
+    /// Where the line after the closing fence starts.
+    pub end: usize,
 }
 
 struct Line<'a> {
@@ -38,35 +48,49 @@ impl<'a> Line<'a> {
         self.opens_fence().is_some_and(|(run, info)| run.starts_with(opening) && info.is_empty())
     }
 
-    fn is_blocks_heading(&self) -> bool {
-        self.text.strip_prefix("##").is_some_and(|title| title.trim().eq_ignore_ascii_case("blocks"))
+    fn is_heading(&self, wanted: &str) -> bool {
+        self.text.strip_prefix("##").is_some_and(|title| title.trim().eq_ignore_ascii_case(wanted))
     }
 }
 
 pub fn split(text: &str) -> Result<Sections<'_>, Flaw> {
     let mut lines = lines(text).filter(|line| !line.text.is_empty());
     let header = read_header(&mut lines)?;
+    let (heading, blocks) = section(text, &mut lines, "blocks");
+    let heading = heading.ok_or_else(|| Flaw::at(text.lines().count(), "the file ends with no `## Blocks` heading"))?;
+    let blocks = blocks.ok_or_else(|| Flaw::at(heading.number, "no ```json fence follows `## Blocks`"))?;
+    Ok(Sections { header, blocks_heading: heading.start, blocks, evidence: section(text, &mut lines, "evidence").1 })
+}
+
+/// The next heading with this title, and the first `json` fence after it.
+fn section<'a>(
+    text: &'a str,
+    lines: &mut impl Iterator<Item = Line<'a>>,
+    title: &str,
+) -> (Option<Line<'a>>, Option<Fence<'a>>) {
     let mut heading = None;
     while let Some(line) = lines.next() {
-        if line.is_blocks_heading() {
-            heading = Some(line.number);
+        if line.is_heading(title) {
+            heading = Some(line);
         } else if let Some((run, language)) = line.opens_fence() {
-            let end = lines.find(|line| line.closes_fence(run)).map_or(text.len(), |closing| closing.start);
+            let closing =
+                lines.find(|line| line.closes_fence(run)).map_or(text.len()..text.len(), |it| it.start..it.end);
             if heading.is_some() && language.eq_ignore_ascii_case("json") {
-                let json_line = line.number + usize::from(text[..line.end].ends_with('\n'));
-                return Ok(Sections { header, json: text[line.end..end].trim_end(), json_line });
+                let json = text[line.end..closing.start].trim_end();
+                let number = line.number + usize::from(text[..line.end].ends_with('\n'));
+                return (
+                    heading,
+                    Some(Fence { json, line: number, span: line.end..line.end + json.len(), end: closing.end }),
+                );
             }
         }
     }
-    Err(match heading {
-        Some(line) => Flaw::at(line, "no ```json fence follows `## Blocks`"),
-        None => Flaw::at(text.lines().count(), "the file ends with no `## Blocks` heading"),
-    })
+    (heading, None)
 }
 
 pub fn looks_like_test(text: &str) -> bool {
     let mut lines = lines(text).filter(|line| !line.text.is_empty());
-    let is_ours = |line: Line| line.is_blocks_heading() || line.text.starts_with("record_source:");
+    let is_ours = |line: Line| line.is_heading("blocks") || line.text.starts_with("record_source:");
     lines.next().is_some_and(|line| line.text == "---") && lines.any(is_ours)
 }
 
@@ -96,33 +120,4 @@ fn unquote(value: &str) -> String {
         (_, Some(inner)) => inner.replace("''", "'"),
         _ => value.into(),
     }
-}
-
-/// Quoted wherever a YAML reader would take it for something else.
-fn quote(value: &str) -> String {
-    let is_plain = value.starts_with(char::is_alphanumeric)
-        && !value.ends_with(|c: char| c == ':' || c.is_whitespace())
-        && !value.contains(|c: char| c.is_control() || c == '"')
-        && !value.contains(": ")
-        && !value.contains(" #");
-    if is_plain { value.into() } else { json::to_string(&value) }
-}
-
-pub fn render(
-    name: &str,
-    base_url: &str,
-    instruction: &str,
-    emulated: &[(&str, String)],
-    actions: &[&SavedAction],
-) -> String {
-    let blocks = serde_json::json!([
-        {"block": 0, "block_type": "frontend", "run_type": "serial", "browser_window": 1, "actions": actions}
-    ]);
-    let [quoted_name, base_url, instruction] = [name, base_url, instruction].map(quote);
-    let emulated: String = emulated.iter().map(|(key, text)| format!("{key}: {}\n", quote(text))).collect();
-    format!(
-        "---\nname: {quoted_name}\nbase_url: {base_url}\ncreated_at: {}\nrecord_source: agentic_pause\n\
-         instruction: {instruction}\n{emulated}---\n\n# {name}\n\n## Blocks\n\n```json\n{blocks:#}\n```\n",
-        Timestamp::now(),
-    )
 }

@@ -1,73 +1,72 @@
-//! Writes heals back into a test file. Only the values that changed are touched.
+//! Brings a test file up to date. Its header, its prose, its line ends and a byte order mark stay as they are.
 
-use crate::{action::SavedAction, file::with_plain_line_ends, markdown};
+use crate::{
+    file::{digest, with_plain_line_ends},
+    markdown, render,
+};
 use kit_util::{files, json};
-use serde_json::{Value, json, value::RawValue};
-use std::{collections::HashMap, fs, ops::Range, path::Path};
+use serde_json::Value;
+use std::{fs, ops::Range, path::Path};
 
-pub struct Rewrite {
-    pub block: usize,
-    pub action: usize,
-    pub before: SavedAction,
-    pub after: SavedAction,
+const BOM: char = '\u{feff}';
+
+/// A file's blocks and evidence, open for change.
+pub struct Revision {
+    original: String,
+    pub blocks: Vec<Value>,
+    pub evidence: Vec<Value>,
+    /// For a file that does not list its steps in words yet.
+    pub words: Vec<String>,
+    /// The words of each changed step, before and after.
+    pub reworded: Vec<(String, String)>,
 }
 
-fn fields(object: &RawValue) -> Option<HashMap<String, &RawValue>> {
-    json::parse(object.get()).ok()
-}
-
-/// Laid out as the value that it replaces was: on one line, or indented as deep.
-fn in_place_of(text: &str, span: &Range<usize>, value: &Value) -> String {
-    let old = &text[span.clone()];
-    if !old.contains('\n') {
-        return value.to_string();
+impl Revision {
+    /// `expected` is the digest of the file that was run.
+    pub fn open(path: &Path, expected: u64) -> Result<Self, String> {
+        let original = fs::read_to_string(path).map_err(|error| error.to_string())?;
+        let text = with_plain_line_ends(original.trim_start_matches(BOM));
+        let sections =
+            markdown::split(&text).ok().filter(|_| digest(&text) == expected).ok_or("it changed during the run")?;
+        let parse = |json| json::parse(json).map_err(|error: json::SyntaxError| error.problem);
+        let (blocks, evidence) =
+            (parse(sections.blocks.json)?, sections.evidence.map_or(Ok(Vec::new()), |it| parse(it.json))?);
+        Ok(Self { original, blocks, evidence, words: Vec::new(), reworded: Vec::new() })
     }
-    let indent_of = |line: &str| line[..line.len() - line.trim_start().len()].to_owned();
-    let margin = indent_of(&text[text[..span.start].rfind('\n').map_or(0, |at| at + 1)..span.start]);
-    let unit = indent_of(old.lines().nth(1).unwrap_or_default());
-    let unit = unit.strip_prefix(&margin).filter(|unit| !unit.is_empty()).unwrap_or("  ");
-    let lines = format!("{value:#}");
-    let lines = lines.lines().map(|line| format!("{}{}", unit.repeat(indent_of(line).len() / 2), line.trim_start()));
-    lines.collect::<Vec<_>>().join(&format!("{}{margin}", if old.contains("\r\n") { "\r\n" } else { "\n" }))
-}
 
-fn edits_for(text: &str, rewrites: &[Rewrite]) -> Option<Vec<(Range<usize>, String)>> {
-    let blocks: Vec<&RawValue> = json::parse(markdown::split(text.trim_start_matches('\u{feff}')).ok()?.json).ok()?;
-    let actions: Vec<_> =
-        blocks.iter().map(|block| json::parse::<Vec<&RawValue>>(fields(block)?.get("actions")?.get()).ok()).collect();
-    let mut edits = Vec::new();
-    for Rewrite { block, action, before: then, after } in rewrites {
-        let raw = *actions.get(*block)?.as_ref()?.get(*action)?;
-        let now = json::parse::<SavedAction>(raw.get()).ok()?;
-        let is_same_step =
-            (&now.primitive, &now.fallbacks, &now.target) == (&then.primitive, &then.fallbacks, &then.target);
-        let written =
-            fields(raw).filter(|_| is_same_step && now.args["locator"]["by"] == then.args["locator"]["by"])?;
-        let locator = fields(written.get("args")?)?.get("locator").copied();
-        let [fallbacks, target] = ["fallbacks", "target"].map(|key| written.get(key).copied());
-        for (old, value) in [
-            (locator, after.args["locator"].clone()),
-            (fallbacks, json!(after.fallbacks)),
-            (target, json!(after.target)),
-        ] {
-            if let Some(old) = old.filter(|old| json::parse::<Value>(old.get()).ok().as_ref() != Some(&value)) {
-                let start = old.get().as_ptr().addr() - text.as_ptr().addr();
-                let span = start..start + old.get().len();
-                edits.push((span.clone(), in_place_of(text, &span, &value)));
+    pub fn save(&self, path: &Path) -> Result<(), String> {
+        let body = self.original.trim_start_matches(BOM);
+        let line_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
+        let (mut text, mut copied) = (self.original[..self.original.len() - body.len()].to_owned(), 0);
+        for (span, replacement) in self.edits(&with_plain_line_ends(body))? {
+            text.extend([&body[copied..span.start], &replacement.replace('\n', line_end)]);
+            copied = span.end;
+        }
+        files::replace(path, (text + &body[copied..]).as_bytes()).map_err(|error| error.to_string())
+    }
+
+    /// In the order of the text.
+    fn edits(&self, text: &str) -> Result<Vec<(Range<usize>, String)>, String> {
+        let sections = markdown::split(text).map_err(|flaw| flaw.problem)?;
+        let (heading, prose) = (sections.blocks_heading, &text[..sections.blocks_heading]);
+        let (mut edits, mut searched) = (Vec::new(), 0);
+        for (old, new) in &self.reworded {
+            let old = format!(". {}", render::as_text(old));
+            let is_whole_line = |at: &usize| prose[at + old.len()..].starts_with(['\r', '\n']);
+            if let Some(at) = prose[searched..].match_indices(&old).map(|(at, _)| searched + at).find(is_whole_line) {
+                searched = at + old.len();
+                edits.push((at..searched, format!(". {}", render::as_text(new))));
             }
         }
+        if sections.evidence.is_none() && !prose.lines().any(|line| line.starts_with("1. ")) {
+            edits.push((heading..heading, render::numbered(&self.words)));
+        }
+        edits.push((sections.blocks.span, render::blocks(&self.blocks)));
+        let after_blocks = sections.blocks.end;
+        edits.push(match sections.evidence {
+            Some(fence) => (fence.span, render::listed(&self.evidence, "")),
+            None => (after_blocks..after_blocks, render::evidence_section(&self.evidence)),
+        });
+        Ok(edits)
     }
-    Some(edits)
-}
-
-pub fn rewrite(path: &Path, rewrites: &[Rewrite]) -> Result<(), String> {
-    let original = fs::read_to_string(path).map_err(|error| error.to_string())?;
-    let mut edits = edits_for(&with_plain_line_ends(&original), rewrites).ok_or("it changed during the run")?;
-    edits.sort_by_key(|(span, _)| span.start);
-    let (mut text, mut copied) = (String::new(), 0);
-    for (span, replacement) in edits {
-        text.extend([&original[copied..span.start], &replacement]);
-        copied = span.end;
-    }
-    files::replace(path, (text + &original[copied..]).as_bytes()).map_err(|error| error.to_string())
 }

@@ -6,6 +6,7 @@ pub mod files;
 pub mod http;
 pub mod id;
 pub mod json;
+pub mod keys;
 pub mod mask;
 pub mod pattern;
 pub mod schema;

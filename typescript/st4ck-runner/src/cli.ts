@@ -4,7 +4,7 @@ import { reporterOption } from "@runner-kit/internal/reporters";
 import type { Envelope, RecordOptions, RunOptions } from "@runner-kit/native/types/replay";
 import type { HostedOptions } from "@runner-kit/native/types/st4ck";
 import { Command, CommanderError, Option } from "commander";
-import { type BrowserFlags, browserOptions, repeated, withAgentFlags, withBrowserFlags } from "./flags.js";
+import { type BrowserFlags, browserOptions, repeated, resetOption, withAgentFlags, withBrowserFlags } from "./flags.js";
 import { runSession } from "./session.js";
 import { serveMcp } from "./tools.js";
 
@@ -40,6 +40,7 @@ withAgentFlags(program.command("record"))
   .requiredOption("--instruction <text>", "what the recording is to do")
   .option("--out <file.md>", "where to save it (default: tests/<name>.md)")
   .option("--name <slug>", "the test's name (default: from --out or the instruction)")
+  .addOption(resetOption())
   .option("--inline-secrets", "keep passwords in the test file")
   .addOption(new Option("--no-mcp").hideHelp())
   .action((url: string, flags: Omit<RecordOptions, "url"> & BrowserFlags, command: Command) =>
@@ -56,8 +57,8 @@ withAgentFlags(program.command("run"))
   .addOption(reporterOption())
   .option("--base-url <url>", "run against this origin in place of the recorded one")
   .option("--workers <n>", "tests at a time (default: the cores)", wholeNumber(1))
-  .option("--no-heal", "try no other locator when one misses")
-  .addOption(new Option("--update", "write the heals of a passing test back to its file").conflicts("heal"))
+  .option("--no-heal", "take no other element when a locator misses")
+  .addOption(new Option("--update", "write the heals and new evidence of a passing test to its file").conflicts("heal"))
   .option("--no-mcp", "contact no test server; a test file never does")
   .optionsGroup("For a test from the server:")
   .addOption(hosted("--environment <id or name>", "where its accounts come from"))
@@ -75,6 +76,7 @@ withAgentFlags(program.command("run"))
 
 withBrowserFlags(program.command("mcp"))
   .description("serve recording and replay as MCP tools on stdio")
+  .addOption(resetOption())
   .action((flags: BrowserFlags, command: Command) => serveMcp({ ...flags, ...browserOptions(flags, command) }));
 
 program

@@ -1,7 +1,7 @@
 // The flags that every command with a browser takes.
 import { wholeNumber } from "@runner-kit/internal/flags";
 import type { RecordOptions } from "@runner-kit/native/types/replay";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -24,6 +24,10 @@ export function withBrowserFlags(command: Command): Command {
       "an agent may go, and a hosted account sign in, here too; may be repeated",
       repeated,
     );
+}
+
+export function resetOption(): Option {
+  return new Option("--reset <command or URL>", "puts the app back as it was, to verify the recording live");
 }
 
 export function withAgentFlags(command: Command): Command {

@@ -1,5 +1,6 @@
 //! Follows a target through frames to its element.
 
+use super::identify::Search;
 use crate::{
     failure::Class,
     locate::Target,
@@ -49,7 +50,7 @@ impl Window {
         let mut world = self.steady_world(None, step).await?;
         let (mut parents, mut used, mut frames_visible) = (Vec::new(), 0, true);
         loop {
-            match step.look(&world, &target.0[used..], intent).await? {
+            match (Search { window: self, step, world: &world, path: &target.0[used..], intent }).look().await? {
                 Look::Frame { used: more, visible } => {
                     let frame = world.held_frame(0).await?.ok_or(Obstacle::Replaced)?;
                     if let Some(origin) = self.foreign_origin(&frame) {
@@ -88,10 +89,10 @@ pub fn accept(look: Look, target: &Target, used: usize) -> Attempt<Look> {
     let fail = |class: Class, reason| Setback::Fail(class.because(format!("Cannot use {target}: {reason}")));
     Err(match look {
         Look::Missing { part } => Obstacle::Missing(format!("nothing matched {}", target.up_to(used + part))).into(),
-        Look::Ambiguous { part, count, first } => {
+        Look::Ambiguous { part, count, first, is_any_shown } => {
             let more = if count > first.len() { ", …" } else { "" };
             let matches = format!("{count} elements matched {}: {}{more}", target.up_to(used + part), first.join(", "));
-            Obstacle::Ambiguous(matches).into()
+            if is_any_shown { Obstacle::Ambiguous(matches) } else { Obstacle::AllHidden(matches) }.into()
         }
         Look::NoOption { wanted, present } => {
             let present = if present.is_empty() { "none".into() } else { present.join(", ") };

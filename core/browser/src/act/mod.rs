@@ -3,12 +3,13 @@
 mod deliver;
 mod find;
 mod forms;
-mod heal;
+mod identify;
 mod keyboard;
 mod keys;
 mod layout;
 mod navigate;
 mod pointer;
+mod readiness;
 mod screenshot;
 mod script;
 mod settle;

@@ -26,6 +26,25 @@ impl Window {
         if is_page(&url) { Ok(url) } else { Err(invalid(format!("`{}:` is not the scheme of a page", url.scheme()))) }
     }
 
+    /// The HTTP status of the current tab's document.
+    pub fn status(&self) -> Option<u16> {
+        self.with_tab(|tab| tab.main_frame().status.filter(|_| tab.main_frame().url.starts_with("http"))).ok()?
+    }
+
+    /// Fails on an error page, unless its status is the expected one, and on any other page if one is expected.
+    pub fn ensure_status(&self, expected: Option<u16>) -> Result<(), Failure> {
+        let (url, status) = (self.url()?, self.status().unwrap_or(200));
+        match expected {
+            None if status >= 400 => {
+                Err(Class::NavigationFailed.because(format!("{url} got {status}. If it should, give that as `status`")))
+            }
+            Some(expected) if expected != status => {
+                Err(Class::NavigationFailed.because(format!("{url} got {status}, not {expected}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Opens the address and waits for its load event.
     pub async fn navigate(&self, address: &str, step: &Step<'_>) -> Result<(), Failure> {
         let mut url = self.resolve(address)?;

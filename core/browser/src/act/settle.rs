@@ -37,6 +37,7 @@ impl Window {
     pub(super) async fn settle(&self, world: &World, always_frame: bool, step: &Step<'_>) -> Result<(), Failure> {
         const GOAL: &str = "for the page to finish with the step";
         let main = self.with_tab(|tab| tab.main_frame().world.clone())?.filter(|main| main.id != world.id);
+        self.update(|state| state.input_world = Some(world.clone()));
         let next = step.next.filter(|_| main.is_none()).map(|target| &target.0[..]);
         let settled = async {
             let outcome = world.ask(&Call::Settle { always_frame, next }).await;

@@ -3,8 +3,8 @@ use crate::{
     failure::{Class, Failure},
     locate::{Target, UrlPattern},
     page::{Tab, Window},
-    script::{Intent, Look},
-    step::{Obstacle, Setback, Step},
+    script::{Call, Intent, Look},
+    step::{Attempt, Obstacle, Setback, Step},
 };
 use kit_util::text::clip;
 use std::{fmt, time::Duration};
@@ -28,26 +28,63 @@ impl fmt::Display for Presence {
 
 impl Window {
     pub async fn wait_for_element(&self, target: &Target, wanted: Presence, step: &Step<'_>) -> Result<(), Failure> {
-        let goal = format!("for {target} to be {wanted}");
-        let waited = step.retry(goal, |_| async move {
-            let unmet = |why: String| Err(Obstacle::Unmet(why).into());
-            let found = self.find(target, Intent::Find, step).await;
-            self.ensure_no_error_page()?;
-            let found = match found {
-                Err(Setback::Retry(Obstacle::Missing(why))) => {
-                    return if matches!(wanted, Presence::Hidden | Presence::Detached) { Ok(()) } else { unmet(why) };
-                }
-                found => found?,
-            };
-            let Look::Found { element, visible } = found.look else { return Err(Obstacle::Replaced.into()) };
-            match (wanted, visible && found.frames_visible) {
-                (Presence::Visible, false) => unmet(format!("{element} stayed hidden")),
-                (Presence::Hidden, true) => unmet(format!("{element} stayed visible")),
-                (Presence::Detached, _) => unmet(format!("{element} stayed in the page")),
-                _ => Ok(()),
+        step.retry(format!("for {target} to be {wanted}"), |_| self.ensure_presence(target, wanted, step)).await
+    }
+
+    /// Absence counts only while the page shows at least half of `surroundings`.
+    pub async fn wait_for_absence(
+        &self,
+        target: &Target,
+        wanted: Presence,
+        surroundings: &[String],
+        step: &Step<'_>,
+    ) -> Result<(), Failure> {
+        let waited = step.retry(format!("for {target} to be {wanted}"), |_| async move {
+            self.ensure_presence(target, wanted, step).await?;
+            if surroundings.is_empty() {
+                return Ok(());
             }
+            let shown = self.landmarks_among(Some(surroundings), step).await?;
+            if shown.len() * 2 < surroundings.len() {
+                let lacking: Vec<_> = surroundings.iter().filter(|text| !shown.contains(text)).take(3).collect();
+                return Err(Obstacle::Unmet(format!("the page around it was gone too, with no {lacking:?}")).into());
+            }
+            // The page may have come back with the element in between.
+            self.ensure_presence(target, wanted, step).await
         });
         waited.await
+    }
+
+    /// Some fixed texts of the page's main part.
+    pub async fn landmarks(&self, step: &Step<'_>) -> Result<Vec<String>, Failure> {
+        step.retry("to read the page", |_| self.landmarks_among(None, step)).await
+    }
+
+    async fn landmarks_among(&self, among: Option<&[String]>, step: &Step<'_>) -> Attempt<Vec<String>> {
+        let look = self.steady_world(None, step).await?.ask(&Call::Landmarks { among }).await?;
+        Ok(if let Look::Texts { texts } = look { texts } else { Vec::new() })
+    }
+
+    async fn ensure_presence(&self, target: &Target, wanted: Presence, step: &Step<'_>) -> Attempt<()> {
+        let unmet = |why: String| Err(Obstacle::Unmet(why).into());
+        let found = self.find(target, Intent::Find, step).await;
+        self.ensure_no_error_page()?;
+        let found = match (found, wanted) {
+            (Err(Setback::Retry(Obstacle::Missing(_))), Presence::Hidden | Presence::Detached)
+            | (Err(Setback::Retry(Obstacle::AllHidden(_))), Presence::Hidden) => return Ok(()),
+            (Err(Setback::Retry(Obstacle::AllHidden(why))), Presence::Visible) => {
+                return unmet(format!("{why}, all hidden"));
+            }
+            (Err(Setback::Retry(Obstacle::Missing(why))), _) => return unmet(why),
+            (found, _) => found?,
+        };
+        let Look::Found { element, visible } = found.look else { return Err(Obstacle::Replaced.into()) };
+        match (wanted, visible && found.frames_visible) {
+            (Presence::Visible, false) => unmet(format!("{element} stayed hidden")),
+            (Presence::Hidden, true) => unmet(format!("{element} stayed visible")),
+            (Presence::Detached, _) => unmet(format!("{element} stayed in the page")),
+            _ => Ok(()),
+        }
     }
 
     pub async fn wait_for_url(&self, pattern: &UrlPattern, step: &Step<'_>) -> Result<(), Failure> {

@@ -1,7 +1,7 @@
 //! The commands that are sent, with the fields that are used.
 
 use super::{
-    events::{Document, Remote, Thrown, incoming},
+    events::{Document, Header, Remote, Thrown, incoming},
     session::Command,
 };
 use serde::{Deserialize, Serialize, de::IgnoredAny};
@@ -85,12 +85,14 @@ commands! {
     };
 
     "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32, max_post_data_size: u32 };
+    "Network.setBypassServiceWorker" BypassServiceWorker { bypass: bool };
     "Storage.getCookies" GetCookies { browser_context_id: String } -> Cookies;
     "Storage.setCookies" SetCookies { browser_context_id: String, cookies: Vec<Cookie> };
 
     "Fetch.enable" EnableFetch { patterns: Vec<RequestPattern>, handle_auth_requests: bool };
     "Fetch.disable" DisableFetch {};
     "Fetch.continueRequest" ContinueRequest { request_id: String };
+    "Fetch.getResponseBody" GetResponseBody { request_id: String } -> Body;
     "Fetch.failRequest" FailRequest { request_id: String, error_reason: Word };
     "Fetch.continueWithAuth" ContinueWithAuth { request_id: String, auth_challenge_response: ChallengeResponse };
     "Fetch.fulfillRequest" FulfillRequest {
@@ -111,7 +113,7 @@ commands! {
 parameters! {
     Argument { value: Value }
     Clip { x: f64, y: f64, width: f64, height: f64, scale: f64 }
-    RequestPattern { url_pattern: Option<String>, resource_type: Option<Word> }
+    RequestPattern { url_pattern: Option<String>, resource_type: Option<Word>, request_stage: Option<Word> }
     ChallengeResponse { response: Word, username: Option<String>, password: Option<String> }
     MediaFeature { name: Word, value: String }
 }
@@ -130,13 +132,8 @@ incoming! {
     Node { frame_id: Option<String> }
     Measured { model: BoxModel }
     BoxModel { content: [f64; 8], border: [f64; 8] }
+    Body { body: String, base64_encoded: bool }
     Cookies { cookies: Vec<Cookie> }
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Header {
-    pub name: String,
-    pub value: String,
 }
 
 #[skip_serializing_none]

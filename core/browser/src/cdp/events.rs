@@ -1,7 +1,7 @@
 //! The fields of Chrome's events that are used. Names of kinds are plain strings, so that a newer Chrome may add some.
 
 use kit_util::json;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use std::collections::HashMap;
 
@@ -42,12 +42,38 @@ incoming! {
     DialogOpening { r#type: String, message: String, default_prompt: Option<String> }
 
     OfRequest { request_id: String }
-    RequestPaused { request_id: String, frame_id: String, resource_type: String, request: Request }
-    RequestSent { request_id: String, loader_id: String, frame_id: Option<String>, r#type: Option<String>, request: Request }
-    Request { method: String, url: String }
+    RequestPaused {
+        request_id: String, frame_id: String, resource_type: String, request: Request,
+        response_status_code: Option<u16>, response_error_reason: Option<String>, response_headers: Option<Vec<Header>>,
+    }
+    HeadersSent { request_id: String, headers: Headers }
+    RequestSent {
+        request_id: String, loader_id: String, frame_id: Option<String>, r#type: Option<String>, request: Request,
+        redirect_response: Option<Response>,
+    }
+    Request { method: String, url: String, headers: Headers, post_data: Option<String> }
     ResponseReceived { request_id: String, r#type: String, response: Response }
-    Response { status: u16, mime_type: String, headers: HashMap<String, String> }
+    Response { status: u16, mime_type: String, headers: Headers }
     RequestFailed { request_id: String, error_text: String, canceled: Option<bool> }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Header {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Deserialize)]
+pub struct Headers(HashMap<String, String>);
+
+impl Headers {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
 }
 
 impl Document {
@@ -59,9 +85,7 @@ impl Document {
 
 impl Response {
     pub fn is_no_store(&self) -> bool {
-        self.headers
-            .iter()
-            .any(|(name, value)| name.eq_ignore_ascii_case("cache-control") && value.contains("no-store"))
+        self.headers.get("cache-control").is_some_and(|value| value.contains("no-store"))
     }
 }
 

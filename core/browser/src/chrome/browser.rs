@@ -6,6 +6,7 @@ use crate::{
         commands::{CreateContext, CreateTarget, SetDownloadBehavior, SetPermission},
     },
     failure::{Class, Failure},
+    intercept::Tape,
     page::{Emulation, Router, Window, WindowState, Windows, auto_attach},
 };
 use serde_json::json;
@@ -22,6 +23,11 @@ pub struct Environment<'a> {
     /// All of the window's traffic goes through this.
     pub proxy: Option<&'a str>,
     pub is_for_stranger: bool,
+    /// Whether to log requests.
+    pub watches_traffic: bool,
+    /// Whether to follow the timers that input starts.
+    pub follows_timers: bool,
+    pub tape: Option<&'a Tape>,
 }
 
 /// One Chrome process in a throwaway profile.
@@ -53,7 +59,8 @@ impl Browser {
     }
 
     pub async fn open_window(&self, environment: &Environment<'_>) -> Result<Window, Failure> {
-        let Environment { storage, emulation, proxy, is_for_stranger } = *environment;
+        let Environment { storage, emulation, proxy, is_for_stranger, watches_traffic, follows_timers, tape } =
+            *environment;
         if !self.process.is_sandboxed {
             sandbox::admit_without(is_for_stranger)?;
         }
@@ -62,7 +69,11 @@ impl Browser {
         let context = self.root.send(routing).await?.browser_context_id;
         let state = self.windows.add(&context, emulation.clone());
         let window = Window::new(state, self.root.clone(), context.clone(), self.windows.clone());
-        window.update(|state| state.is_proxied = proxy.is_some());
+        window.update(|state| {
+            (state.is_proxied, state.follows_timers) = (proxy.is_some(), follows_timers);
+            state.traffic.is_watched = watches_traffic;
+            state.handlers.tape = tape.cloned().unwrap_or_default();
+        });
         if emulation.geolocation.is_some() {
             let permission = json!({ "name": "geolocation" });
             self.root.post(SetPermission { permission, setting: "granted", browser_context_id: context.clone() });

@@ -1,5 +1,17 @@
-//! Which element is the one that was recorded.
+//! Which element is the one that was recorded. The page gives the facts, and all judging is done here.
 
-mod healing;
+mod caption;
+mod facts;
+mod judge;
+mod key;
+mod legacy;
+mod objection;
+mod routes;
+mod score;
+mod words;
 
-pub use healing::{Candidate, Identity, Ladder, Purpose, Trace};
+pub use facts::{Candidate, Identity, Purpose};
+pub use judge::{Judge, Verdict, complete};
+pub use legacy::from_release_0_1;
+pub use routes::{choose_by_routes, derived_routes};
+pub use words::is_generated;

@@ -1,7 +1,7 @@
 //! Answers every request with an empty page, so that an origin's storage can be written without a visit to it.
 
-use super::handler::{Answer, Handler, Paused};
-use crate::cdp::commands::RequestPattern;
+use super::handler::{Answer, Handler, Paused, Reply};
+use crate::cdp::{commands::RequestPattern, events::Header};
 
 #[derive(Default)]
 pub struct BlankPages {
@@ -14,6 +14,7 @@ impl Handler for BlankPages {
     }
 
     fn answer(&mut self, _: &Paused) -> Option<Answer> {
-        self.is_on.then_some(Answer::EmptyPage)
+        let headers = vec![Header { name: "content-type".into(), value: "text/html".into() }];
+        self.is_on.then(|| Answer::Reply(Reply { status: 200, headers, body: String::new() }))
     }
 }

@@ -3,6 +3,7 @@
 use super::{
     blank, credentials, fence,
     handler::{Answer, Handler, Paused},
+    probation, tape,
 };
 use crate::cdp::{
     CdpError, Session,
@@ -14,12 +15,14 @@ use futures::{FutureExt, TryFutureExt, future::BoxFuture};
 pub struct Handlers {
     pub blank: blank::BlankPages,
     pub fence: fence::Fence,
+    pub probation: probation::Probation,
+    pub tape: tape::Tape,
     pub basic_auth: credentials::BasicAuth,
 }
 
 impl Handlers {
-    fn chain(&mut self) -> [&mut dyn Handler; 3] {
-        [&mut self.blank, &mut self.fence, &mut self.basic_auth]
+    fn chain(&mut self) -> [&mut dyn Handler; 5] {
+        [&mut self.blank, &mut self.fence, &mut self.probation, &mut self.tape, &mut self.basic_auth]
     }
 
     fn patterns(&mut self) -> Vec<RequestPattern> {

@@ -49,7 +49,7 @@ impl Handler for Fence {
     }
 
     fn answer(&mut self, request: &Paused) -> Option<Answer> {
-        let origin = origin_of_address(request.url);
+        let origin = origin_of_address(&request.request.url);
         if let Some(arriving_at) = self.arriving_at.as_mut().filter(|_| request.is_main_frame && request.is_document) {
             arriving_at.clone_from(&origin);
         }

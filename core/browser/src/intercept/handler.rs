@@ -2,25 +2,35 @@
 
 use crate::cdp::{
     Session,
-    commands::{ContinueRequest, FailRequest, FulfillRequest, Header, RequestPattern},
+    commands::{ContinueRequest, FailRequest, FulfillRequest, RequestPattern},
+    events::{Header, Request},
 };
 
 /// A request that Chrome is holding back.
 pub struct Paused<'a> {
-    pub url: &'a str,
+    pub request: &'a Request,
     pub frame: &'a str,
     pub is_document: bool,
+    /// From `fetch` or `XMLHttpRequest`.
+    pub is_data: bool,
     pub is_main_frame: bool,
     /// Whether a link or a form asked for it.
     pub is_led_by_user: bool,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: Vec<Header>,
+    /// In base64.
+    pub body: String,
+}
+
 pub enum Answer {
     Continue,
     /// A tab stays on its page, where any other failure would show an error page.
     Abort,
-    EmptyPage,
+    Reply(Reply),
 }
 
 pub trait Handler {
@@ -36,10 +46,12 @@ impl Answer {
         match self {
             Self::Continue => session.post(ContinueRequest { request_id }),
             Self::Abort => session.post(FailRequest { request_id, error_reason: "Aborted" }),
-            Self::EmptyPage => {
-                let response_headers = vec![Header { name: "content-type".into(), value: "text/html".into() }];
-                session.post(FulfillRequest { request_id, response_code: 200, response_headers, body: String::new() });
-            }
+            Self::Reply(Reply { status, headers, body }) => session.post(FulfillRequest {
+                request_id,
+                response_code: *status,
+                response_headers: headers.clone(),
+                body: body.clone(),
+            }),
         }
     }
 }

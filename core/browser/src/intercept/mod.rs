@@ -5,7 +5,11 @@ mod chain;
 mod credentials;
 mod fence;
 mod handler;
+mod probation;
+mod tape;
 
 pub use chain::Handlers;
 pub use credentials::{Credentials, take_credentials};
 pub use handler::{Answer, Paused};
+pub use probation::Forbids;
+pub use tape::{Sent, Tape};

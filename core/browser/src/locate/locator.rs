@@ -168,3 +168,41 @@ impl fmt::Display for Target {
         if inner_first.is_empty() { f.write_str("the page") } else { f.write_str(&inner_first.join(" in ")) }
     }
 }
+
+impl Locator {
+    /// The part of a name or a text that it goes by.
+    pub(crate) fn text(&self) -> Option<&str> {
+        match self.by {
+            By::Label | By::Placeholder | By::Text => Some(&self.value),
+            By::Role | By::Testid | By::Css => self.options.as_ref()?.name.as_deref(),
+        }
+    }
+
+    pub(crate) fn is_positional(&self) -> bool {
+        let has_position = [":nth-", ":first-", ":last-", "nth="].iter().any(|form| self.value.contains(form));
+        self.index.is_some() || self.by == By::Css && has_position
+    }
+
+    /// Whether it names its element by a test id, an id, a class or an attribute.
+    pub(crate) fn goes_by_mark(&self) -> bool {
+        let names_mark = self.by == By::Testid || self.by == By::Css && self.value.contains(['#', '.', '[']);
+        names_mark && !self.is_positional() && !self.value.contains(|c: char| c.is_ascii_digit())
+    }
+
+    /// Whether it says itself what a wait is to prove, as a text or `.saved` does.
+    pub(crate) fn is_assertion(&self) -> bool {
+        let is_bare_id = |id: &str| id.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
+        self.by == By::Text || self.by == By::Css && !self.value.strip_prefix('#').is_some_and(is_bare_id)
+    }
+
+    /// Whether it demands a state, as in "the checked box", which no other element may be taken to have.
+    pub(crate) fn demands_state(&self) -> bool {
+        let without_state = |it: &LocatorOptions| LocatorOptions {
+            name: it.name.clone(),
+            exact: it.exact,
+            level: it.level,
+            ..Default::default()
+        };
+        self.options.as_ref().is_some_and(|options| *options != without_state(options))
+    }
+}

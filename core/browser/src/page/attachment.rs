@@ -32,6 +32,7 @@ impl Attachment {
     fn close_if_unused(&self, state: &mut WindowState) {
         if state.tabs.len() > 1 && state.tab(&self.tab).is_some_and(|tab| tab.main_frame().documents_shown == 0) {
             state.remove_tab(&self.tab);
+            state.forget_lost_requests();
             self.session.post(ClosePage {});
         }
     }
@@ -42,7 +43,10 @@ impl Attachment {
             ("Page", "javascriptDialogOpening") => self.answer_dialog(state, parse(params)?),
             // A tab opened only for a download stays blank; a full Chrome closes it too.
             ("Page", "downloadWillBegin") => self.close_if_unused(state),
-            ("Page", event) => self.on_page(state.tab_mut(&self.tab)?, event, params)?,
+            ("Page", event) => {
+                self.on_page(state.tab_mut(&self.tab)?, event, params)?;
+                state.forget_lost_requests();
+            }
             ("Runtime", event) => self.on_runtime(state, event, params)?,
             ("Network", event) => {
                 let source = Source { tab: &self.tab, target: &self.target, is_worker: self.is_worker };
@@ -65,9 +69,13 @@ impl Attachment {
     }
 
     fn answer_request(&self, state: &mut WindowState, event: events::RequestPaused) {
+        if event.response_status_code.is_some() || event.response_error_reason.is_some() {
+            return state.handlers.tape.keep_reply(&self.session, event);
+        }
         let frame = state.tab(&self.tab).and_then(|tab| tab.frames.get(&event.frame_id));
         let request = Paused {
-            url: &event.request.url,
+            request: &event.request,
+            is_data: matches!(event.resource_type.as_str(), "XHR" | "Fetch"),
             frame: &event.frame_id,
             is_document: event.resource_type == "Document",
             is_main_frame: event.frame_id == self.tab,
@@ -75,7 +83,7 @@ impl Attachment {
         };
         let answer = state.handlers.answer(&request);
         answer.send(&self.session, event.request_id);
-        if answer == Answer::Abort && request.is_main_frame {
+        if matches!(answer, Answer::Abort) && request.is_main_frame {
             self.close_if_unused(state);
         }
     }

@@ -9,6 +9,7 @@ mod router;
 mod setup;
 mod state;
 mod tab;
+mod traffic;
 mod window;
 
 pub use diagnostics::{ConsoleLine, Diagnostics, FailedRequest};
@@ -19,4 +20,5 @@ pub use router::Router;
 pub use setup::{WITHOUT_WEBRTC, auto_attach};
 pub use state::{WindowState, Windows};
 pub use tab::{Frame, Navigation, Tab};
+pub use traffic::{Ending, Exchange, Kind};
 pub use window::Window;

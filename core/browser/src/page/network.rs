@@ -3,6 +3,7 @@
 use super::{
     state::WindowState,
     tab::{Navigation, OpenRequest},
+    traffic::{Ending, Kind},
 };
 use crate::cdp::events::{self, parse};
 use tokio::time::Instant;
@@ -24,6 +25,14 @@ impl Source<'_> {
     pub fn apply(&self, state: &mut WindowState, event: &str, params: &str) -> Option<()> {
         match event {
             "requestWillBeSent" => self.on_sent(state, parse(params)?),
+            "requestWillBeSentExtraInfo" if state.traffic.is_watched => {
+                let events::HeadersSent { request_id, headers } = parse(params)?;
+                headers.has("cookie").then(|| state.traffic.note_cookies(request_id))
+            }
+            "webSocketFrameSent" | "webSocketFrameReceived" => {
+                state.traffic.has_used_socket = true;
+                None
+            }
             "responseReceived" => self.on_response(state, parse(params)?),
             "dataReceived" => self.on_data(state, &parse(params)?),
             "loadingFinished" => self.on_finished(state, &parse(params)?),
@@ -42,10 +51,31 @@ impl Source<'_> {
         if event.request_id == event.loader_id {
             tab.start_navigation(&frame, event.request.url.clone(), event.loader_id.clone());
         }
-        let events::Request { method, url } = event.request;
+        let kind = match event.r#type.as_deref() {
+            Some("Document") => Some(if frame == self.tab { Kind::Page } else { Kind::Frame }),
+            Some("XHR" | "Fetch") => Some(Kind::Data),
+            Some("Script") => Some(Kind::Script),
+            _ => None,
+        };
+        let events::Request { method, url, headers, .. } = event.request;
         let is_stream = event.r#type.as_deref() == Some("EventSource");
-        let request = OpenRequest { method, url, frame, loader: event.loader_id, is_stream, is_answered: false };
-        tab.requests.insert(event.request_id, request);
+        let request = OpenRequest {
+            method: method.clone(),
+            url: url.clone(),
+            frame,
+            loader: event.loader_id,
+            is_stream,
+            is_answered: false,
+        };
+        tab.requests.insert(event.request_id.clone(), request);
+        // Each hop of a redirect comes under the same id.
+        if let Some(redirect) = event.redirect_response {
+            state.traffic.answer(&event.request_id, redirect.status);
+            state.traffic.end(&event.request_id, Ending::Finished);
+        }
+        if let Some(kind) = kind {
+            state.traffic.begin(&event.request_id, kind, &method, &url, headers.has("authorization"));
+        }
         Some(())
     }
 
@@ -58,6 +88,13 @@ impl Source<'_> {
         request.is_stream |= response.mime_type == "text/event-stream";
         if !request.is_stream {
             tab.network_changed_at = Instant::now();
+        }
+        state.traffic.answer(&request_id, response.status);
+        if request.is_stream || request.is_answered {
+            state.traffic.end(&request_id, Ending::Finished);
+        }
+        if r#type == "Document" {
+            tab.frames.entry(request.frame.clone()).or_default().status = Some(response.status);
         }
         if response.status >= 400 {
             let error = format!("HTTP {}", response.status);
@@ -74,13 +111,18 @@ impl Source<'_> {
     }
 
     fn on_finished(&self, state: &mut WindowState, event: &events::OfRequest) -> Option<()> {
+        state.traffic.end(&event.request_id, Ending::Finished);
         state.tab_mut(self.tab)?.end_request(&event.request_id).map(drop)
     }
 
     fn on_failed(&self, state: &mut WindowState, event: events::RequestFailed) -> Option<()> {
+        let is_cancelled = event.canceled == Some(true);
+        state.traffic.end(
+            &event.request_id,
+            if is_cancelled { Ending::Cancelled } else { Ending::Failed(event.error_text.clone()) },
+        );
         let tab = state.tab_mut(self.tab)?;
         let request = tab.end_request(&event.request_id)?;
-        let is_cancelled = event.canceled == Some(true);
         let is_fault = !is_cancelled && !is_http_error_page(&event.error_text);
         let was_navigation = |navigation: &Navigation| matches!(navigation, Navigation::Started { loader: Some(id), .. } if *id == event.request_id);
         match tab.frames.get_mut(&request.frame).filter(|frame| was_navigation(&frame.navigation)) {

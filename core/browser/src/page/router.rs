@@ -106,6 +106,7 @@ impl Router {
                 tab.frame_sessions.retain(|session| !session.is(&gone.session));
                 tab.requests.retain(|_, request| !gone.is_worker || request.frame != gone.target);
             }
+            state.forget_lost_requests();
         });
         gone.session.fail_pending();
         if gone.target == gone.tab {

@@ -5,11 +5,11 @@ use crate::{
     cdp::{
         Session,
         commands::{
-            AddBinding, AddScript, EmulateFocus, EnableNetwork, EnablePage, EnableRuntime, InterceptFileChooser,
-            SetAutoAttach,
+            AddBinding, AddScript, BypassServiceWorker, EmulateFocus, EnableNetwork, EnablePage, EnableRuntime,
+            InterceptFileChooser, SetAutoAttach,
         },
     },
-    script::{LANDING_BINDING, SCRIPT, WORLD_NAME},
+    script::{LANDING_BINDING, SCRIPT, TIMERS_SCRIPT, WORLD_NAME},
 };
 
 /// New targets wait until they are set up, so that none of their events is missed.
@@ -33,6 +33,12 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
     session.post(EnablePage {});
     if window.is_proxied {
         session.post(AddScript { source: WITHOUT_WEBRTC, ..AddScript::default() });
+    }
+    if window.follows_timers {
+        session.post(AddScript { source: TIMERS_SCRIPT, ..AddScript::default() });
+    }
+    if window.handlers.tape.is_on() {
+        session.post(BypassServiceWorker { bypass: true });
     }
     session.post(InterceptFileChooser { enabled: true });
     session.post(EnableRuntime {});

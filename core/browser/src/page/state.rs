@@ -5,12 +5,13 @@ use super::{
     dialog::{Dialog, DialogAnswer},
     emulation::Emulation,
     tab::Tab,
+    traffic::Traffic,
 };
 use crate::{
     cdp::CdpError,
     failure::{Class, Failure},
     intercept::Handlers,
-    script::Landing,
+    script::{Landing, World},
 };
 use parking_lot::Mutex;
 use std::{collections::HashMap, sync::Arc};
@@ -55,6 +56,10 @@ pub struct WindowState {
     pub diagnostics: Diagnostics,
     pub emulation: Emulation,
     pub is_proxied: bool,
+    pub traffic: Traffic,
+    pub follows_timers: bool,
+    /// The document that the latest input went to.
+    pub input_world: Option<World>,
     pub handlers: Handlers,
     pub is_disconnected: bool,
 }
@@ -75,6 +80,11 @@ impl WindowState {
             Some(tab) if tab.has_crashed => Err(Class::BrowserError.because("the tab crashed")),
             Some(tab) => Ok(tab),
         }
+    }
+
+    /// To be called when a document, a frame or a tab may have gone.
+    pub(super) fn forget_lost_requests(&mut self) {
+        self.traffic.cancel_unless(|id| self.tabs.iter().any(|tab| tab.requests.contains_key(id)));
     }
 
     pub(super) fn add_tab(&mut self, tab: Tab) {

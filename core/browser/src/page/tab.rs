@@ -38,7 +38,10 @@ pub struct Frame {
     pub navigation: Navigation,
     /// Set when a link or a form, rather than the page itself, began the navigation.
     pub is_led_by_user: bool,
+    /// Of the latest document that was asked for, once it has one.
+    pub status: Option<u16>,
     pub documents_shown: u64,
+    pub shown_at: Option<Instant>,
     /// Of the document on show. It is also the id of that document's request.
     loader: String,
     /// Why the latest address could not be fetched.
@@ -121,6 +124,7 @@ impl Tab {
         let frame = self.frame_mut(id);
         frame.url = url;
         frame.documents_shown += 1;
+        frame.shown_at = Some(Instant::now());
         frame.loader = loader.into();
         let has_successor =
             matches!(&frame.navigation, Navigation::Started { loader: Some(next), .. } if next != loader);

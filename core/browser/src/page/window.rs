@@ -7,7 +7,7 @@ use super::{
 use crate::{
     cdp::{Session, commands::DisposeContext},
     failure::Failure,
-    intercept::Handlers,
+    intercept::{Forbids, Handlers},
 };
 use futures::future::join_all;
 use std::{iter, mem::take, time::Duration};
@@ -109,6 +109,37 @@ impl Window {
             sessions.map(|session| state.handlers.reinstall(session)).collect()
         });
         let _ = timeout(INSTALL_PATIENCE, join_all(installed)).await;
+    }
+
+    pub(crate) fn is_loading(&self) -> bool {
+        self.read(|state| state.traffic.has_open())
+    }
+
+    /// Stops the requests that are forbidden, until the probation ends.
+    pub(crate) async fn begin_probation(&self, forbids: Option<Forbids>) {
+        if forbids.is_some() {
+            self.change_handlers(|handlers| handlers.probation.forbids = forbids).await;
+        }
+    }
+
+    pub async fn end_probation(&self) {
+        if self.read(|state| state.handlers.probation.forbids.is_some()) {
+            self.change_handlers(|handlers| handlers.probation.forbids = None).await;
+        }
+    }
+
+    /// Resolves once a probation has stopped a request.
+    pub async fn request_stopped(&self) {
+        self.until(|state| state.handlers.probation.stopped.is_some()).await;
+    }
+
+    /// The method and address of a request that a probation has stopped.
+    pub fn take_stopped_request(&self) -> Option<(String, String)> {
+        self.update(|state| state.handlers.probation.stopped.take())
+    }
+
+    pub(crate) fn changes(&self) -> watch::Receiver<WindowState> {
+        self.state.subscribe()
     }
 
     pub(crate) fn with_tab<T>(&self, read: impl FnOnce(&Tab) -> T) -> Result<T, Failure> {

@@ -1,7 +1,7 @@
 //! What the injected script is asked, and what it answers.
 
 use crate::{
-    identity::{Candidate, Identity},
+    identity::{Candidate, Identity, Purpose},
     locate::{Locator, Part},
 };
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,25 @@ pub enum Intent<'a> {
     Select { choices: &'a [Choice] },
     Upload { count: usize },
     Outline,
-    Identify { is_acted_on: bool },
+}
+
+/// Asks for what a path matches, described.
+#[derive(Serialize, TS)]
+pub struct Survey<'a> {
+    pub path: &'a [Part],
+    pub purpose: Purpose,
+    /// Adds the other elements that could be this one.
+    pub like: Option<&'a Identity>,
+    pub describes_rows: bool,
+}
+
+/// The short timers that input has started.
+#[derive(Debug, Default, Deserialize, TS)]
+pub struct Timers {
+    /// The longest delay among those that have fired since the last time of asking.
+    pub longest_fired: u32,
+    /// The delay of each other one, and the time that it has left.
+    pub pending: Vec<(u32, u32)>,
 }
 
 #[derive(Serialize, TS)]
@@ -53,18 +71,22 @@ pub enum Call<'a> {
         path: &'a [Part],
         intent: Intent<'a>,
     },
-    /// Where each of these routes leads.
-    Survey {
-        scope: &'a [Part],
-        routes: &'a [Locator],
-        is_acted_on: bool,
-    },
-    /// A look at one of the latest survey's candidates, for as long as `path` matches nothing.
+    Survey(Survey<'a>),
+    /// A look at one of the latest survey's candidates.
     Adopt {
-        path: &'a [Part],
         index: usize,
         intent: Intent<'a>,
     },
+    /// A locator that leads to one of them.
+    Route {
+        index: usize,
+        scope: &'a [Part],
+    },
+    /// Some fixed texts of the page, or else those `among` these that it shows.
+    Landmarks {
+        among: Option<&'a [String]>,
+    },
+    Timers,
     PassThrough {
         point: Point,
     },
@@ -111,6 +133,7 @@ pub enum Look {
         part: usize,
         count: usize,
         first: Vec<String>,
+        is_any_shown: bool,
     },
     NoOption {
         wanted: String,
@@ -145,15 +168,17 @@ pub enum Look {
         #[ts(optional)]
         point: Option<Point>,
     },
-    Identified {
-        target: Box<Identity>,
-        fallbacks: Vec<Locator>,
-    },
     Surveyed {
         candidates: Vec<Candidate>,
-        /// For each route, positions among the candidates.
-        matches: Vec<Vec<usize>>,
+        match_count: usize,
     },
+    Route {
+        locator: Locator,
+    },
+    Texts {
+        texts: Vec<String>,
+    },
+    Timers(Timers),
     Done,
 }
 

@@ -3,5 +3,5 @@
 mod messages;
 mod world;
 
-pub use messages::{Call, Choice, FieldKind, Gesture, Intent, Landing, Look, OutlineNode, Point};
-pub use world::{LANDING_BINDING, SCRIPT, WORLD_NAME, World};
+pub use messages::{Call, Choice, FieldKind, Gesture, Intent, Landing, Look, OutlineNode, Point, Survey, Timers};
+pub use world::{LANDING_BINDING, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};

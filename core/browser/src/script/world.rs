@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 /// Bundled by `npm run build`.
 pub const SCRIPT: &str = include_str!("../../injected/dist/injected.js");
+pub const TIMERS_SCRIPT: &str = include_str!("../../injected/dist/page-timers.js");
 pub const WORLD_NAME: &str = "runner-kit";
 pub const LANDING_BINDING: &str = "reportLanding";
 

@@ -30,6 +30,11 @@ impl Primitive for Branch {
         "branch on:".into()
     }
 
+    fn words_in_full(&self, _: &Target) -> String {
+        let count = |arm: &Option<Vec<SavedAction>>| arm.as_ref().map_or(0, Vec::len);
+        format!("take {} step(s) if a condition holds, and {} if it does not", count(&self.then), count(&self.r#else))
+    }
+
     /// The condition, and then each arm.
     fn nested(&self, timeout: Option<Duration>) -> Vec<SavedAction> {
         let mut condition = self.condition.clone();
@@ -41,21 +46,22 @@ impl Primitive for Branch {
     async fn run(&self, turn: &mut Turn<'_>) -> Result<(), Failure> {
         let Some((condition, arms)) = turn.action.nested.split_first() else { return Ok(()) };
         let (then, otherwise) = arms.split_at(self.then.as_ref().map_or(0, Vec::len));
-        let (taken, arm) = match turn.host.test(condition).await {
-            Ok(()) => ("then", then),
+        let (taken, arm, first) = match turn.host.test(condition).await {
+            Ok(()) => ("then", then, 0),
             Err(failure) if failure.class == Class::Timeout => {
                 turn.window.ensure_responding().await?;
-                ("else", otherwise)
+                ("else", otherwise, then.len())
             }
             Err(failure) => return Err(failure),
         };
         let (whole, mut failure) = (&mut turn.outcome, None);
-        for action in arm {
+        for (action, index) in arm.iter().zip(first..) {
             let Performed { result, outcome } = turn.host.perform_nested(action).await;
             if !outcome.passwords.is_empty() {
                 whole.origin = outcome.origin;
             }
             whole.passwords.extend(outcome.passwords);
+            whole.nested.extend(outcome.observation.map(|observation| (index, observation)));
             whole.typed.extend(outcome.typed);
             whole.heal_count += outcome.heal_count;
             failure.clone_from(&result.error);

@@ -1,10 +1,13 @@
 //! All that follows from the list of primitives: parsing, the tools that a model is offered, and TypeScript types.
 
 use super::definition::{Action, AnyPrimitive, Element, Primitive, Role};
-use crate::secrets::{Placeholders, Profile};
-use kit_browser::{Class, DialogAnswer, Failure, Ladder, Locator, Scope, Target, Trace};
+use crate::{
+    secrets::{Placeholders, Profile, Rebase},
+    verdict::Casebook,
+};
+use kit_browser::{Class, DialogAnswer, Failure, Locator, Scope, Target, derived_routes};
 use kit_testfile::SavedAction;
-use kit_util::{json, text::clip, typescript::Declarations};
+use kit_util::{json, keys::keys_of, text::clip, typescript::Declarations};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -27,6 +30,8 @@ struct SharedArguments {
     timeout_ms: Option<u32>,
     /// Answers a confirm or a prompt that the step opens.
     dialog: Option<DialogAnswer>,
+    /// `false` lets the step send other requests than it did when it was recorded.
+    effects: Option<bool>,
 }
 
 /// A primitive, as a model is offered it.
@@ -42,7 +47,9 @@ pub struct Entry {
     is_tool: bool,
     enters: Option<&'static str>,
     holds_actions: bool,
+    advice_on_unknown_argument: Option<&'static str>,
     parse: fn(&Value) -> Result<Box<dyn AnyPrimitive>, String>,
+    field_names: fn() -> &'static [&'static str],
     schema: fn() -> Value,
     declare: fn() -> String,
     declare_dependencies: fn(Declarations) -> Declarations,
@@ -56,7 +63,9 @@ impl Entry {
             is_tool: P::IS_TOOL,
             enters: P::ENTERS,
             holds_actions: P::HOLDS_ACTIONS,
+            advice_on_unknown_argument: P::ADVICE_ON_UNKNOWN_ARGUMENT,
             parse: |args| Ok(Box::new(json::decode::<P>(args)?)),
+            field_names: keys_of::<P>,
             schema: schema_of::<P>,
             declare: Declarations::inline::<P>,
             declare_dependencies: Declarations::with_dependencies_of::<P>,
@@ -74,6 +83,16 @@ impl Entry {
         let parameters = json!({ "type": "object", "properties": properties.collect::<Value>(), "required": required });
         let description = schema["description"].take().as_str().unwrap_or_default().replace('\n', " ");
         Tool { name: self.name, description, parameters }
+    }
+
+    fn refuse_unknown_arguments(&self, args: &Value) -> Result<(), Failure> {
+        const COMMON: [&str; 7] = ["locator", "scope", "timeout_ms", "dialog", "effects", "record", "description"];
+        let Some(advice) = self.advice_on_unknown_argument else { return Ok(()) };
+        let mut given =
+            args.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).map(|(key, _)| key.as_str());
+        let own = (self.field_names)();
+        let Some(key) = given.find(|key| !COMMON.contains(key) && !own.contains(key)) else { return Ok(()) };
+        Err(bad_arguments(format!("`{}` has no `{}`; {advice}", self.name, clip(key, 60))))
     }
 
     fn typescript(&self) -> String {
@@ -108,6 +127,16 @@ fn bad_arguments(why: impl AsRef<str>) -> Failure {
     Class::InvalidCommand.because(format!("Bad arguments: {}", clip(why.as_ref(), 500)))
 }
 
+/// What a written action is read with.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub placeholders: &'a Placeholders,
+    pub profile: Option<&'a Profile>,
+    pub casebook: &'a Casebook,
+    /// Set in a run on another deployment.
+    pub rebase: Option<&'a Rebase>,
+}
+
 pub struct Catalog(pub(super) &'static [Entry]);
 
 impl Catalog {
@@ -117,6 +146,17 @@ impl Catalog {
 
     pub fn has_tool(&self, name: &str) -> bool {
         self.find(name).is_ok_and(|entry| entry.is_tool)
+    }
+
+    /// A written step in a sentence. What it types is shown, so its secrets must have their names already.
+    pub(crate) fn words(&self, written: &SavedAction) -> String {
+        let Ok(entry) = self.find(&written.primitive) else { return written.primitive.clone() };
+        let element = json::decode::<ElementArguments>(&written.args).ok();
+        let target = element.map(|it| Target::new(it.scope.unwrap_or_default(), it.locator)).unwrap_or_default();
+        let words = (entry.parse)(&written.args).map_or_else(|_| entry.name.into(), |it| it.words_in_full(&target));
+        let mut letters = written.description.as_ref().unwrap_or(&words).chars();
+        let sentence: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        clip(&sentence, 200).into()
     }
 
     /// Whether a step with these arguments leaves the page as it is, and is not recorded.
@@ -147,18 +187,20 @@ impl Catalog {
         })
     }
 
-    pub(crate) fn prepare(
-        &self,
-        mut written: SavedAction,
-        placeholders: &Placeholders,
-        profile: Option<&Profile>,
-    ) -> Result<Action, Failure> {
+    pub(crate) fn prepare(&self, mut written: SavedAction, reading: &Reading) -> Result<Action, Failure> {
+        let Reading { placeholders, profile, casebook, rebase } = *reading;
         let entry = self.find(&written.primitive)?;
+        let evidence = casebook.evidence_for(&written).map_err(bad_arguments)?;
+        if let Some(rebase) = rebase.filter(|_| !entry.holds_actions) {
+            json::edit_strings(&mut written.args, &mut |text| rebase.apply(text));
+            written.secret_origin.iter_mut().for_each(|origin| rebase.apply(origin));
+        }
         let has_secret = !entry.holds_actions && placeholders.fill(&mut written.args, profile, str::to_owned)?;
+        entry.refuse_unknown_arguments(&written.args)?;
         let named = |why: String| bad_arguments(format!("`{}`: {why}", entry.name));
         let primitive = (entry.parse)(&written.args).map_err(named)?;
         let ElementArguments { locator, scope } = json::decode(&written.args).map_err(bad_arguments)?;
-        let SharedArguments { timeout_ms, dialog } = json::decode(&written.args).map_err(bad_arguments)?;
+        let SharedArguments { timeout_ms, dialog, effects } = json::decode(&written.args).map_err(bad_arguments)?;
         if locator.is_none() && entry.element == Element::Required {
             return Err(named("missing field `locator`".into()));
         }
@@ -166,13 +208,12 @@ impl Catalog {
 
         let mut traits = primitive.traits();
         traits.purpose.take_if(|_| locator.is_none());
-        let trace = recorded_trace(&written).map_err(bad_arguments)?;
-        let ladder = traits.purpose.zip(locator.as_ref()).and_then(|(purpose, it)| Ladder::new(it, trace, purpose));
+        let routes = traits.purpose.zip(locator.as_ref()).map(|(purpose, it)| derived_routes(it, purpose));
         let timeout =
             written.opts.and_then(|opts| opts.timeout_ms).or(timeout_ms).map(|ms| Duration::from_millis(ms.into()));
         let nested = primitive.nested(timeout).into_iter().map(|mut inner| {
             inner.secret_origin = inner.secret_origin.or_else(|| written.secret_origin.clone());
-            self.prepare(inner, placeholders, profile)
+            self.prepare(inner, reading)
         });
         Ok(Action {
             name: entry.name,
@@ -182,15 +223,11 @@ impl Catalog {
             target: Target::new(scope.unwrap_or_default(), locator),
             timeout,
             dialog: dialog.unwrap_or_default(),
-            ladder,
+            evidence,
+            routes: routes.unwrap_or_default(),
+            checks_effects: effects != Some(false),
             has_secret,
             secret_origin: written.secret_origin.or_else(|| has_secret.then(|| placeholders.base_origin())),
         })
     }
-}
-
-fn recorded_trace(written: &SavedAction) -> Result<Option<Trace>, String> {
-    let fallbacks = written.fallbacks.as_ref().map(json::decode).transpose()?;
-    let target = written.target.as_ref().map(json::decode).transpose()?;
-    Ok((fallbacks.is_some() || target.is_some()).then(|| Trace { fallbacks: fallbacks.unwrap_or_default(), target }))
 }

@@ -1,8 +1,11 @@
 //! What a kind of step must say of itself, and what it is given to run with.
 
-use crate::protocol::{ActionResult, Answer, Question, Request};
+use crate::{
+    protocol::{ActionResult, Answer, Question, Request},
+    verdict::{Effect, Observation, StepEvidence},
+};
 use futures::{FutureExt, future::BoxFuture};
-use kit_browser::{Chord, Class, DialogAnswer, Failure, Ladder, Purpose, Step, Target, Trace, Window};
+use kit_browser::{Chord, Class, DialogAnswer, Failure, Locator, Purpose, Step, Target, Window};
 use kit_testfile::SavedAction;
 use kit_util::id;
 use schemars::JsonSchema;
@@ -20,11 +23,18 @@ pub trait Primitive: DeserializeOwned + JsonSchema + TS + Send + Sync + 'static 
     const IS_TOOL: bool = true;
     /// The argument that holds the text that it enters, which may be a password.
     const ENTERS: Option<&'static str> = None;
+    /// Set for a step that would prove less than its author meant if an argument were ignored.
+    const ADVICE_ON_UNKNOWN_ARGUMENT: Option<&'static str> = None;
     /// Whether its arguments hold actions, which fill their own placeholders.
     const HOLDS_ACTIONS: bool = false;
 
     /// For a person. What is typed is left out.
     fn words(&self, target: &Target) -> String;
+
+    /// For the test file, where what is typed may be shown.
+    fn words_in_full(&self, target: &Target) -> String {
+        self.words(target)
+    }
 
     fn run(&self, turn: &mut Turn<'_>) -> impl Future<Output = Result<(), Failure>> + Send;
 
@@ -63,6 +73,8 @@ pub struct Traits {
     /// Whether it asks for leave itself before a secret goes anywhere. If not, that is asked for the current page.
     pub permits_itself: bool,
     pub interval: Option<Duration>,
+    /// Whether it waits for an element not to be there.
+    pub asserts_absence: bool,
 }
 
 impl Traits {
@@ -93,6 +105,7 @@ pub enum Role {
 /// A primitive of any kind.
 pub trait AnyPrimitive: Send + Sync {
     fn words(&self, target: &Target) -> String;
+    fn words_in_full(&self, target: &Target) -> String;
     fn run<'a>(&'a self, turn: &'a mut Turn<'_>) -> BoxFuture<'a, Result<(), Failure>>;
     fn traits(&self) -> Traits;
     fn validate(&self, has_locator: bool) -> Result<(), String>;
@@ -103,6 +116,10 @@ pub trait AnyPrimitive: Send + Sync {
 impl<P: Primitive> AnyPrimitive for P {
     fn words(&self, target: &Target) -> String {
         P::words(self, target)
+    }
+
+    fn words_in_full(&self, target: &Target) -> String {
+        P::words_in_full(self, target)
     }
 
     fn run<'a>(&'a self, turn: &'a mut Turn<'_>) -> BoxFuture<'a, Result<(), Failure>> {
@@ -135,7 +152,11 @@ pub struct Action {
     pub target: Target,
     pub timeout: Option<Duration>,
     pub dialog: DialogAnswer,
-    pub ladder: Option<Ladder>,
+    /// What its recording kept.
+    pub evidence: Option<StepEvidence>,
+    /// Other locators to try, for a step with no evidence.
+    pub routes: Vec<Locator>,
+    pub checks_effects: bool,
     pub has_secret: bool,
     /// The only origin that may see the secret. A command that is being recorded has none: it sets the origin.
     pub secret_origin: Option<String>,
@@ -146,6 +167,11 @@ impl Action {
     pub fn words(&self) -> String {
         let own = self.primitive.words(&self.target);
         self.nested.first().map_or_else(|| own.clone(), |condition| format!("{own} {}", condition.words()))
+    }
+
+    /// None where they are unknown, or not to be checked.
+    pub fn recorded_effects(&self) -> Option<&[Effect]> {
+        self.evidence.as_ref().filter(|_| self.checks_effects)?.effects.as_deref()
     }
 
     pub fn named_target(&self) -> Option<&Target> {
@@ -167,7 +193,14 @@ pub struct Outcome {
     pub password_key: Option<Chord>,
     /// All that has been typed into it key by key, with this key.
     pub keyed_password: Option<String>,
-    pub trace: Option<Trace>,
+    /// What a recording would keep of it.
+    pub observation: Option<Observation>,
+    /// The same for the steps of a branch's arm.
+    pub nested: Vec<(usize, Observation)>,
+    /// The HTTP status of a page that it opened, if that is an error.
+    pub status: Option<u16>,
+    /// What the page showed while an element was absent.
+    pub surroundings: Vec<String>,
     /// Those in a branch's arm included.
     pub heal_count: u32,
     /// The results of the arm that a branch took.
@@ -184,6 +217,12 @@ pub trait Host: Sync {
     /// Whether a document of this origin may be given what the action holds.
     fn permit(&self, action: &Action, origin: &str) -> Result<(), Failure>;
     fn test_folder(&self) -> &Path;
+    /// Whether a step is being recorded now, and so is held to no earlier outcome.
+    fn is_recording(&self) -> bool;
+    /// Whether what a step meets is to be kept as evidence.
+    fn observes(&self) -> bool;
+    /// A request that the page needed and did not get, so that what it lacks proves nothing.
+    fn failed_read(&self, action: &Action) -> Option<String>;
     fn ask(&self, question: Question) -> BoxFuture<'_, Result<Answer, Failure>>;
     fn perform_nested<'a>(&'a self, action: &'a Action) -> BoxFuture<'a, Performed>;
     /// Runs an action for its verdict alone, with no healing and no report.

@@ -25,6 +25,9 @@ impl Primitive for Evaluate {
         if let Some(complaint) = value.as_str().filter(|text| text.starts_with("nf:")) {
             return Err(Class::CheckFailed.because(complaint));
         }
+        if value == false && turn.action.evidence.as_ref().is_some_and(|evidence| evidence.gave_true) {
+            return Err(Class::CheckFailed.because("The script gave false. In the recording it gave true"));
+        }
         turn.outcome.value = Some(value);
         Ok(())
     }

@@ -19,6 +19,10 @@ impl Primitive for Fill {
         format!("fill {target}")
     }
 
+    fn words_in_full(&self, target: &Target) -> String {
+        format!("fill {target} with {:?}", self.value)
+    }
+
     fn traits(&self) -> Traits {
         Traits::typing(Purpose::Type)
     }

@@ -5,7 +5,7 @@
 mod catalog;
 mod definition;
 
-pub use catalog::{Catalog, Tool};
+pub use catalog::{Catalog, Reading, Tool};
 pub use definition::{Action, AgentRules, Host, Outcome, Performed, Role, Turn};
 
 macro_rules! primitives {

@@ -6,8 +6,11 @@ use ts_rs::TS;
 
 /// Open an address, which may be relative.
 #[derive(Deserialize, JsonSchema, TS)]
+#[ts(optional_fields)]
 pub struct Navigate {
     url: String,
+    /// The HTTP status to expect, where that is 400 or more.
+    status: Option<u16>,
 }
 
 impl Primitive for Navigate {
@@ -33,6 +36,11 @@ impl Primitive for Navigate {
         turn.outcome.origin = Some(origin_of(&url));
         let password = take_credentials(&mut url).map(|credentials| credentials.password);
         turn.outcome.passwords.extend(password.filter(|password| !password.is_empty()));
-        turn.window.navigate(&self.url, turn.step).await
+        turn.window.navigate(&self.url, turn.step).await?;
+        turn.outcome.status = turn.window.status().filter(|status| *status >= 400);
+        if turn.host.is_recording() && self.status.is_none() {
+            return Ok(());
+        }
+        turn.window.ensure_status(self.status)
     }
 }

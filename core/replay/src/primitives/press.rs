@@ -21,6 +21,10 @@ impl Primitive for Press {
         format!("press {} on {target}", self.key.label())
     }
 
+    fn words_in_full(&self, target: &Target) -> String {
+        format!("press {} on {target}", self.key)
+    }
+
     fn traits(&self) -> Traits {
         Traits::typing(Purpose::Point)
     }

@@ -1,5 +1,6 @@
 use super::definition::{Element, Primitive, Traits, Turn, one_or_many};
 use kit_browser::{Choice, Failure, Purpose, Target};
+use kit_util::json;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use ts_rs::TS;
@@ -19,6 +20,10 @@ impl Primitive for Select {
 
     fn words(&self, target: &Target) -> String {
         format!("select in {target}")
+    }
+
+    fn words_in_full(&self, target: &Target) -> String {
+        format!("select {} in {target}", self.value.iter().map(json::to_string).collect::<Vec<_>>().join(", "))
     }
 
     fn traits(&self) -> Traits {

@@ -19,6 +19,10 @@ impl Primitive for Type {
         format!("type into {target}")
     }
 
+    fn words_in_full(&self, target: &Target) -> String {
+        format!("type {:?} into {target}", self.text)
+    }
+
     fn traits(&self) -> Traits {
         Traits::typing(Purpose::Point)
     }

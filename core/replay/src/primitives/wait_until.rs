@@ -19,6 +19,8 @@ pub struct WaitUntil {
 impl Primitive for WaitUntil {
     const NAME: &'static str = "wait_until";
     const ELEMENT: Element = Element::Optional;
+    const ADVICE_ON_UNKNOWN_ARGUMENT: Option<&'static str> =
+        Some("a text or a state to wait for belongs in the locator");
 
     fn words(&self, target: &Target) -> String {
         match self.wait() {
@@ -32,6 +34,7 @@ impl Primitive for WaitUntil {
     fn traits(&self) -> Traits {
         Traits {
             purpose: matches!(self.kind, WaitKind::Visible | WaitKind::Attached).then_some(Purpose::Wait),
+            asserts_absence: matches!(self.kind, WaitKind::Hidden | WaitKind::Detached),
             interval: self.interval_ms.map(|ms| Duration::from_millis(ms.into())),
             ..Traits::of(if self.kind == WaitKind::NetworkIdle { Role::Waits } else { Role::Asserts })
         }
@@ -50,6 +53,7 @@ impl Primitive for WaitUntil {
 
     async fn run(&self, turn: &mut Turn<'_>) -> Result<(), Failure> {
         match self.wait().map_err(|why| Class::InvalidCommand.because(why))? {
+            Wait::Element(absence @ (Presence::Hidden | Presence::Detached)) => wait_for_absence(absence, turn).await,
             Wait::Element(presence) => turn.window.wait_for_element(turn.target, presence, turn.step).await,
             Wait::Url(pattern) => turn.window.wait_for_url(pattern, turn.step).await,
             Wait::NetworkIdle => turn.window.wait_for_quiet_network(turn.step).await,
@@ -90,4 +94,19 @@ impl WaitUntil {
             WaitKind::Custom => Wait::Script(self.js.as_ref().ok_or("missing field `js`")?),
         })
     }
+}
+
+/// An error page, a blank page and a dialog in front all lack the element too, and prove nothing.
+async fn wait_for_absence(absence: Presence, turn: &mut Turn<'_>) -> Result<(), Failure> {
+    let recorded = turn.action.evidence.as_ref().map(|evidence| &evidence.surroundings[..]).unwrap_or_default();
+    turn.window.wait_for_absence(turn.target, absence, recorded, turn.step).await?;
+    if let Some(read) = turn.host.failed_read(turn.action) {
+        return Err(
+            Class::EffectFailed.because(format!("{} is {absence}, but that proves nothing, since {read}", turn.target))
+        );
+    }
+    if turn.host.observes() {
+        turn.outcome.surroundings = turn.window.landmarks(turn.step).await?;
+    }
+    Ok(())
 }

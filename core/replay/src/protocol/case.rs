@@ -21,7 +21,11 @@ impl Replayed {
             start_ms: blocks.first().map_or(0, |first| action.started_at.millis_since(first.started_at)),
             duration_ms: action.completed_at.millis_since(action.started_at),
             error: action.error.as_ref().map(ToString::to_string),
-            heal: action.evidence.healed.as_ref().map(|it| Heal { from: it.from.to_string(), to: it.to.to_string() }),
+            heal: action.evidence.healed.as_ref().map(|it| Heal {
+                from: it.was.clone(),
+                to: it.now.clone(),
+                reason: Some(it.reason.clone()),
+            }),
         };
         let steps = blocks.iter().flat_map(|block| &block.actions).flat_map(with_arms).map(step).collect();
         let failed = blocks.iter().find_map(|block| Some((*block, block.error.as_ref()?)));
@@ -65,6 +69,7 @@ fn verdict(class: Class) -> kit_report::Status {
         | Class::ElementNotActionable
         | Class::Timeout
         | Class::CheckFailed
+        | Class::EffectFailed
         | Class::ExtractValidationFailed
         | Class::EvaluateFailed
         | Class::NavigationFailed => kit_report::Status::Fail,

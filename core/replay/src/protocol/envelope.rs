@@ -68,9 +68,24 @@ pub struct Saved {
     pub failed_count: usize,
     pub ended_by: EndedBy,
     pub secrets: Vec<String>,
-    /// For a model's recording: whether it passed one replay in a fresh browser.
+    /// Why it proves nothing, if it was kept only as a draft.
+    pub draft: Option<String>,
+    /// Whether it passed one replay in a fresh browser. That is tried for a model's recording, and with `reset`.
     pub verified: Option<bool>,
+    pub verification: Option<Verification>,
     pub verification_error: Option<String>,
+}
+
+/// What a recording was replayed against.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Verification {
+    /// Its own traffic, so that nothing reached the app.
+    RecordedTraffic,
+    /// The app itself, after a reset.
+    Live,
+    /// Neither could be done.
+    None,
 }
 
 #[derive(Default, Deserialize, Serialize, TS)]

@@ -8,7 +8,7 @@ mod question;
 mod results;
 
 pub use console::{Console, Output, Tone};
-pub use envelope::{Arrival, EndedBy, Envelope, Pause, Saved};
+pub use envelope::{Arrival, EndedBy, Envelope, Pause, Saved, Verification};
 pub use error::{RunnerError, interrupted};
 pub use question::{Answer, Answerer, Judgement, Question, Request, Verdict};
 pub use results::{ActionResult, BlockReport, Evidence, Heal, Replayed, Reported, Status};

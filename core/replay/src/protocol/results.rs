@@ -32,6 +32,12 @@ pub enum Reported {
 pub struct Heal {
     pub from: Locator,
     pub to: Locator,
+    /// The recorded element, in words.
+    pub was: String,
+    /// The one that was taken for it.
+    pub now: String,
+    /// The evidence that decided.
+    pub reason: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize, TS)]
@@ -102,6 +108,11 @@ fn present<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Value>, D::Err
 }
 
 impl ActionResult {
+    /// For a step whose fault showed only later.
+    pub(crate) fn fail(&mut self, failure: Failure) {
+        (self.status, self.error) = (Status::Failed, Some(failure));
+    }
+
     pub(crate) fn new(primitive: &str, started_at: Timestamp, value: Option<Value>, error: Option<Failure>) -> Self {
         Self {
             primitive: primitive.into(),

@@ -1,7 +1,10 @@
 //! Makes a test of the commands that a parent gives.
 
 mod conceal;
+mod proof;
 mod recorder;
+mod reset;
 mod steps;
+mod verify;
 
 pub use recorder::{Recorder, record};

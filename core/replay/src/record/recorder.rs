@@ -1,24 +1,35 @@
 //! One recording, from its first page to its file.
 
-use super::steps::Steps;
-use crate::{
-    json_lines::JsonLines,
-    live::{Live, Parent},
-    options::{BrowserOptions, CheckOptions, RecordOptions, page_address},
-    protocol::{Answerer, Arrival, Console, EndedBy, Envelope, Pause, RunnerError, Saved, Tone, interrupted},
-    run::check,
-    secrets::{Placeholders, Secrets},
-    session::{Context, Session},
+use super::{
+    reset::reset,
+    steps::{Kept, Steps},
+    verify::Rehearsal,
 };
-use kit_browser::{Class, Emulation, Environment, Failure, Pool, take_credentials};
-use kit_testfile::{Destination, INLINE_SECRETS, render};
+use crate::{
+    live::{Live, Parent},
+    options::{RecordOptions, page_address},
+    primitives::CATALOG,
+    protocol::{
+        Answerer, Arrival, Console, EndedBy, Envelope, Pause, RunnerError, Saved, Tone, Verification, interrupted,
+    },
+    secrets::{Placeholders, Secrets},
+    session::{Context, Mode, Session},
+    verdict::Filing,
+};
+use kit_browser::{Class, Emulation, Environment, Failure, Pool, Tape, take_credentials};
+use kit_testfile::{DRAFT, Destination, INLINE_SECRETS, NewFile};
 use parking_lot::Mutex;
+use serde_json::json;
 use std::{
     env, fs, io,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 use url::Url;
+
+const MODEL_CHANCES: usize = 2;
+const CANNOT_TAPE: &str = "The app talks over a WebSocket or a stream, which cannot be played back, and writes are not \
+    repeated against it unasked. Give --reset to verify it live";
 
 pub struct Recorder {
     options: RecordOptions,
@@ -26,23 +37,37 @@ pub struct Recorder {
     pool: Pool,
     context: Arc<Context>,
     steps: Arc<Mutex<Steps>>,
+    /// With the HTTP status of its first page.
+    session: OnceLock<(Session, Option<u16>)>,
+    /// For a model's recording, which is verified against its own traffic.
+    tape: Option<Tape>,
+}
+
+/// A recording that is ready to be written.
+pub struct Finished {
+    destination: Destination,
+    text: String,
+    steps: Vec<Kept>,
+    ended_by: EndedBy,
+    draft: Option<&'static str>,
+    verification: Option<(Verification, Result<(), String>)>,
 }
 
 /// Whether a recording was saved, and verified too if a model made it.
 pub async fn record(options: RecordOptions, console: &Console, parent: Arc<dyn Parent>) -> Result<bool, RunnerError> {
     let recorder = Recorder::new(options, console, parent.clone())?;
-    let ending = match console.interrupt.run_until_cancelled(recorder.open()).await {
-        Some(Ok((pause, live))) => parent.take_over(pause, live).await,
+    let finished = match console.interrupt.run_until_cancelled(recorder.open()).await {
+        Some(Ok((pause, live))) => converse(&recorder, pause, &live, &*parent).await,
         Some(Err(error)) => {
             recorder.discard().await;
             return Err(error);
         }
         None => Err(interrupted()),
     };
-    match ending {
-        Ok(ended_by) => {
-            let saved = recorder.finish(ended_by).await?;
-            let is_good = saved.verified != Some(false);
+    match finished {
+        Ok(finished) => {
+            let saved = recorder.save(finished).await?;
+            let is_good = saved.verified != Some(false) && saved.draft.is_none();
             console.send(&Envelope::RecordComplete(saved)).await;
             Ok(is_good)
         }
@@ -52,6 +77,19 @@ pub async fn record(options: RecordOptions, console: &Console, parent: Arc<dyn P
             recorder.discard().await;
             Ok(false)
         }
+    }
+}
+
+/// A model whose closing assertion is refused is told why, and tries again.
+async fn converse(recorder: &Recorder, pause: Pause, live: &Live, parent: &dyn Parent) -> Result<Finished, Failure> {
+    let (mut ended_by, mut chances) = (parent.take_over(pause, live.clone()).await?, MODEL_CHANCES);
+    loop {
+        match recorder.finish(ended_by).await {
+            Ok(finished) => return Ok(finished),
+            Err(objection) if chances == 0 => return Err(Class::PauseAborted.because(objection)),
+            Err(objection) => ended_by = parent.try_again(objection, live.clone()).await?,
+        }
+        chances -= 1;
     }
 }
 
@@ -81,12 +119,15 @@ impl Recorder {
             placeholders: Placeholders::new(url.clone(), secrets).into(),
             folder: destination.folder().into(),
             file: None,
-            is_recording: true,
+            mode: Mode::Record,
+            casebook: Arc::default(),
+            rebase: None,
             sign_in_origins: Vec::new(),
         });
         let mut steps = Steps::new(context.clone(), destination.name.clone(), options.inline_secrets == Some(true));
         steps.capture(take_credentials(&mut url.clone()).map(|credentials| credentials.password));
-        Ok(Self { options, destination, pool, context, steps: Arc::new(steps.into()) })
+        let tape = context.settings.is_guarded.then(Tape::recording);
+        Ok(Self { options, destination, pool, context, steps: Arc::new(steps.into()), session: OnceLock::new(), tape })
     }
 
     /// Shows the first page, and gives the session whose steps are recorded.
@@ -111,12 +152,22 @@ impl Recorder {
     async fn first_page(&self) -> Result<(Session, String), Failure> {
         let Context { settings, placeholders, .. } = &*self.context;
         let (storage, emulation) = (settings.storage.as_ref(), &settings.emulation_over(Emulation::default()));
-        let window = self.pool.lend(&Environment { storage, emulation, proxy: None, is_for_stranger: false }).await?;
+        let environment = Environment {
+            storage,
+            emulation,
+            proxy: None,
+            is_for_stranger: false,
+            watches_traffic: true,
+            follows_timers: true,
+            tape: self.tape.as_ref(),
+        };
+        let window = self.pool.lend(&environment).await?;
         if settings.is_guarded {
             window.confine_frames(settings.allowed_origins.clone()).await;
         }
         let session = Session::new(window, self.context.clone());
         session.open(placeholders.start_url.as_str()).await?;
+        let _ = self.session.set((session.clone(), session.window.status()));
         session.window.url().map(|url| (session, url))
     }
 
@@ -125,85 +176,137 @@ impl Recorder {
         self.pool.close().await;
     }
 
-    /// Saves the file. A model's recording is then replayed once.
-    pub async fn finish(self, ended_by: EndedBy) -> Result<Saved, RunnerError> {
-        let (saved, ()) = tokio::join!(self.save(ended_by), self.pool.close());
-        let mut saved = saved?;
-        if self.context.settings.is_guarded {
-            saved.verification_error = self.verify(&saved.path).await.err();
-            saved.verified = Some(saved.verification_error.is_none());
-        }
-        Ok(self.context.console.masking.typed(&saved))
+    /// Fails with why a model's closing assertion proves nothing. The recording is then still open.
+    pub async fn finish(&self, ended_by: EndedBy) -> Result<Finished, String> {
+        let mut finished = self.render(ended_by).await;
+        let Some(tape) = self.tape.as_ref().filter(|_| finished.draft.is_none()) else { return Ok(finished) };
+        let has_gaps =
+            tape.has_gaps() || self.session.get().is_some_and(|(session, _)| session.window.has_used_socket());
+        finished.verification = Some(match self.rehearse(&finished, Some(tape)).await {
+            Ok(Some(objection)) => return Err(self.context.console.masking.text(objection)),
+            Ok(None) => (Verification::RecordedTraffic, Ok(())),
+            Err(why) if has_gaps => (Verification::None, Err(format!("{CANNOT_TAPE}. It stopped with: {why}"))),
+            Err(why) => (Verification::RecordedTraffic, Err(why)),
+        });
+        Ok(finished)
     }
 
-    async fn save(&self, ended_by: EndedBy) -> Result<Saved, RunnerError> {
+    async fn rehearse(&self, finished: &Finished, tape: Option<&Tape>) -> Result<Option<String>, String> {
+        let Finished { destination, text, steps, .. } = finished;
+        Rehearsal { context: &self.context, text, path: &destination.path, steps, tape }.run().await
+    }
+
+    async fn verify_live(&self, how: &str, finished: &Finished) -> (Verification, Result<(), String>) {
+        let console = &self.context.console;
+        if let Err(why) = console.interrupt.run_until_cancelled(reset(how)).await.unwrap_or(Err(interrupted().detail)) {
+            return (Verification::None, Err(format!("The app was not reset, so nothing was replayed: {why}")));
+        }
+        let objection = self.rehearse(finished, None).await;
+        (Verification::Live, objection.and_then(|it| it.filter(|_| self.tape.is_some()).map_or(Ok(()), Err)))
+    }
+
+    /// Writes the file, and with `reset` replays it against the app. Chrome has ended when this returns.
+    pub async fn save(self, mut finished: Finished) -> Result<Saved, RunnerError> {
         let Context { console, placeholders, .. } = &*self.context;
-        let (destination, text, action_count) = self.render();
-        let path = match self.write(&destination, destination.folder(), &text) {
-            Ok(path) => path,
-            Err(error) => {
-                let problem = format!("Cannot save to {}: {error}", destination.path.display());
-                let rescued = self.write(&destination, &env::temp_dir(), &text);
-                let path = rescued.map_err(|_| RunnerError::UsageError(problem.clone()))?;
-                console.say(Tone::Problem, format!("{problem}. The recording is at {} instead", path.display())).await;
-                path
-            }
-        };
-        let failed_count = self.steps.lock().failed_count;
+        let (path, ()) = tokio::join!(self.write_somewhere(&finished), self.pool.close());
+        let (path, action_count, failed_count) =
+            (path?.display().to_string(), finished.steps.len(), self.steps.lock().failed_count);
         if failed_count > 0 {
             console
                 .say(Tone::Problem, format!("{failed_count} failed command(s) were left out of the recording"))
                 .await;
         }
-        console.say(Tone::Heading, format!("Saved {action_count} step(s) to {}", path.display())).await;
-        let (path, name, secrets) = (path.display().to_string(), destination.name, placeholders.secrets.lock().names());
-        Ok(Saved {
+        match finished.draft {
+            Some(why) => console.say(Tone::Problem, format!("Kept only as a draft in {path}, since {why}")).await,
+            None => console.say(Tone::Heading, format!("Saved {action_count} step(s) to {path}")).await,
+        }
+        if let Some(how) = self.options.browser.reset.as_ref().filter(|_| finished.draft.is_none()) {
+            finished.verification = Some(self.verify_live(how, &finished).await);
+        }
+        match &finished.verification {
+            Some((Verification::Live, Ok(()))) => {
+                console.say(Tone::Heading, "Verified against the app, after a reset".into()).await
+            }
+            Some((_, Ok(()))) => {
+                console.say(Tone::Heading, "Verified against its own traffic. Nothing reached the app".into()).await
+            }
+            Some((_, Err(why))) => console.say(Tone::Problem, format!("Not verified. {why}")).await,
+            None => {}
+        }
+        let (verification, outcome) = finished.verification.unzip();
+        let saved = Saved {
             path,
-            name,
+            name: finished.destination.name,
             action_count,
             failed_count,
-            ended_by,
-            secrets,
-            verified: None,
-            verification_error: None,
-        })
+            ended_by: finished.ended_by,
+            secrets: placeholders.secrets.lock().names(),
+            draft: finished.draft.map(String::from),
+            verified: outcome.as_ref().map(Result::is_ok),
+            verification,
+            verification_error: outcome.and_then(Result::err),
+        };
+        Ok(console.masking.typed(&saved))
     }
 
-    /// The file's text and its number of steps, with a destination whose name holds no secret.
-    fn render(&self) -> (Destination, String, usize) {
-        let (mut steps, is_inline) = (self.steps.lock(), self.options.inline_secrets == Some(true));
-        steps.finish_keying();
-        let (mut url, given) = (self.options.url.clone(), self.options.instruction.clone());
-        let instruction = if is_inline { given } else { self.context.console.masking.text(given) };
-        let destination = self.destination.renamed(&instruction);
-        let actions = steps.take_concealed(&destination.name, &mut url);
-        let mut header = self.context.settings.emulated.clone();
-        header.extend((is_inline && steps.has_seen_password).then(|| (INLINE_SECRETS, "true".into())));
-        let text = render(&destination.name, &url, &instruction, &header, &actions.iter().collect::<Vec<_>>());
-        (destination, text, actions.len())
+    async fn render(&self, ended_by: EndedBy) -> Finished {
+        let (masking, is_inline) = (&self.context.console.masking, self.options.inline_secrets == Some(true));
+        let (mut base_url, mut settings) = (self.options.url.clone(), self.context.settings.emulated.clone());
+        let (destination, instruction, mut steps, draft) = {
+            let mut steps = self.steps.lock();
+            steps.finish_keying();
+            let given = self.options.instruction.clone();
+            let instruction = if is_inline { given } else { masking.text(given) };
+            let destination = self.destination.renamed(&instruction);
+            settings.extend((is_inline && steps.has_seen_password).then(|| (INLINE_SECRETS, "true".into())));
+            let kept = steps.concealed(&destination.name, &mut base_url);
+            (destination, instruction, kept, steps.flaw(ended_by))
+        };
+        settings.extend(draft.map(|why| (DRAFT, why.into())));
+
+        let mut filing = Filing::new(Vec::new(), (!is_inline).then_some(masking));
+        if let Some((session, status)) = self.session.get() {
+            settings.extend(status.filter(|status| *status >= 400).map(|status| ("status", status.to_string())));
+            let mut leaves: Vec<_> =
+                steps.iter_mut().flat_map(|step| &mut step.observation).flat_map(|it| it.leaves_mut()).collect();
+            filing.file_for_test(session.observe(&mut leaves).await);
+        }
+        let mut actions: Vec<_> = steps.iter().map(|step| json!(step.action)).collect();
+        for (action, step) in actions.iter_mut().zip(&steps) {
+            step.observation.iter().for_each(|observation| filing.file(action, observation.clone()));
+        }
+        let file = NewFile {
+            name: &destination.name,
+            base_url: &base_url,
+            instruction: &instruction,
+            settings: &settings,
+            words: &steps.iter().map(|step| CATALOG.words(&step.action)).collect::<Vec<_>>(),
+            actions: &actions,
+            evidence: &filing.into_records(&json!(actions)),
+        };
+        let text = file.render();
+        let destination = if draft.is_some() { destination.for_draft() } else { destination };
+        Finished { destination, text, steps, ended_by, draft, verification: None }
+    }
+
+    async fn write_somewhere(&self, Finished { destination, text, .. }: &Finished) -> Result<PathBuf, RunnerError> {
+        let error = match self.write(destination, destination.folder(), text) {
+            Ok(path) => return Ok(path),
+            Err(error) => error,
+        };
+        let problem = format!("Cannot save to {}: {error}", destination.path.display());
+        let path =
+            self.write(destination, &env::temp_dir(), text).map_err(|_| RunnerError::UsageError(problem.clone()))?;
+        self.context
+            .console
+            .say(Tone::Problem, format!("{problem}. The recording is at {} instead", path.display()))
+            .await;
+        Ok(path)
     }
 
     fn write(&self, destination: &Destination, folder: &Path, text: &str) -> io::Result<PathBuf> {
         let path = destination.save_in(folder, text)?;
         self.context.placeholders.secrets.lock().save_beside(&path).inspect_err(|_| drop(fs::remove_file(&path)))?;
         Ok(path)
-    }
-
-    /// Replays the file exactly as it is written.
-    async fn verify(&self, path: &str) -> Result<(), String> {
-        let console = &self.context.console;
-        let browser = BrowserOptions { heal: Some(false), is_guarded: false, ..self.options.browser.clone() };
-        let options = CheckOptions { path: path.into(), browser, ..CheckOptions::default() };
-        let problem = match check(options, &console.silenced(), JsonLines::absent(console)).await {
-            Ok(case) => (case.status != kit_report::Status::Pass).then(|| case.message.unwrap_or_default()),
-            Err(error) => Some(error.to_string()),
-        };
-        match &problem {
-            None => console.say(Tone::Heading, "Verified: it replays in a fresh browser with no model".into()).await,
-            Some(why) => {
-                console.say(Tone::Problem, format!("Not verified: the recording fails when replayed. {why}")).await
-            }
-        }
-        problem.map_or(Ok(()), Err)
     }
 }

@@ -4,18 +4,22 @@ use super::conceal::{self, Concealer};
 use crate::{
     live::Entry,
     primitives::{Outcome, Role},
+    protocol::EndedBy,
     session::Context,
-    trace::keep_trace,
+    verdict::Observation,
 };
-use kit_browser::Trace;
+use kit_browser::Class;
 use kit_testfile::SavedAction;
-use kit_util::mask::Mask;
 use serde_json::json;
 use std::{mem, sync::Arc};
+use tokio::time::Instant;
 
-struct Kept {
-    action: SavedAction,
-    trace: Option<Trace>,
+#[derive(Clone)]
+pub struct Kept {
+    pub action: SavedAction,
+    pub role: Role,
+    pub asserts_absence: bool,
+    pub observation: Option<Observation>,
     /// Of the document that it acted on.
     origin: Option<String>,
     has_secret: bool,
@@ -34,6 +38,9 @@ pub struct Steps {
     is_keying: bool,
     pub has_seen_password: bool,
     pub failed_count: usize,
+    /// Whether the latest step, and the latest assertion, failed.
+    has_last_failed: bool,
+    has_assertion_failed: bool,
 }
 
 impl Steps {
@@ -48,15 +55,33 @@ impl Steps {
             is_keying: false,
             has_seen_password: false,
             failed_count: 0,
+            has_last_failed: false,
+            has_assertion_failed: false,
         }
     }
 
-    pub fn note(&mut self, Entry { written, role, has_secret, result, outcome }: Entry) {
-        if result.error.is_some() {
-            self.failed_count += 1;
-        } else if role != Some(Role::Looks) {
-            self.keep(written, outcome, has_secret);
+    pub fn note(&mut self, Entry { written, role, asserts_absence, has_secret, result, outcome }: Entry) {
+        let has_failed = result.error.is_some();
+        self.failed_count += usize::from(has_failed);
+        let Some(role) = role.filter(|role| *role != Role::Looks) else {
+            // A command that could not be read was most likely meant as a step.
+            self.has_last_failed |= role.is_none();
+            return;
+        };
+        self.has_last_failed = has_failed;
+        if role == Role::Asserts || result.error.is_some_and(|error| error.class == Class::CheckFailed) {
+            self.has_assertion_failed = has_failed;
         }
+        if !has_failed {
+            self.keep(written, role, asserts_absence, outcome, has_secret);
+        }
+    }
+
+    /// Why the steps so far would not make a good test.
+    pub fn flaw(&self, ended_by: EndedBy) -> Option<&'static str> {
+        let was_cut_short = ended_by == EndedBy::Eof && self.has_last_failed;
+        let flaw = self.has_assertion_failed.then_some("its last assertion failed");
+        flaw.or(was_cut_short.then_some("the input ended after a failed step"))
     }
 
     pub fn capture(&mut self, passwords: impl IntoIterator<Item = String>) {
@@ -72,11 +97,12 @@ impl Steps {
         self.context.placeholders.secrets.lock().captured().len()
     }
 
-    fn keep(&mut self, mut action: SavedAction, outcome: Outcome, has_secret: bool) {
+    fn keep(&mut self, mut action: SavedAction, role: Role, asserts_absence: bool, outcome: Outcome, has_secret: bool) {
         if let Some(text) = outcome.keyed_password {
             // The keys become one `type`, whose text can be a secret.
             if let Some(last) = self.kept.last_mut().filter(|_| self.is_keying) {
                 last.action.args["text"] = text.into();
+                last.observation.iter_mut().for_each(|observation| observation.ended = Instant::now());
                 return;
             }
             action.args.as_object_mut().and_then(|args| args.shift_remove("key"));
@@ -87,8 +113,19 @@ impl Steps {
             self.plain_texts.extend(outcome.typed.into_iter().filter(|text| !outcome.passwords.contains(text)));
             self.capture(outcome.passwords.into_iter().filter(|_| !has_secret).chain(unseen));
         }
+        if let Some(status) = outcome.status {
+            action.args["status"] = status.into();
+        }
         let seen_count = self.seen_count();
-        self.kept.push(Kept { action, trace: outcome.trace, origin: outcome.origin, has_secret, seen_count });
+        self.kept.push(Kept {
+            action,
+            role,
+            asserts_absence,
+            observation: outcome.observation,
+            origin: outcome.origin,
+            has_secret,
+            seen_count,
+        });
     }
 
     pub fn finish_keying(&mut self) {
@@ -99,9 +136,10 @@ impl Steps {
         }
     }
 
-    /// The actions as they are saved. Only at the end are all the secrets known, so only now do they get their names.
-    pub fn take_concealed(&mut self, test_name: &str, base_url: &mut String) -> Vec<SavedAction> {
+    /// The steps as they are saved. Only at the end are all the secrets known, so only now do they get their names.
+    pub fn concealed(&mut self, test_name: &str, base_url: &mut String) -> Vec<Kept> {
         let Context { console, placeholders, .. } = &*self.context;
+        self.test_name = test_name.into();
         if !self.keeps_passwords_inline {
             let secrets = &mut *placeholders.secrets.lock();
             let renames = secrets.rename(test_name);
@@ -110,18 +148,12 @@ impl Steps {
             for Kept { action, has_secret, seen_count, .. } in &mut self.kept {
                 conceal::rename(action, &renames);
                 *has_secret |= concealer.conceal_action(action, *seen_count);
+                action.description = action.description.take().map(|text| console.masking.text(text));
             }
         }
-        let (known, no_mask) = (console.masking.lock(), Mask::default());
-        let mask = if self.keeps_passwords_inline { &no_mask } else { &*known };
-        let finish = |Kept { mut action, trace, origin, has_secret, .. }| {
-            action.secret_origin = origin.filter(|origin| has_secret && *origin != placeholders.base_origin());
-            action.description = action.description.map(|text| mask.hidden(text));
-            if let Some(trace) = trace {
-                keep_trace(&mut action, trace, mask);
-            }
-            action
-        };
-        mem::take(&mut self.kept).into_iter().map(finish).collect()
+        for Kept { action, origin, has_secret, .. } in &mut self.kept {
+            action.secret_origin = origin.clone().filter(|origin| *has_secret && *origin != placeholders.base_origin());
+        }
+        self.kept.clone()
     }
 }

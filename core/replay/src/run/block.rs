@@ -7,26 +7,31 @@ use crate::{
     protocol::{ActionResult, BlockReport, EndedBy, Envelope, Pause, Status, Tone},
     secrets::Profile,
     session::{Pace, Position, Session},
-    trace::keep_trace,
+    verdict::Cause,
 };
-use kit_browser::{Class, Failure, Trace};
-use kit_testfile::{Block, BlockMode, BlockType, Component, Entry, Rewrite};
+use kit_browser::{Class, Failure};
+use kit_testfile::{Block, BlockMode, BlockType, Component, Entry};
 use kit_util::time::Timestamp;
 use parking_lot::Mutex;
-use serde_json::json;
-use std::{mem, sync::Arc};
+use std::{collections::HashMap, mem, sync::Arc};
 
 fn needs_server() -> Failure {
     Class::McpError.because("A backend block needs a server, and a local run has none")
 }
 
-pub struct BlockRun<'a> {
-    pub test: &'a TestRun<'a>,
-    pub block: &'a Block,
-    pub report: &'a mut BlockReport,
+pub struct BlockRun<'a, 'b> {
+    test: &'a TestRun<'b>,
+    block: &'a Block,
+    report: &'a mut BlockReport,
+    /// Where the latest result of each action stands in the report.
+    results_of: HashMap<usize, usize>,
 }
 
-impl BlockRun<'_> {
+impl<'a, 'b> BlockRun<'a, 'b> {
+    pub fn new(test: &'a TestRun<'b>, block: &'a Block, report: &'a mut BlockReport) -> Self {
+        Self { test, block, report, results_of: HashMap::new() }
+    }
+
     pub async fn run(mut self) {
         let (test, block) = (self.test, self.block);
         if (block.kind, block.mode) == (BlockType::Backend, BlockMode::Scripted) && test.server.is_none() {
@@ -43,6 +48,7 @@ impl BlockRun<'_> {
         }
 
         let Some(session) = test.opened_session(block) else { return };
+        session.witness.ledger.forget();
         if test.stage.settings.keeps_evidence && report.error.is_some() {
             report.screenshot = test.context.console.interrupt.run_until_cancelled(picture(&session)).await.flatten();
         }
@@ -63,8 +69,8 @@ impl BlockRun<'_> {
         }
 
         let prepare = |at: usize| {
-            let written = test.plan.action(&block.entries.get(at)?.1)?;
-            Some(CATALOG.prepare(written, &test.plan.placeholders, profile.as_ref()))
+            let Entry::Saved(stored) = &block.entries.get(at)?.1 else { return None };
+            Some(CATALOG.prepare(stored.read(), &test.context.reading(profile.as_ref())))
         };
         let mut next = prepare(0);
         for (at, (_, entry)) in block.entries.iter().enumerate() {
@@ -83,6 +89,7 @@ impl BlockRun<'_> {
                 (Entry::Saved(_), None) => {}
             }
         }
+        self.settle_accounts().await?;
         if let Some((server, profile)) = test.server.zip(profile.as_ref()).filter(|_| block.account.is_some()) {
             server.save_state_once(profile, &self.session(0).await?.window).await;
         }
@@ -109,23 +116,42 @@ impl BlockRun<'_> {
     }
 
     async fn run_saved(&mut self, session: &Session, action: &Action, next: Option<&Action>) -> Result<(), Failure> {
+        if let Some(probe) = self.test.probe {
+            session.wait_until_ready_for(action).await;
+            probe(session.clone()).await;
+        }
         let Performed { result, outcome } = session.perform(action, Pace::Saved { next }).await;
-        self.test.progress.lock().heal_count += outcome.heal_count;
-        self.note_rewrite(session.position, &result, outcome.trace);
+        {
+            let mut progress = self.test.progress.lock();
+            progress.heal_count += outcome.heal_count;
+            let observed = outcome.observation.map(|observation| (session.position, observation));
+            progress.observed.entry(self.block.window).or_default().extend(observed);
+        }
         let verdict = result.error.clone().map_or(Ok(()), Err);
+        self.results_of.insert(session.position.action, self.report.actions.len());
         self.report.actions.push(result);
-        verdict
+        // What an earlier step has caused explains more than the failure that follows from it.
+        self.blame(session.witness.ledger.review(&session.window).await).and(verdict)
     }
 
-    fn note_rewrite(&self, Position { block, action }: Position, result: &ActionResult, trace: Option<Trace>) {
-        if let (Entry::Saved(stored), Some(heal), Some(trace)) =
-            (&self.block.entries[action].1, &result.evidence.healed, trace)
-        {
-            let mut after = stored.read();
-            after.args["locator"] = json!(heal.to);
-            keep_trace(&mut after, trace, &self.test.context.console.masking.lock());
-            self.test.progress.lock().rewrites.push(Rewrite { block, action, before: stored.read(), after });
+    /// Fails the step that caused a fault, which may have passed some steps ago.
+    fn blame(&mut self, settled: Result<(), Cause>) -> Result<(), Failure> {
+        let Err(Cause { action, failure }) = settled else { return Ok(()) };
+        match self.results_of.get(&action).map(|at| &mut self.report.actions[*at]) {
+            Some(ActionResult { error: Some(own), .. }) if own.class != Class::Timeout => return Err(own.clone()),
+            Some(result) => result.fail(failure.clone()),
+            None => {}
         }
+        Err(failure)
+    }
+
+    /// A block does not end while a write that it owes is open.
+    async fn settle_accounts(&mut self) -> Result<(), Failure> {
+        let Some(Session { window, witness, .. }) = self.test.opened_session(self.block) else { return Ok(()) };
+        let settled =
+            self.test.context.console.unless_interrupted(async { Ok(witness.ledger.close(&window).await) }).await?;
+        window.end_probation().await;
+        self.blame(settled)
     }
 
     async fn pause(&mut self, session: &Session, pause: Pause) -> Result<(), Failure> {

@@ -4,11 +4,11 @@ mod block;
 mod check;
 mod picture;
 mod plan;
-mod rebase;
 mod replay;
 mod server;
 mod suite;
 mod test_run;
+mod update;
 
 pub use check::check;
 pub use plan::Plan;

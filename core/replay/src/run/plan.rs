@@ -1,15 +1,14 @@
 //! A test made ready to run. All that can be refused is refused here, before Chrome starts.
 
-use super::rebase::{Rebase, moved};
 use crate::{
     options::{Settings, page_address},
-    primitives::CATALOG,
+    primitives::{CATALOG, Reading},
     protocol::RunnerError,
-    secrets::{Masking, Placeholders, Profile, Secrets, fill_secrets},
+    secrets::{Masking, Placeholders, Profile, Rebase, Secrets, fill_secrets, moved},
+    verdict::Casebook,
 };
 use kit_browser::Emulation;
-use kit_testfile::{Block, BlockType, Entry, Flaw, SavedAction, TestFile, placeholder};
-use kit_util::json;
+use kit_testfile::{Block, BlockType, DRAFT, Entry, Flaw, TestFile, placeholder};
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -23,25 +22,29 @@ pub struct Plan {
     pub blocks: Vec<Block>,
     pub placeholders: Arc<Placeholders>,
     pub emulation: Emulation,
-    rebase: Option<Rebase>,
+    pub(crate) rebase: Option<Rebase>,
+    pub(crate) casebook: Arc<Casebook>,
+    /// Of the first page, where that is an error.
+    pub(crate) status: Option<u16>,
+    /// Of the file as it was read.
+    pub(crate) digest: u64,
 }
 
 impl Plan {
     /// For blocks that come from a server, and so have no file.
     pub fn of_blocks(name: String, blocks: Vec<Block>, placeholders: Placeholders, settings: &Settings) -> Self {
         let emulation = settings.emulation_over(Emulation::default());
-        Self { name, path: PathBuf::new(), blocks, placeholders: placeholders.into(), emulation, rebase: None }
-    }
-
-    /// The action that an entry holds, moved to this run's deployment.
-    pub(super) fn action(&self, entry: &Entry) -> Option<SavedAction> {
-        let Entry::Saved(stored) = entry else { return None };
-        let mut action = stored.read();
-        if let Some(rebase) = &self.rebase {
-            json::edit_strings(&mut action.args, &mut |text| rebase.apply(text));
-            action.secret_origin.iter_mut().for_each(|origin| rebase.apply(origin));
+        Self {
+            name,
+            path: PathBuf::new(),
+            blocks,
+            placeholders: placeholders.into(),
+            emulation,
+            rebase: None,
+            casebook: Arc::default(),
+            status: None,
+            digest: 0,
         }
-        Some(action)
     }
 
     pub fn title(&self) -> String {
@@ -49,7 +52,7 @@ impl Plan {
     }
 
     /// `deployment` takes the place of the origin that the test was recorded on.
-    pub(super) fn load(
+    pub(crate) fn load(
         path: &Path,
         deployment: Option<&Url>,
         settings: &Settings,
@@ -59,15 +62,30 @@ impl Plan {
         Self::of(file, path, Secrets::new(masking).with_file_of(path), deployment, settings)
     }
 
-    pub(super) fn of(
+    pub(crate) fn of(
         file: TestFile,
         path: &Path,
         mut secrets: Secrets,
         deployment: Option<&Url>,
         settings: &Settings,
     ) -> Result<Self, RunnerError> {
-        let (name, TestFile { header, blocks }) = (file.name(path), file);
+        let (name, TestFile { header, blocks, evidence, digest }) = (file.name(path), file);
         let invalid = |flaw: Flaw| RunnerError::InvalidTestFile(flaw.in_file(path));
+        if let Some((why, line)) = header.get(DRAFT) {
+            return Err(invalid(Flaw::at(
+                *line,
+                format!("this is a draft, since {why}. Record it again, or mend it and remove this line"),
+            )));
+        }
+        if blocks.iter().all(|block| block.entries.is_empty() && block.kind == BlockType::Frontend) {
+            return Err(invalid(Flaw::at(1, "the test has no steps, so it could never fail")));
+        }
+        let read_status = |(text, line): &(String, usize)| {
+            text.parse().map_err(|_| invalid(Flaw::at(*line, "`status` must be an HTTP status")))
+        };
+        // A word there is a person's own note, such as `status: reviewed`.
+        let status = header.get("status").filter(|(text, _)| text.starts_with(|c: char| c.is_ascii_digit()));
+        let status = status.map(read_status).transpose()?;
         let recorded = match (header.get("base_url"), deployment) {
             (Some((url, line)), _) => {
                 let url = fill_secrets(url, &mut secrets);
@@ -97,6 +115,9 @@ impl Plan {
             placeholders: Placeholders::new(start_url, secrets).into(),
             rebase: deployment.and_then(|to| Rebase::new(&recorded, to)),
             emulation: settings.emulation_over(emulation),
+            casebook: Casebook::read(evidence).map_err(invalid)?.into(),
+            status,
+            digest,
         };
         plan.check(false).map_err(invalid)?;
         plan.placeholders.secrets.lock().ensure_found().map_err(RunnerError::MissingSecret)?;
@@ -112,13 +133,12 @@ impl Plan {
             password: "1".into(),
             display: "1".into(),
         });
+        let (placeholders, rebase) = (&*self.placeholders, self.rebase.as_ref());
+        let reading = Reading { placeholders, profile: any_profile.as_ref(), casebook: &self.casebook, rebase };
         let runnable = self.blocks.iter().filter(|block| has_server || block.kind == BlockType::Frontend);
         for (line, entry) in runnable.flat_map(|block| &block.entries) {
             let problem = match entry {
-                Entry::Saved(_) => {
-                    let prepare = |action| CATALOG.prepare(action, &self.placeholders, any_profile.as_ref());
-                    self.action(entry).map(prepare).and_then(Result::err).map(|failure| failure.detail)
-                }
+                Entry::Saved(stored) => CATALOG.prepare(stored.read(), &reading).err().map(|failure| failure.detail),
                 Entry::Component(_) if !has_server => Some("a component needs a server; give a `primitive`".into()),
                 Entry::Component(_) | Entry::Pause { .. } => None,
             };

@@ -60,7 +60,7 @@ impl TestRun<'_> {
             let mut report = BlockReport::skipped(index, block);
             let is_cut_off = self.progress.lock().last_block.is_some_and(|last| index > last);
             if index >= self.first_block.unwrap_or(0) && !is_cut_off {
-                BlockRun { test: self, block, report: &mut report }.run().await;
+                BlockRun::new(self, block, &mut report).run().await;
             }
             let is_fatal =
                 |error: &Failure| block.is_critical || matches!(error.class, Class::PauseAborted | Class::Interrupted);

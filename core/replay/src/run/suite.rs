@@ -10,14 +10,13 @@ use crate::{
     protocol::{Console, Envelope, RunnerError, Status, Tone},
 };
 use futures::{StreamExt, stream};
-use kit_testfile::{expand, rewrite};
+use kit_testfile::expand;
 use kit_util::time::Timestamp;
 use std::{sync::Arc, thread::available_parallelism};
 
 struct Suite {
     stage: Stage,
     is_single: bool,
-    updates: bool,
 }
 
 pub async fn run_files(options: RunOptions, console: &Console, parent: Arc<dyn Parent>) -> Result<bool, RunnerError> {
@@ -34,8 +33,8 @@ pub async fn run_files(options: RunOptions, console: &Console, parent: Arc<dyn P
     let started_at = Timestamp::now();
     let subject = if is_single { plans[0].title() } else { format!("{} test(s)", plans.len()) };
     console.say(Tone::Heading, format!("Replaying {subject}")).await;
-    let stage = Stage::start(settings, console, parent).await?;
-    let suite = Suite { stage, is_single, updates: options.update == Some(true) };
+    let stage = Stage { updates: options.update == Some(true), ..Stage::start(settings, console, parent).await? };
+    let suite = Suite { stage, is_single };
     let workers = options.workers.map_or_else(|| available_parallelism().map_or(1, usize::from), usize::from);
     let is_success = suite.run(&plans, workers, started_at).await;
     suite.stage.pool.close().await;
@@ -61,21 +60,20 @@ impl Suite {
         let test = TestRun::new(plan, &self.stage, None, (!self.is_single).then(|| name.clone()));
         let replayed = test.replay(started_at).await;
         test.report(&replayed).await;
-        if !self.is_single {
-            test.close_windows();
-        }
-
-        let mut outcome =
-            Outcome { has_passed: replayed.status == Status::Passed, healed: replayed.healed, is_saved: true };
-        let rewrites = std::mem::take(&mut test.progress.lock().rewrites);
-        if self.updates && outcome.has_passed && !rewrites.is_empty() {
-            match rewrite(&plan.path, &rewrites) {
-                Ok(()) => console.say(Tone::Warning, format!("Updated {} step(s) in {name}", rewrites.len())).await,
+        let has_passed = replayed.status == Status::Passed;
+        let mut outcome = Outcome { has_passed, healed: replayed.healed, is_saved: true };
+        if self.stage.updates && has_passed {
+            match test.update_file().await {
+                Ok(0) => {}
+                Ok(count) => console.say(Tone::Warning, format!("Updated {count} step(s) in {name}")).await,
                 Err(why) => {
                     outcome.is_saved = false;
                     console.say(Tone::Problem, format!("{name} was not updated: {why}")).await;
                 }
             }
+        }
+        if !self.is_single {
+            test.close_windows();
         }
         test.context.send(Envelope::ReplayComplete(replayed)).await;
         outcome

@@ -6,10 +6,12 @@ use crate::{
     options::Settings,
     protocol::{Console, RunnerError},
     secrets::Profile,
-    session::{Context, Position, Session},
+    session::{Context, Mode, Position, Session},
+    verdict::Observation,
 };
+use futures::future::BoxFuture;
 use kit_browser::{Class, Environment, Failure, Pool};
-use kit_testfile::{Block, Rewrite};
+use kit_testfile::Block;
 use parking_lot::Mutex;
 use serde_json::json;
 use std::{collections::HashMap, path::Path, sync::Arc};
@@ -20,6 +22,8 @@ pub struct Stage {
     pub settings: Arc<Settings>,
     pub console: Console,
     pub parent: Arc<dyn Parent>,
+    /// Whether passing tests are to be brought up to date.
+    pub(crate) updates: bool,
 }
 
 impl Stage {
@@ -27,9 +31,11 @@ impl Stage {
     pub async fn start(settings: Settings, console: &Console, parent: Arc<dyn Parent>) -> Result<Self, RunnerError> {
         let pool = Pool::new(settings.headless);
         console.interrupt.run_until_cancelled(pool.start()).await.transpose()?;
-        Ok(Self { pool, settings: settings.into(), console: console.clone(), parent })
+        Ok(Self { pool, settings: settings.into(), console: console.clone(), parent, updates: false })
     }
 }
+
+pub type Probe<'a> = &'a (dyn Fn(Session) -> BoxFuture<'a, ()> + Sync);
 
 pub struct TestRun<'a> {
     pub(super) plan: &'a Plan,
@@ -38,18 +44,21 @@ pub struct TestRun<'a> {
     pub(super) context: Arc<Context>,
     /// Blocks before this one are left out.
     pub first_block: Option<usize>,
+    /// Is called before each saved action.
+    pub(crate) probe: Option<Probe<'a>>,
     pub(crate) progress: Mutex<Progress>,
 }
 
 #[derive(Default)]
 pub struct Progress {
-    sessions: HashMap<u32, Session>,
+    pub sessions: HashMap<u32, Session>,
     /// The account that each window last used.
     profiles: HashMap<u32, Profile>,
     /// Blocks after this one are skipped.
     pub last_block: Option<usize>,
     pub heal_count: u32,
-    pub rewrites: Vec<Rewrite>,
+    /// With `--update`: what each saved action met, by its window.
+    pub observed: HashMap<u32, Vec<(Position, Observation)>>,
 }
 
 impl<'a> TestRun<'a> {
@@ -62,10 +71,20 @@ impl<'a> TestRun<'a> {
             placeholders: plan.placeholders.clone(),
             folder: plan.path.parent().unwrap_or(Path::new("")).into(),
             file,
-            is_recording: false,
+            mode: if stage.updates { Mode::Update } else { Mode::Replay },
+            casebook: plan.casebook.clone(),
+            rebase: plan.rebase.clone(),
             sign_in_origins: if server.is_some() { stage.settings.allowed_origins.clone() } else { Vec::new() },
         };
-        Self { plan, stage, server, context: context.into(), first_block: None, progress: Mutex::default() }
+        Self {
+            plan,
+            stage,
+            server,
+            context: context.into(),
+            first_block: None,
+            probe: None,
+            progress: Mutex::default(),
+        }
     }
 
     /// A block that names no account goes on with its window's.
@@ -99,7 +118,10 @@ impl<'a> TestRun<'a> {
             storage: settings.storage.as_ref().or(saved.as_ref()),
             emulation: &self.plan.emulation,
             proxy: settings.proxy.as_deref(),
-            is_for_stranger: settings.proxy.is_some(),
+            is_for_stranger: settings.proxy.is_some() && settings.tape.is_none(),
+            watches_traffic: self.context.observes() || !self.plan.casebook.is_empty(),
+            follows_timers: self.context.observes() || self.plan.casebook.has_timers,
+            tape: settings.tape.as_ref(),
         };
         let session = Session::new(self.stage.pool.lend(&environment).await?, self.context.clone());
         self.progress.lock().sessions.insert(block.window, session.clone());
@@ -111,6 +133,7 @@ impl<'a> TestRun<'a> {
         let address =
             address.map_err(|why| Class::InvalidCommand.because(format!("`entry_url` is not an address: {why}")))?;
         session.open(address.as_str()).await?;
+        session.window.ensure_status(self.plan.status)?;
         Ok(session)
     }
 

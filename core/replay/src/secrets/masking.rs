@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use std::{mem, sync::Arc};
 
 /// Fields that hold the protocol's own words, or what a program needs to find a file. All others are masked.
-const VERBATIM: [&str; 19] = [
+const VERBATIM: [&str; 20] = [
     "block_mode",
     "block_type",
     "by",
@@ -27,6 +27,7 @@ const VERBATIM: [&str; 19] = [
     "started_at",
     "status",
     "type",
+    "verification",
 ];
 /// Fields that name the test, at the top of a message.
 const NAMES: [&str; 3] = ["name", "session_name", "test_case_id"];
@@ -68,6 +69,18 @@ impl Masking {
     /// For a caller in this process, such as a model's tools.
     pub fn typed<T: Serialize + DeserializeOwned>(&self, message: &T) -> T {
         serde_json::from_value(self.value(message)).expect("masking changes only free text")
+    }
+
+    /// Masks every text of something that is no message, such as an element's identity.
+    pub fn hide_all<T: Serialize + DeserializeOwned>(&self, data: &mut T) {
+        let mask = self.lock();
+        if mask.has_secrets() {
+            let mut tree = json!(data);
+            json::edit_strings(&mut tree, &mut |text| *text = mask.hidden_though_cut(mem::take(text)));
+            if let Ok(masked) = serde_json::from_value(tree) {
+                *data = masked;
+            }
+        }
     }
 
     pub fn json(&self, message: &impl Serialize) -> String {

@@ -3,9 +3,11 @@
 mod keystrokes;
 mod masking;
 mod placeholders;
+mod rebase;
 mod store;
 
 pub use keystrokes::Keystrokes;
 pub use masking::Masking;
 pub use placeholders::{Placeholders, Profile, fill_secrets};
+pub use rebase::{Rebase, moved};
 pub use store::{Secrets, in_environment, variable};

@@ -14,7 +14,7 @@ use url::Url;
 const FILE_LIMIT_MIB: u64 = 16;
 const VARIABLE_PREFIX: &str = "ST4CK_SECRET_";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets {
     /// The values in the secrets file.
     stored: BTreeMap<String, String>,

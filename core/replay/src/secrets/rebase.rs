@@ -4,6 +4,7 @@ use kit_browser::origin_of;
 use regex::{Captures, Regex};
 use url::{Position, Url};
 
+#[derive(Clone)]
 pub struct Rebase {
     /// The old origin, plain or escaped as in a regular expression, and what follows it.
     old: Regex,

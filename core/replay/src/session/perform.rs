@@ -1,21 +1,19 @@
-//! Performs one action in one window. Replay, recording, JSON lines and a model's tools all come here.
-
+use super::{context::Context, witness::Witness};
 use crate::{
-    options::Settings,
     primitives::{Action, CATALOG, Host, Outcome, Performed, Role, Turn},
-    protocol::{ActionResult, Answer, Answerer, Console, Envelope, Heal, Question, Tone},
-    secrets::{Keystrokes, Placeholders, Profile},
+    protocol::{ActionResult, Answer, Envelope, Heal, Question, Tone},
+    secrets::{Keystrokes, Profile},
+    verdict::{
+        Cause, Debtor, Effect, Observation, Observed, Span, StepEvidence, TestEvidence, observe, wait_for_writes,
+    },
 };
 use futures::{FutureExt, future::BoxFuture};
-use kit_browser::{Class, Failure, Findings, Step, Target, Window, off_limits, origin_of_address};
+use kit_browser::{Candidate, Class, Failure, Findings, Step, Target, Wanted, Window, off_limits, origin_of_address};
 use kit_testfile::SavedAction;
 use kit_util::{text::clip, time::Timestamp};
 use serde_json::{Value, json};
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{mem, path::Path, sync::Arc, time::Duration};
+use tokio::time::Instant;
 use tracing::Instrument;
 
 /// A live locator that matches nothing is most likely wrong, and its author is waiting.
@@ -26,20 +24,6 @@ const SAVED_AMBIGUOUS_LIMIT: Duration = Duration::from_secs(2);
 const FIRST_PAGE_PATIENCE: Duration = Duration::from_secs(10);
 const SNAPSHOT_PATIENCE: Duration = Duration::from_millis(500);
 const SNAPSHOT_CHARS: usize = 2000;
-
-/// What all the windows of one test, or of one recording, share.
-pub struct Context {
-    pub console: Console,
-    pub answerer: Arc<dyn Answerer>,
-    pub settings: Arc<Settings>,
-    pub placeholders: Arc<Placeholders>,
-    pub folder: PathBuf,
-    /// The test's file, in a suite.
-    pub file: Option<String>,
-    pub is_recording: bool,
-    /// Where a hosted account's password may go, beside the test's own origin.
-    pub sign_in_origins: Vec<String>,
-}
 
 #[derive(Clone, Copy)]
 pub enum Pace<'a> {
@@ -64,13 +48,22 @@ pub struct Session {
     pub(crate) position: Position,
     /// Whether the parent's attention is this session's already, as it is in a pause.
     pub(crate) has_parent: bool,
+    pub(crate) witness: Arc<Witness>,
     keystrokes: Arc<Keystrokes>,
 }
 
 impl Session {
     pub(crate) fn new(window: Window, context: Arc<Context>) -> Self {
         let (window, position, keystrokes) = (window.into(), Position::default(), Arc::default());
-        Self { window, context, profile: None, position, has_parent: false, keystrokes }
+        Self {
+            witness: Witness::new(&context).into(),
+            window,
+            context,
+            profile: None,
+            position,
+            has_parent: false,
+            keystrokes,
+        }
     }
 
     /// Shows the first page.
@@ -78,11 +71,34 @@ impl Session {
         let limit = self.capped(self.context.settings.timeout.max(FIRST_PAGE_PATIENCE));
         self.window.navigate(address, &Step::new(limit)).await?;
         self.window.take_interruptions();
+        self.witness.note_opened();
         Ok(())
     }
 
     pub(crate) fn prepare(&self, written: SavedAction) -> Result<Action, Failure> {
-        CATALOG.prepare(written, &self.context.placeholders, self.profile.as_ref())
+        CATALOG.prepare(written, &self.context.reading(self.profile.as_ref()))
+    }
+
+    pub(crate) async fn wait_until_ready_for(&self, action: &Action) {
+        self.witness.prepare(&self.window, self.context.mode, action, self.context.settings.timeout).await;
+    }
+
+    /// Whether an assertion holds at this moment.
+    pub(crate) async fn holds(&self, assertion: &Action) -> bool {
+        self.run(assertion, &Step::new(Duration::ZERO)).await.1.is_none()
+    }
+
+    /// Completes the evidence of steps that have run in this window, once their requests have had time to end.
+    pub(crate) async fn observe(&self, steps: &mut [&mut Observation]) -> TestEvidence {
+        let Self { window, witness, context, .. } = self;
+        context
+            .console
+            .interrupt
+            .run_until_cancelled(wait_for_writes(window, &witness.site, context.settings.timeout))
+            .await;
+        let exchanges: Vec<_> = window.read_traffic(|traffic| traffic.iter().cloned().collect());
+        let opened = witness.opening.lock().ended;
+        observe(steps, &Observed { site: &witness.site, exchanges: &exchanges, opened })
     }
 
     pub(crate) async fn perform(&self, action: &Action, pace: Pace<'_>) -> Performed {
@@ -97,12 +113,12 @@ impl Session {
             self.context.settings.is_guarded && matches!(pace, Pace::Live) && action.traits.role == Role::Looks;
         self.show(Tone::Running, title.clone(), is_quiet).await;
 
-        let (started_at, step) = (Timestamp::now(), self.step_for(action, pace));
-        let (mut outcome, error) = self.run(action, &step).await;
+        let started_at = Timestamp::now();
+        let (mut outcome, findings, error) = self.run_watched(action, pace).await;
         self.learn_passwords(action, &mut outcome);
         let mut result = self.write_up(action.name, started_at, outcome.value.take(), error).await;
-        self.note_findings(action, step.into_findings(), &mut result, &mut outcome).await;
-        result.arm = std::mem::take(&mut outcome.arm);
+        self.announce_heal(action, findings, &mut result, &mut outcome).await;
+        result.arm = mem::take(&mut outcome.arm);
 
         let duration_ms = result.completed_at.millis_since(started_at);
         tracing::debug!(duration_ms, failure = ?result.error.as_ref().map(|error| error.class), "done");
@@ -114,13 +130,70 @@ impl Session {
         Performed { result, outcome }
     }
 
+    /// Runs the action at the recording's pace, and holds it to the recording's effects.
+    async fn run_watched(&self, action: &Action, pace: Pace<'_>) -> (Outcome, Findings, Option<Failure>) {
+        let (window, witness, console) = (&*self.window, &*self.witness, &self.context.console);
+        let timeout = self.capped(action.timeout.unwrap_or(self.context.settings.timeout));
+        let acts = action.traits.role == Role::Acts && action.nested.is_empty();
+        console.interrupt.run_until_cancelled(witness.prepare(window, self.context.mode, action, timeout)).await;
+        let began = Instant::now();
+        if acts {
+            witness.ledger.close_latest(began);
+            window.end_probation().await;
+        }
+
+        let typed = if self.context.observes() { witness.typed.lock().clone() } else { Vec::new() };
+        let redact = |candidate: &mut Candidate| console.masking.hide_all(candidate);
+        let mut step = self.step_for(action, pace);
+        step.wanted = self.wanted(action, pace, &typed, &redact);
+        let (mut outcome, mut error) = self.run(action, &step).await;
+        let (span, mut findings) = (Span { began, ended: Instant::now() }, step.into_findings());
+
+        if let Some(effects) = action.recorded_effects().filter(|_| acts && error.is_none()) {
+            let (effects, is_sure) = (effects.to_vec(), !findings.is_on_probation);
+            let debtor = Debtor { action: self.position.action, effects, began, ended: span.ended, timeout, is_sure };
+            let settled = console.interrupt.run_until_cancelled(witness.ledger.open(window, debtor)).await;
+            // An earlier step's fault is found again by whoever runs the block, and is laid at that step's door.
+            let is_own = |cause: &Cause| cause.action == self.position.action;
+            error = settled.and_then(Result::err).filter(is_own).map(|cause| cause.failure);
+        }
+        if error.is_none() && action.traits.role != Role::Looks {
+            let timers_ms = if action.nested.is_empty() { witness.note_passed(span, &outcome.typed) } else { 0 };
+            if self.context.observes() {
+                outcome.observation = Some(observation_of(action, span, timers_ms, &mut findings, &mut outcome));
+            }
+        }
+        (outcome, findings, error)
+    }
+
+    fn wanted<'a>(
+        &self,
+        action: &'a Action,
+        pace: Pace<'_>,
+        typed: &'a [String],
+        redact: &'a (dyn Fn(&mut Candidate) + Sync),
+    ) -> Option<Wanted<'a>> {
+        let is_replayed = matches!(pace, Pace::Saved { .. }) && !self.context.is_recording();
+        Some(Wanted {
+            purpose: action.traits.purpose?,
+            recorded: action.evidence.as_ref().and_then(|evidence| evidence.identity.as_ref()),
+            routes: &action.routes,
+            may_heal: is_replayed && self.context.settings.may_heal,
+            describes: self.context.observes(),
+            typed,
+            redact,
+            owes_write: action.recorded_effects().is_some_and(|effects| effects.iter().any(Effect::is_own_write)),
+            probation: action.recorded_effects().map(|effects| self.witness.ledger.probation(effects)),
+        })
+    }
+
     async fn run(&self, action: &Action, step: &Step<'_>) -> (Outcome, Option<Failure>) {
         let (window, target) = (&*self.window, &action.target);
         let mut turn = Turn { host: self, window, action, target, step, outcome: Outcome::default() };
         // One that came between steps is no fault of this step.
         let _earlier = window.take_refused_origin();
         let work = async {
-            if !action.traits.permits_itself && (action.has_secret || self.context.is_recording) {
+            if !action.traits.permits_itself && (action.has_secret || self.context.is_recording()) {
                 // A recording may yet find a password in this step, and binds it to this origin.
                 let origin = turn.outcome.origin.insert(origin_of_address(&window.url()?));
                 if action.has_secret {
@@ -142,25 +215,27 @@ impl Session {
         }
     }
 
-    async fn note_findings(
+    async fn announce_heal(
         &self,
         action: &Action,
         findings: Findings,
         result: &mut ActionResult,
         outcome: &mut Outcome,
     ) {
-        outcome.trace = findings.trace;
-        // A fallback that could not be used in the end healed nothing.
+        // An element that could not be used in the end healed nothing.
         let class = result.error.as_ref().map(|error| error.class);
         let was_usable = !matches!(class, Some(Class::ElementNotFound | Class::ElementNotActionable));
-        let Some((to, from)) = findings.healed_to.filter(|_| was_usable).zip(action.target.locator()) else { return };
+        let Some((found, from)) = findings.heal.filter(|_| was_usable).zip(action.target.locator()) else { return };
         // A locator that holds a secret can be written back neither masked nor in clear.
-        outcome.trace.take_if(|_| self.context.console.masking.value(&to) != json!(to));
+        if self.context.console.masking.value(&found.to) != json!(found.to) {
+            outcome.observation.iter_mut().for_each(|it| (it.healed_to, it.is_outdated) = (None, false));
+        }
         outcome.heal_count += 1;
-        let heal = result.evidence.healed.insert(Heal { from: from.clone(), to }).clone();
+        let heal = Heal { from: from.clone(), to: found.to, was: found.was, now: found.now, reason: found.reason };
+        result.evidence.healed = Some(heal.clone());
 
         let place = self.context.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
-        let notice = format!("{place}healed {}: {} is now {}", action.name, heal.from, heal.to);
+        let notice = format!("{place}healed {}: {} is now {}, since {}", action.name, heal.was, heal.now, heal.reason);
         self.context.console.say(Tone::Warning, notice).await;
         let Position { block: block_index, action: action_index } = self.position;
         self.context
@@ -180,7 +255,7 @@ impl Session {
         let (evidence, interruptions) = (&mut result.evidence, self.window.take_interruptions());
         evidence.dialogs = Some(interruptions.dialogs).filter(|dialogs| !dialogs.is_empty());
         evidence.opened_page = interruptions.opened_page;
-        if result.error.is_some() && !self.context.is_recording {
+        if result.error.is_some() && !self.context.is_recording() {
             evidence.page_url = self.window.url().ok();
             let (page, step) = (Target::default(), Step::new(SNAPSHOT_PATIENCE));
             let snapshot = self.context.console.unless_interrupted(self.window.snapshot(&page, &step)).await;
@@ -197,33 +272,54 @@ impl Session {
     }
 
     fn capped(&self, timeout: Duration) -> Duration {
-        let left = self.context.settings.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let left = self
+            .context
+            .settings
+            .deadline
+            .map(|deadline| deadline.saturating_duration_since(std::time::Instant::now()));
         left.map_or(timeout, |left| timeout.min(left))
     }
 
     fn step_for<'a>(&self, action: &'a Action, pace: Pace<'a>) -> Step<'a> {
-        let settings = &self.context.settings;
-        let mut step = Step::new(self.capped(action.timeout.unwrap_or(settings.timeout)));
+        let mut step = Step::new(self.capped(action.timeout.unwrap_or(self.context.settings.timeout)));
         step.interval = action.traits.interval;
         step.dialog = action.dialog.clone();
         match pace {
-            Pace::Live => {
-                step.missing_limit = action.timeout.is_none().then_some(LIVE_MISSING_LIMIT);
-                step.traces = action.traits.purpose.filter(|_| self.context.is_recording);
-            }
+            Pace::Live => step.missing_limit = action.timeout.is_none().then_some(LIVE_MISSING_LIMIT),
             Pace::Saved { next } => {
                 step.ambiguous_limit = SAVED_AMBIGUOUS_LIMIT;
                 step.next = next.filter(|next| next.traits.moves_pointer).map(|next| &next.target);
-                step.ladder = action.ladder.as_ref().filter(|_| settings.may_heal && !self.context.is_recording);
             }
         }
         step
     }
 }
 
-impl Context {
-    pub async fn send(&self, envelope: Envelope) {
-        self.console.send(&envelope.about(self.file.as_deref())).await;
+fn observation_of(
+    action: &Action,
+    span: Span,
+    timers_ms: u32,
+    findings: &mut Findings,
+    outcome: &mut Outcome,
+) -> Observation {
+    let recorded = action.evidence.as_ref().filter(|evidence| evidence.is_whole());
+    let identity = findings.identity.take();
+    let is_outdated = recorded.is_none() || identity.is_some();
+    let mut evidence = StepEvidence {
+        identity: identity.or_else(|| recorded?.identity.clone()),
+        surroundings: mem::take(&mut outcome.surroundings),
+        gave_true: outcome.value == Some(Value::Bool(true)),
+        ..StepEvidence::default()
+    };
+    evidence.ready.timers_ms = timers_ms;
+    Observation {
+        began: span.began,
+        ended: span.ended,
+        acts: action.traits.role == Role::Acts && action.nested.is_empty(),
+        evidence,
+        healed_to: findings.heal.as_ref().map(|heal| heal.to.clone()),
+        is_outdated: is_outdated && action.nested.is_empty(),
+        nested: mem::take(&mut outcome.nested),
     }
 }
 
@@ -241,6 +337,19 @@ impl Host for Session {
 
     fn test_folder(&self) -> &Path {
         &self.context.folder
+    }
+
+    fn is_recording(&self) -> bool {
+        self.context.is_recording()
+    }
+
+    fn observes(&self) -> bool {
+        self.context.observes()
+    }
+
+    fn failed_read(&self, action: &Action) -> Option<String> {
+        let since = self.witness.opening.lock().began;
+        action.evidence.as_ref().and_then(|_| self.witness.ledger.failed_read(&self.window, since))
     }
 
     fn ask(&self, question: Question) -> BoxFuture<'_, Result<Answer, Failure>> {

@@ -1,22 +1,9 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { DECOY, field, go, later, named, veil } from "../support/markup.ts";
-import { QUICK, recorded, savedActions } from "../support/recording.ts";
+import { QUICK, recorded } from "../support/recording.ts";
 import { replayCase } from "../support/replaying.ts";
-import {
-  button,
-  click,
-  css,
-  fill,
-  label,
-  placeholder,
-  role,
-  step,
-  testid,
-  text,
-  until,
-  visible,
-} from "../support/steps.ts";
+import { button, click, css, fill, label, step, testid, text, until, visible } from "../support/steps.ts";
 
 const EXACT = { exact: true };
 const GO = button("Go", true);
@@ -25,7 +12,7 @@ const GONE = "element_not_found";
 const row = (name, attributes = "") =>
   `<li>${name} <button ${attributes} onclick="saw('${name}')">Delete</button></li>`;
 
-/** A saved action as it would have been recorded on a button named "Go". */
+/** A saved action as 0.1.0 would have recorded it on a button named "Go". */
 const traced = (action, fallbacks = [GO], target = {}) => ({
   ...action,
   fallbacks,
@@ -40,23 +27,6 @@ const heals = (name, html, action, to, seen = ["go"]) =>
     evidence: [{ healed: { to: JSON.parse(JSON.stringify(to)) } }],
   });
 const refuses = (name, html, action, fails = GONE) => replayCase(name, { html, steps: [action], args: QUICK, fails });
-
-test("a recording stores what each element is, and the exact locators that match it alone", async () => {
-  const html = `${field("Town", "id=t data-testid=town placeholder=Oslo")}<ul>${row("Milk", "id=m")}${row("Tea")}</ul>`;
-  const { file } = await recorded(html, [fill(css("input"), "x"), click(css("li:first-child button"))]);
-  const [typed, clicked] = savedActions(file);
-  expect(typed.target).toMatchObject({ role: "textbox", name: "Town", tag: "input" });
-  expect(typed.fallbacks).toEqual([
-    testid("town"),
-    role("textbox", "Town", true),
-    label("Town", EXACT),
-    placeholder("Oslo", EXACT),
-    css("#t"),
-  ]);
-  expect(clicked.target).toMatchObject({ role: "button", name: "Delete", tag: "button", context: "Milk" });
-  expect(clicked.fallbacks).toContainEqual(css("#m"));
-  expect(clicked.fallbacks.filter((it) => it.by !== "css" || /nth-|-child/.test(it.value))).toEqual([]);
-});
 
 describe("a recorded flow on a changed page", () => {
   const marked = go("data-testid=old");
@@ -107,7 +77,14 @@ describe("a recorded flow on a changed page", () => {
       [],
       0,
     ],
-    ["leaves another section's button alone", section("Profile", marked), click(OLD), section("Billing", DECOY), [], 0],
+    [
+      "leaves another section's button alone",
+      section("Profile", marked) + section("Billing", DECOY),
+      click(OLD),
+      section("Billing", DECOY),
+      [],
+      0,
+    ],
   ])("%s", async (_name, before, action, after, seen, healed) => {
     const { site, replay } = await recorded(before, [action], after);
     const { last } = await replay();
@@ -122,7 +99,8 @@ describe("a recorded flow on a changed page", () => {
     const { site, file, replay } = await recorded(marked, [click(OLD)], named("Halt") + go("data-testid=new"));
     const saved = readFileSync(file, "utf8");
     const { code, messages, last } = await replay();
-    const heal = { from: OLD, to: GO };
+    const words = { was: 'the button "Go"', now: 'the button "Go"', reason: expect.stringContaining("same caption") };
+    const heal = { from: OLD, to: testid("new"), ...words };
     expect(messages.filter((it) => it.type === "self_heal_event")).toEqual([
       { type: "self_heal_event", block_index: 0, action_index: 0, primitive: "click", ...heal },
     ]);
@@ -135,16 +113,10 @@ describe("a recorded flow on a changed page", () => {
   });
 });
 
-describe("the ladder", () => {
+describe("a step of 0.1.0, or one with no evidence,", () => {
   const clickOld = traced(click(OLD));
   const byId = traced(click(OLD), [css("#a")]);
-  heals(
-    "goes by kind, whatever the order in the file",
-    go("id=a data-testid=new"),
-    traced(click(OLD), [css("#a"), text("Go", EXACT), GO, testid("new")]),
-    testid("new"),
-  );
-  heals("takes a css fallback that has the recorded name", go("id=a"), byId, css("#a"));
+  heals("takes an element that has the recorded name", go("id=a"), byId, GO);
   heals("stays in the scope", `${DECOY}<div>${go()}</div>`, traced(click(OLD, { scope: css("div") })), GO);
   heals(
     "tries a locator's own text under other kinds",
@@ -159,14 +131,8 @@ describe("the ladder", () => {
   refuses("wants its own text whole", `<input placeholder="City of birth">`, fill(label("City"), "Oslo"));
   refuses("wants one match", DECOY + DECOY, clickOld);
   refuses("wants a visible match", go("id=a hidden"), byId);
-  refuses("wants the recorded role", `<a href=# onclick="saw('link')">Go</a>`, traced(click(OLD), [text("Go", EXACT)]));
   refuses("wants an element fit for the action", go(), traced(fill(OLD, "x")));
   refuses("wants the recorded name of a css fallback", named("Halt", "id=a"), byId);
-  refuses(
-    "wants that name not to be empty",
-    "<button id=a></button>",
-    traced(click(OLD), [css("#a")], { name: "", text: undefined }),
-  );
   refuses(
     "wants the fallbacks to agree",
     named("Halt", "data-testid=new") + DECOY,
@@ -179,7 +145,6 @@ describe("never healed", () => {
   const clickOld = traced(click(OLD));
   const original = (attributes = "") => named("Other", `data-testid=old ${attributes}`);
   const aboveVeil = go(`style="position:relative;z-index:1"`);
-  refuses("an ambiguous match", original() + original() + DECOY, clickOld, "element_ambiguous");
   refuses("a disabled match", original("disabled") + DECOY, clickOld, "element_not_actionable");
   refuses("a covered match", original() + aboveVeil + veil(), clickOld, "element_not_actionable");
   refuses("an index", DECOY, traced(click({ ...OLD, index: 0 })));

@@ -1,0 +1,113 @@
+// Which row or card an element belongs to. The engine picks the words that tell it from the others.
+import { nameOf, roleOf } from "./aria.js";
+import { collapse, descendants, drawnParent, selfAndAncestors } from "./dom.js";
+import { BUTTONS, textsIn } from "./text.js";
+
+export const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]";
+const MENUS = "nav, menu, [role=navigation], [role=menu], [role=menubar], [role=tablist], [role=listbox]";
+const CARD_CLASS = /(^|[-_])(card|tile)$|^(list-)?(group-)?item$/i;
+const MOST_PIECES = 24;
+const MOST_SIBLINGS = 200;
+
+/** Elements that look alike: the same tag, role and name. */
+interface Likeness {
+  members: Element[];
+  /** How many members each of their ancestors holds. */
+  counts?: Map<Element, number>;
+}
+
+function isCard(element: Element): boolean {
+  return element.matches(ROWS) || [...element.classList].some((name) => CARD_CLASS.test(name));
+}
+
+function captionOf(element: Element): string {
+  return nameOf(element) || (element.matches("select, textarea") ? "" : collapse(element.textContent ?? ""));
+}
+
+/** Answers for one unchanging state of the page. */
+export class Rows {
+  #byTag = new Map<string, Map<string, Likeness>>();
+  #all: Element[] | undefined;
+
+  get everything(): Element[] {
+    this.#all ??= descendants(document);
+    return this.#all;
+  }
+
+  /** The others that look like it. */
+  twinCount(element: Element): number {
+    return this.#likeness(element).members.filter((it) => !it.contains(element) && !element.contains(it)).length;
+  }
+
+  /** A marked row or card, else the largest part of the page that holds no twin. */
+  rowOf(element: Element): Element | undefined {
+    const own = this.#ownAncestors(element);
+    const marked = own.find((it) => isCard(it) && !it.closest(MENUS) && this.#plainTexts(it, element).length);
+    return marked ?? (this.twinCount(element) ? own.at(-1) : undefined);
+  }
+
+  /** A row's plain text comes first, then the captions and values of its other controls. */
+  textsOf(row: Element, element: Element): string[] {
+    const isOwn = (it: Element): boolean => it === element && it.matches(BUTTONS);
+    return [...new Set([...this.#plainTexts(row, element), ...textsIn(row, MOST_PIECES, isOwn)])];
+  }
+
+  /** For an element in no known row, the texts around it. It may be the last of its kind, in a list with no markup. */
+  looseTexts(element: Element): string[] {
+    const holders = this.#ownAncestors(element).slice(1, 5);
+    const holder = holders.find((it) => this.#plainTexts(it, element).some((text) => text !== captionOf(element)));
+    return holder ? this.textsOf(holder, element) : [];
+  }
+
+  /** The texts of the rows that it must be told from. */
+  otherRows(row: Element, element: Element): string[][] {
+    const twins = this.#likeness(element).members.filter((it) => !row.contains(it));
+    const ofTwins = twins.slice(0, MOST_SIBLINGS).map((twin) => this.rowOf(twin));
+    const siblings = [...(row.parentElement?.children ?? [])].filter((it) => isCard(it) && isCard(row));
+    const others = new Set([...ofTwins, ...siblings.slice(0, MOST_SIBLINGS)]);
+    return [...others].flatMap((it) => (it && it !== row && !it.contains(row) ? [textsIn(it, MOST_PIECES * 2)] : []));
+  }
+
+  #plainTexts(row: Element, element: Element): string[] {
+    const isLabelled = element.matches("input:not([type=checkbox], [type=radio]), select, textarea");
+    const labels: Element[] = isLabelled ? [...((element as HTMLInputElement).labels ?? [])] : [];
+    return textsIn(row, MOST_PIECES, (it) => it.matches(BUTTONS) || labels.includes(it));
+  }
+
+  /** From the element outwards, for as long as no twin is taken in. */
+  #ownAncestors(element: Element): Element[] {
+    const likeness = this.#likeness(element);
+    if (!likeness.counts) {
+      likeness.counts = new Map();
+      // A wrapper with the same text as its child is no twin of it.
+      const wrappers = new Set(likeness.members.map(drawnParent));
+      for (const member of likeness.members.filter((it) => !wrappers.has(it)))
+        for (const holder of selfAndAncestors(member))
+          likeness.counts.set(holder, (likeness.counts.get(holder) ?? 0) + 1);
+    }
+    const { counts } = likeness;
+    const ownCount = counts.get(element) ?? 0;
+    return [...selfAndAncestors(element)].filter((it) => (counts.get(it) ?? 0) <= ownCount);
+  }
+
+  #likeness(element: Element): Likeness {
+    const keyOf = (it: Element): string => {
+      const [role, caption] = [roleOf(it), captionOf(it)];
+      return `${role} ${caption} ${role || caption ? "" : it.getAttribute("class")}`;
+    };
+    let groups = this.#byTag.get(element.localName);
+    if (!groups) {
+      groups = new Map();
+      this.#byTag.set(element.localName, groups);
+      for (const other of this.everything) {
+        // A large container is nobody's twin, and its text is costly to read.
+        if (other.localName !== element.localName || other.childElementCount > 10 || !other.checkVisibility()) continue;
+        const key = keyOf(other);
+        const group = groups.get(key) ?? { members: [] };
+        group.members.push(other);
+        groups.set(key, group);
+      }
+    }
+    return groups.get(keyOf(element)) ?? { members: [] };
+  }
+}

@@ -1,0 +1,226 @@
+//! Decides which candidate, if any, is the recorded element. In doubt, none is.
+
+use super::{
+    caption::{self, Change},
+    facts::{Candidate, Identity, Mark, Purpose},
+    key,
+    objection::objection,
+    score::{Score, caption_change, is_translated, score},
+    words::words,
+};
+use crate::locate::Locator;
+
+/// The least score of an element that has kept its caption.
+const GOOD: f32 = 0.55;
+/// The least score, caption aside, of one that has kept only a mark such as its test id.
+const GOOD_BY_MARK: f32 = 0.5;
+/// The same for one that has kept no mark, but some of its caption or all of its setting.
+const GOOD_BY_SETTING: f32 = 0.75;
+const UNCHANGED: f32 = 0.97;
+/// How far the best must be ahead of the next.
+const LEAD: f32 = 0.07;
+/// A hidden element competes, since it may be where the real control went, but loses a tie.
+const HIDDEN: f32 = 0.85;
+
+#[derive(Debug, PartialEq)]
+pub enum Verdict {
+    Found {
+        index: usize,
+        /// Whether the locator alone would not have led to it.
+        is_heal: bool,
+        /// Whether its caption or its section is new, so that it may be another control after all.
+        is_on_probation: bool,
+        /// The evidence that decided.
+        reason: String,
+    },
+    /// Names the nearest candidate, and why it was not taken.
+    Refused(String),
+}
+
+pub struct Judge<'a> {
+    pub recorded: &'a Identity,
+    pub locator: &'a Locator,
+    pub purpose: Purpose,
+    /// Whether the step must make a write that it made in the recording, which no other control would.
+    pub owes_write: bool,
+}
+
+struct Scored<'a> {
+    index: usize,
+    candidate: &'a Candidate,
+    score: Score,
+}
+
+impl Judge<'_> {
+    /// Whether the locator's only match is so plainly right that no other element needs a look.
+    pub fn is_beyond_doubt(&self, candidate: &Candidate) -> bool {
+        let (was, is) = (self.recorded, &candidate.identity);
+        if self.objection(candidate).is_some() {
+            return false;
+        }
+        // A wait proves what its locator says, and the rest of the text may be data.
+        if self.purpose == Purpose::Wait || was.place.is_empty() && !self.locator.is_positional() {
+            return true;
+        }
+        let is_named_apart = was.twins == 0 && is.twins == 0 && !was.caption().is_empty() && was.section == is.section;
+        let value = score(was, candidate).value;
+        let is_unchanged = was.twins == is.twins && value >= UNCHANGED && value > f32::from(was.rival) / 100.0;
+        caption_change(was, is) == Change::None
+            && (is_named_apart || !was.key.is_empty() && is.twins == 0 || is_unchanged)
+    }
+
+    /// `match_count` is how many elements the locator matches.
+    pub fn choose(&self, candidates: &[Candidate], match_count: usize) -> Verdict {
+        let mut all: Vec<_> = candidates.iter().enumerate().map(|(index, it)| self.scored(index, it)).collect();
+        all.sort_by(|one, other| other.score.value.total_cmp(&one.score.value));
+        let allowed: Vec<_> = all.iter().filter(|it| self.objection(it.candidate).is_none()).collect();
+        let Some(best) = allowed.iter().find(|it| self.doubt(it, match_count).is_none()) else {
+            return self.refusal(&all, match_count);
+        };
+        let is_nested = |other: &Scored| {
+            other.candidate.holders.contains(&best.index) || best.candidate.holders.contains(&other.index)
+        };
+        let is_sole_match = best.candidate.is_match && match_count == 1;
+        // For a wait, any match that reads rightly proves as much as another.
+        let is_settled = self.purpose == Purpose::Wait && best.candidate.is_match;
+        let lead = if is_sole_match { 0.0 } else { LEAD };
+        let rival = allowed.iter().find(|other| other.index != best.index && !is_nested(other));
+        if let Some(rival) = rival.filter(|rival| !is_settled && best.score.value - rival.score.value < lead) {
+            let (one, other) = (&best.candidate.identity, &rival.candidate.identity);
+            return Verdict::Refused(format!("{one} and {other} are about equally like it"));
+        }
+        let fitting_matches = allowed.iter().filter(|it| it.candidate.is_match).count();
+        let change = caption_change(self.recorded, &best.candidate.identity);
+        let is_heal = !(is_sole_match || is_settled && fitting_matches == 1);
+        let is_changed = change != Change::None || is_heal && self.has_lost_section(best);
+        Verdict::Found {
+            index: best.index,
+            is_heal,
+            is_on_probation: self.purpose != Purpose::Wait && is_changed,
+            reason: reason(best, rival.copied()),
+        }
+    }
+
+    fn objection(&self, candidate: &Candidate) -> Option<String> {
+        objection(self.recorded, candidate, self.purpose, self.locator.text().unwrap_or_default())
+            .map(|it| it.to_string())
+    }
+
+    fn scored<'a>(&self, index: usize, candidate: &'a Candidate) -> Scored<'a> {
+        let mut score = score(self.recorded, candidate);
+        if !candidate.is_shown || candidate.is_behind_dialog {
+            score.value *= HIDDEN;
+        }
+        Scored { index, candidate, score }
+    }
+
+    /// Why a candidate is not good enough, if it is not.
+    fn doubt(&self, scored: &Scored, match_count: usize) -> Option<&'static str> {
+        let Scored { candidate, score, .. } = scored;
+        let (was, is) = (self.recorded, &candidate.identity);
+        let change = caption_change(was, is);
+        if self.purpose == Purpose::Wait {
+            let is_same =
+                change == Change::None && words(was.own_text()) == words(is.own_text()) && was.role == is.role;
+            let may_stand_in =
+                is_same && !self.locator.is_assertion() && !was.caption().is_empty() && score.value >= GOOD;
+            return (!candidate.is_match && !may_stand_in).then_some("is not what the step waits for");
+        }
+        if candidate.is_behind_dialog {
+            return Some("is out of reach");
+        }
+        let is_sole_match = candidate.is_match && match_count == 1;
+        let is_marked = self.has_own_mark(is, change) || is_sole_match && self.locator.goes_by_mark();
+        let may_be_rival = score.value <= f32::from(was.rival) / 100.0 + 0.02 && !is_marked && was.key.is_empty();
+        if may_be_rival && !(is_sole_match && was.twins == is.twins && change == Change::None) {
+            return Some("may be another element that was there in the recording");
+        }
+        let has_lost_section = self.has_lost_section(scored);
+        let is_good = match change {
+            // A file of 0.1.0 knows too little to tell a renamed section from another one.
+            Change::None if was.place.is_empty() && has_lost_section && !is_marked && !is_sole_match => false,
+            Change::None if !was.caption().is_empty() => score.value >= GOOD || is_sole_match && was.twins == 0,
+            _ if is_marked => score.without_caption >= GOOD_BY_MARK,
+            Change::Numbers => is_sole_match && self.locator.text().is_some() && !self.locator.is_positional(),
+            _ => self.has_same_setting(candidate, change) && score.without_caption >= GOOD_BY_SETTING,
+        };
+        (!is_good).then_some("has too little in common with it")
+    }
+
+    fn has_lost_section(&self, Scored { candidate, score, .. }: &Scored) -> bool {
+        let are_both_named = !self.recorded.section.is_empty() && !candidate.identity.section.is_empty();
+        are_both_named && !score.agreed.contains(&"section")
+    }
+
+    /// Whether it still has a mark that no other element had.
+    fn has_own_mark(&self, is: &Identity, change: Change) -> bool {
+        let was = self.recorded;
+        let is_proof = |mark: &Mark| {
+            // A number in a name is most often a position, which another record can take over.
+            let is_numbered = *mark != Mark::Destination && mark.of(was).contains(|c: char| c.is_ascii_digit());
+            // A file of 0.1.0 has no effects to hold a reworded control to, and ids are often reused.
+            let is_weak = is_numbered || *mark == Mark::Id && was.place.is_empty();
+            !was.shared.contains(mark) && mark.is_same(was, is) && (!is_weak || change == Change::None)
+        };
+        [Mark::TestId, Mark::Id, Mark::FieldName, Mark::Destination].iter().any(is_proof)
+    }
+
+    /// With no mark, a changed caption needs another reason to be the same control.
+    fn has_same_setting(&self, candidate: &Candidate, change: Change) -> bool {
+        let (was, is) = (self.recorded, &candidate.identity);
+        let is_neighbour = was.beside.iter().any(|text| caption::change(text, is.caption()) == Change::None);
+        let has_own_classes = !was.shared.contains(&Mark::Classes) && Mark::Classes.is_same(was, is);
+        let is_unnamed = was.caption().is_empty() || is.caption().is_empty();
+        let is_alike = caption::similarity(was.caption(), is.caption()) >= 0.4;
+        !was.place.is_empty()
+            && (change == Change::None
+                || is_unnamed && has_own_classes
+                || !is_neighbour && (is_alike || is_translated(was, is) || self.owes_write))
+    }
+
+    fn refusal(&self, all: &[Scored], match_count: usize) -> Verdict {
+        let nearest = all.iter().find(|it| it.candidate.is_match).or(all.first());
+        Verdict::Refused(nearest.map_or("nothing on the page is like it".into(), |nearest| {
+            let Scored { candidate, .. } = nearest;
+            let why = self.objection(candidate).or(self.doubt(nearest, match_count).map(String::from));
+            let row = candidate.row.first().filter(|_| !self.recorded.key.is_empty());
+            let shown = Identity { key: row.cloned().into_iter().collect(), ..candidate.identity.clone() };
+            format!("the nearest, {shown}, {}", why.unwrap_or_default())
+        }))
+    }
+}
+
+fn reason(best: &Scored, rival: Option<&Scored>) -> String {
+    let percent = |scored: &Scored| (scored.score.value * 100.0).round();
+    let agreed = if best.score.agreed.is_empty() { "nothing exactly".into() } else { best.score.agreed.join(", ") };
+    let next = rival.map(|rival| format!(", and the next best {}%", percent(rival))).unwrap_or_default();
+    format!("it has the same {agreed}; it is {}% alike{next}", percent(best))
+}
+
+/// The identity that a recording keeps of `chosen`: its own facts, and how it stands among the `others`.
+pub fn complete(
+    chosen: &Candidate,
+    others: &[&Candidate],
+    locator: &Locator,
+    purpose: Purpose,
+    typed: &[String],
+) -> Identity {
+    let mut identity = chosen.identity.clone();
+    let is_labelled_field = matches!(purpose, Purpose::Type | Purpose::Choose) && !identity.caption().is_empty();
+    // A row of a form is no record.
+    if let Some(other_rows) = chosen.other_rows.as_ref().filter(|_| identity.twins > 0 || !is_labelled_field) {
+        identity.key = key::choose(&chosen.row, other_rows, identity.caption(), typed);
+    }
+    let is_shared = |mark: &Mark| others.iter().any(|other| mark.is_same(&identity, &other.identity));
+    identity.shared = Mark::ALL.into_iter().filter(is_shared).collect();
+
+    let text = locator.text().unwrap_or_default();
+    if purpose == Purpose::Wait {
+        identity.whole_words = chosen.excerpts.iter().any(|(before, after)| caption::is_whole(before, text, after));
+        identity.negated = chosen.excerpts.iter().any(|(before, _)| caption::is_negated_by(before));
+    }
+    let rivals = others.iter().filter(|other| objection(&identity, other, purpose, text).is_none());
+    let rival = rivals.map(|other| score(&identity, other).value).fold(0.0, f32::max);
+    identity.rival = (rival * 100.0).ceil() as u8;
+    identity
+}

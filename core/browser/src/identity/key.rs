@@ -1,0 +1,89 @@
+//! The key of a row: the text that sets it apart from its siblings, without times and counts that move.
+
+use super::words::{is_number, overlap, steady_words};
+
+/// Longer pieces are prose, which gets edited.
+const LONGEST_NAME: usize = 5;
+const MOST_WORDS: usize = 12;
+
+/// A cell is cut at separators, since "Ann" in a table may be "Name: Ann · admin" on a card.
+fn pieces(row: &[String]) -> Vec<String> {
+    let parts = row.iter().flat_map(|text| text.split(['·', '•', '|', '–', '—']).flat_map(|it| it.split(": ")));
+    let steady = parts.map(|part| steady_words(part).into_iter().take(MOST_WORDS).collect::<Vec<_>>().join(" "));
+    steady.filter(|piece| !piece.is_empty()).collect()
+}
+
+fn with_any_numbers(piece: &str) -> String {
+    piece.split(' ').map(|word| if is_number(word) { "#" } else { word }).collect::<Vec<_>>().join(" ")
+}
+
+/// Empty if nothing sets the row apart, or if `caption` does. Text that the test itself `typed` is the surest.
+pub fn choose(row: &[String], other_rows: &[Vec<String>], caption: &str, typed: &[String]) -> Vec<String> {
+    let (mut own, typed) = (pieces(row), pieces(typed));
+    let mut others: Vec<_> = other_rows.iter().map(|row| pieces(row)).collect();
+    let is_unique = |piece: &String| others.iter().all(|other| !other.contains(piece));
+    own.sort_by_key(|piece| (!is_unique(piece), !typed.contains(piece), !piece.contains(char::is_alphabetic)));
+    let mut key = Vec::new();
+    for piece in own {
+        if key.is_empty() && pieces(&[caption.into()]).contains(&piece) && others.iter().all(|it| !it.contains(&piece))
+        {
+            return Vec::new();
+        }
+        if other_rows.is_empty() {
+            // The number of a lone row is most often that of a record which the test has just made.
+            return piece.contains(char::is_alphabetic).then(|| with_any_numbers(&piece)).into_iter().collect();
+        }
+        let before = others.len();
+        others.retain(|other| other.contains(&piece));
+        if others.len() < before {
+            key.push(piece);
+        }
+        if others.is_empty() {
+            return key;
+        }
+    }
+    Vec::new()
+}
+
+pub fn is_in(key: &[String], row: &[String]) -> bool {
+    let found = pieces(row);
+    key.iter().all(|wanted| found.iter().any(|piece| is_same_piece(wanted, piece)))
+}
+
+fn is_same_piece(wanted: &str, piece: &str) -> bool {
+    let split = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
+    let (wanted, found) = (split(wanted), split(piece));
+    let fits = |(one, other): (&String, &String)| one == other || one == "#" && is_number(other);
+    let has_same_numbers = wanted.iter().filter(|word| is_number(word)).all(|number| found.contains(number));
+    wanted.len() == found.len() && wanted.iter().zip(&found).all(fits)
+        || wanted.len() > LONGEST_NAME && has_same_numbers && overlap(&wanted, &found) >= 0.9
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(texts: &[&str]) -> Vec<String> {
+        texts.iter().map(ToString::to_string).collect()
+    }
+
+    #[test]
+    fn the_key_is_the_first_name_that_no_other_row_has() {
+        let key = choose(&row(&["7", "Admin", "Ann", "3 minutes ago"]), &[row(&["8", "Admin", "Bob"])], "Delete", &[]);
+        assert_eq!(key, ["ann"]);
+        assert!(is_in(&key, &row(&["Name: Ann · 2 days ago"])) && !is_in(&key, &row(&["Ann Lee"])));
+    }
+
+    #[test]
+    fn a_number_counts_among_siblings_but_not_alone() {
+        assert_eq!(choose(&row(&["Order 41"]), &[row(&["Order 42"])], "Open", &[]), ["order 41"]);
+        assert!(is_in(&choose(&row(&["Order 41"]), &[], "Open", &[]), &row(&["Order 57"])));
+    }
+
+    #[test]
+    fn typed_text_is_preferred_and_two_pieces_may_be_needed() {
+        assert_eq!(choose(&row(&["Order 41", "Tea"]), &[row(&["Order 40", "Rice"])], "", &row(&["Tea"])), ["tea"]);
+        let others = [row(&["Ann", "Oslo"]), row(&["Bob", "Rome"])];
+        assert_eq!(choose(&row(&["Ann", "Rome"]), &others, "", &[]), ["ann", "rome"]);
+    }
+}

@@ -1,0 +1,90 @@
+//! The differences that make a candidate another element, whatever its score.
+
+use super::{
+    caption::{self, Change},
+    facts::{Candidate, Identity, Mark, Purpose},
+    key,
+    score::{caption_change, destination_pattern, is_translated},
+    words::{is_number, steady_words},
+};
+
+/// Each reads on from the candidate's description.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Objection {
+    #[error("is in another row")]
+    OtherRow,
+    #[error("says the opposite")]
+    Opposite,
+    #[error("says {0:?}, which the recorded one did not")]
+    Destructive(String),
+    #[error("is another command")]
+    OtherCommand,
+    #[error("leads elsewhere")]
+    OtherDestination,
+    #[error("has the text only as part of a longer word or number")]
+    PartOfWord,
+    #[error("has the text under a negation")]
+    Negated,
+    #[error("is of a kind that this step cannot use")]
+    Unfit,
+}
+
+/// `text` is the part of a name or a text that the locator goes by.
+pub fn objection(was: &Identity, candidate: &Candidate, purpose: Purpose, text: &str) -> Option<Objection> {
+    let is = &candidate.identity;
+    let is_changed = caption_change(was, is) != Change::None;
+    let (old, new) = (was.caption(), is.caption());
+    if is_in_other_row(was, candidate) {
+        return Some(Objection::OtherRow);
+    }
+    if purpose == Purpose::Wait {
+        // A long text may gain any word. It is judged only around the part that was asked for.
+        let is_short = old.len().max(new.len()) <= 80;
+        let is_opposite = is_changed && is_short && caption::is_negated_or_opposite(old, new);
+        return wording_objection(was, candidate, text).or(is_opposite.then_some(Objection::Opposite));
+    }
+    let all_old = was.captions().collect::<Vec<_>>().join(" ");
+    // A field's label names data and no command.
+    let harm =
+        caption::gained_destructive_word(&all_old, new, is_translated(was, is)).filter(|_| purpose != Purpose::Type);
+    let has_moved = !was.destination.is_empty()
+        && !is.destination.is_empty()
+        && destination_pattern(&was.destination) != destination_pattern(&is.destination);
+    match harm {
+        Some(word) => Some(Objection::Destructive(word)),
+        _ if is_changed && caption::is_negated_or_opposite(old, new) => Some(Objection::Opposite),
+        _ if is_changed && purpose == Purpose::Point && caption::is_qualified(old, new) => {
+            Some(Objection::OtherCommand)
+        }
+        _ if has_moved && (is_changed || !candidate.is_match) => Some(Objection::OtherDestination),
+        _ if !candidate.is_match && !candidate.is_fit => Some(Objection::Unfit),
+        _ => None,
+    }
+}
+
+fn is_in_other_row(was: &Identity, candidate: &Candidate) -> bool {
+    let is = &candidate.identity;
+    // A control that is the only one of its kind keeps its id when the words around it are translated.
+    let is_waived = was.twins == 0 && Mark::Id.is_same(was, is) && is_translated(was, is);
+    if !was.key.is_empty() {
+        return !is_waived && !key::is_in(&was.key, &candidate.row);
+    }
+    // All that 0.1.0 kept was the row's whole text. A match is held to its first word, and a heal to every word.
+    let around = steady_words(&[&candidate.row[..], std::slice::from_ref(&is.section)].concat().join(" "));
+    let recorded = steady_words(was.context.split('…').next().unwrap_or_default());
+    let mut needed = recorded.iter().filter(|word| *word != "#" && !(candidate.is_match && is_number(word)));
+    let is_missing = |word: &String| !around.contains(word);
+    if candidate.is_match { needed.next().is_some_and(is_missing) } else { needed.any(is_missing) }
+}
+
+fn wording_objection(was: &Identity, candidate: &Candidate, text: &str) -> Option<Objection> {
+    let objections = candidate.excerpts.iter().map(|(before, after)| {
+        if was.whole_words && !caption::is_whole(before, text, after) {
+            Some(Objection::PartOfWord)
+        } else {
+            (!was.negated && caption::is_negated_by(before)).then_some(Objection::Negated)
+        }
+    });
+    // One place where the text stands rightly is enough.
+    objections.collect::<Option<Vec<_>>>()?.into_iter().next()
+}

@@ -1,0 +1,112 @@
+//! A log of the requests that can be a step's doing, or can stand between a page and its readiness.
+
+use std::collections::{HashMap, VecDeque};
+use tokio::time::Instant;
+
+/// The oldest are dropped, so that a page that polls for hours takes no more memory.
+const MOST_KEPT: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// The document of a tab.
+    Page,
+    Frame,
+    /// `fetch` or `XMLHttpRequest`.
+    Data,
+    Script,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Finished,
+    /// By the page, or by its leaving.
+    Cancelled,
+    Failed(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    /// Counts up from 0 in each window.
+    pub number: usize,
+    pub kind: Kind,
+    pub method: String,
+    pub url: String,
+    pub has_credentials: bool,
+    pub status: Option<u16>,
+    pub started: Instant,
+    pub ended: Option<(Instant, Ending)>,
+}
+
+#[derive(Default)]
+pub struct Traffic {
+    pub is_watched: bool,
+    pub exchanges: VecDeque<Exchange>,
+    pub has_used_socket: bool,
+    count: usize,
+    /// The number of each open request, by its id.
+    open: HashMap<String, usize>,
+    /// Chrome may tell of a request's cookies before it tells of the request.
+    last_with_cookies: VecDeque<String>,
+}
+
+impl Traffic {
+    pub fn begin(&mut self, id: &str, kind: Kind, method: &str, url: &str, has_credentials: bool) {
+        if !self.is_watched || !url.starts_with("http") {
+            return;
+        }
+        if self.exchanges.len() == MOST_KEPT {
+            self.exchanges.pop_front();
+        }
+        let has_credentials = has_credentials || self.last_with_cookies.iter().any(|known| known == id);
+        let (number, method, url, started) = (self.count, method.into(), url.into(), Instant::now());
+        self.exchanges.push_back(Exchange {
+            number,
+            kind,
+            method,
+            url,
+            has_credentials,
+            status: None,
+            started,
+            ended: None,
+        });
+        self.open.insert(id.into(), number);
+        self.count += 1;
+    }
+
+    fn open_mut(&mut self, id: &str) -> Option<&mut Exchange> {
+        let at = self.open.get(id)?.checked_sub(self.exchanges.front()?.number)?;
+        self.exchanges.get_mut(at)
+    }
+
+    pub fn note_cookies(&mut self, id: String) {
+        if let Some(exchange) = self.open_mut(&id) {
+            exchange.has_credentials = true;
+            return;
+        }
+        self.last_with_cookies.truncate(50);
+        self.last_with_cookies.push_front(id);
+    }
+
+    pub fn answer(&mut self, id: &str, status: u16) {
+        if let Some(exchange) = self.open_mut(id) {
+            exchange.status = Some(status);
+        }
+    }
+
+    pub fn end(&mut self, id: &str, ending: Ending) {
+        if let Some(exchange) = self.open_mut(id) {
+            exchange.ended = Some((Instant::now(), ending));
+        }
+        self.open.remove(id);
+    }
+
+    /// Chrome does not always report the end of what a document had open when it went.
+    pub fn cancel_unless(&mut self, is_open: impl Fn(&str) -> bool) {
+        let gone: Vec<_> = self.open.keys().filter(|id| !is_open(id)).cloned().collect();
+        gone.iter().for_each(|id| self.end(id, Ending::Cancelled));
+    }
+
+    pub fn has_open(&self) -> bool {
+        !self.open.is_empty()
+    }
+}

@@ -1,0 +1,50 @@
+use crate::{
+    options::Settings,
+    primitives::Reading,
+    protocol::{Answerer, Console, Envelope},
+    secrets::{Placeholders, Profile, Rebase},
+    verdict::Casebook,
+};
+use std::{path::PathBuf, sync::Arc};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Replay,
+    /// A replay that notes new evidence.
+    Update,
+    Record,
+}
+
+/// What all the windows of one test, or of one recording, share.
+pub struct Context {
+    pub console: Console,
+    pub answerer: Arc<dyn Answerer>,
+    pub settings: Arc<Settings>,
+    pub placeholders: Arc<Placeholders>,
+    pub folder: PathBuf,
+    /// The test's file, in a suite.
+    pub file: Option<String>,
+    pub mode: Mode,
+    pub casebook: Arc<Casebook>,
+    pub rebase: Option<Rebase>,
+    /// Where a hosted account's password may go, beside the test's own origin.
+    pub sign_in_origins: Vec<String>,
+}
+
+impl Context {
+    pub async fn send(&self, envelope: Envelope) {
+        self.console.send(&envelope.about(self.file.as_deref())).await;
+    }
+
+    pub fn reading<'a>(&'a self, profile: Option<&'a Profile>) -> Reading<'a> {
+        Reading { placeholders: &self.placeholders, profile, casebook: &self.casebook, rebase: self.rebase.as_ref() }
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.mode == Mode::Record
+    }
+
+    pub fn observes(&self) -> bool {
+        self.mode != Mode::Replay
+    }
+}

@@ -1,0 +1,8 @@
+//! Performs one action in one window. Replay, recording, JSON lines and a model's tools all come here.
+
+mod context;
+mod perform;
+mod witness;
+
+pub use context::{Context, Mode};
+pub use perform::{Pace, Position, Session};
