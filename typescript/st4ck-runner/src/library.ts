@@ -15,7 +15,7 @@ export async function record({ signal, ...options }: RecordOptions): Promise<Rec
   const { envelopes } = await runUnattended({ headless: true, ...options, command: "record" }, signal);
   const saved = envelopes.find((envelope) => envelope.type === "record_complete");
   const reason = envelopes.find((envelope) => envelope.type === "agentic_aborted")?.reason;
-  if (!saved) throw new ReplayError("aborted", reason ?? "The recording was discarded");
+  if (!saved) throw new ReplayError("aborted", reason ?? "Nothing was recorded");
   const { type: _, ...result } = saved;
   return result as RecordResult;
 }
