@@ -23,6 +23,11 @@ describe("another control is not taken", () => {
   recaptioned("Save", "Save as draft", /another command/);
   recaptioned("Continue", "Delete everything", /says "delete"/);
 
+  fails("a caption that names another object", /too little in common/, {
+    before: key("Save"),
+    after: key("Save search"),
+    steps: [click(button("Save"))],
+  });
   fails("the next row, at the index of one that is gone", /in the row "ida".*another row/, {
     before: table(row("Ida"), row("Max")),
     after: table(row("Max")),
@@ -145,6 +150,27 @@ describe("the recorded control is followed", () => {
     after: key("Save as template") + key("Save"),
     steps: [click(first(button("Save")))],
     seen: ["Save"],
+  });
+  passes("with no heal when its caption gains an idle word", {
+    before: key("Save"),
+    after: key("Save changes", "", "Save"),
+    steps: [click(button("Save"))],
+    seen: ["Save"],
+    healed: 0,
+  });
+  passes("with no heal when it gains a name", {
+    before: table(box("Ida"), box("Max")),
+    after: table(box("Ida"), box("Max")).replaceAll(/<input (?=.*?hit\('(\w+))/g, '<input aria-label="Select $1" '),
+    steps: [tick(first(role("checkbox")), true)],
+    seen: ["Ida"],
+    healed: 0,
+  });
+  passes("with no heal when the heading that told it from a twin changes", {
+    before: section("Profile", key("Save", "id=profile", "profile")) + section("Billing", key("Save")),
+    after: section("Your details", key("Save", "id=profile", "profile")) + section("Billing", key("Save")),
+    steps: [click(css("#profile"))],
+    seen: ["profile"],
+    healed: 0,
   });
   passes("with no heal when a count in its label moves", {
     before: `<label>Seats (2 left) ${input("seats")}</label>`,

@@ -95,6 +95,10 @@ shared?: Array<Mark>,
  */
 rival?: number, 
 /**
+ * The captions of those that were most like it. An element that has one of them now is one of those.
+ */
+unlike?: Array<string>, 
+/**
  * Whether the locator's text matched as whole words.
  */
 whole_words?: boolean, 

@@ -7,6 +7,9 @@ export const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article
 const MENUS = "nav, menu, [role=navigation], [role=menu], [role=menubar], [role=tablist], [role=listbox]";
 const CARD_CLASS = /(^|[-_])(card|tile)$|^(list-)?(group-)?item$/i;
 const MOST_PIECES = 24;
+/** A control with this many texts is itself an entry of a list. */
+const LEAST_PIECES_OF_ENTRY = 3;
+const SHAPE_DEPTH = 3;
 const MOST_SIBLINGS = 200;
 
 /** Elements that look alike: the same tag, role and name. */
@@ -39,11 +42,23 @@ export class Rows {
     return this.#likeness(element).members.filter((it) => !it.contains(element) && !element.contains(it)).length;
   }
 
-  /** A marked row or card, else the largest part of the page that holds no twin. */
+  /** A marked row or card, else the largest part of the page that holds no twin, if a twin lies in one like it. */
   rowOf(element: Element): Element | undefined {
     const own = this.#ownAncestors(element);
-    const marked = own.find((it) => isCard(it) && !it.closest(MENUS) && this.#plainTexts(it, element).length);
-    return marked ?? (this.twinCount(element) ? own.at(-1) : undefined);
+    const marked = own.find((it) => isCard(it) && !it.closest(MENUS) && !it.closest("thead") && this.#plainTexts(it, element).length);
+    const largest = own.at(-1);
+    return marked ?? (largest && this.#hasTwinBuiltAlike(element, largest) ? largest : undefined);
+  }
+
+  /** Records are drawn from one template. A namesake in a toolbar or a dialog is not. */
+  #hasTwinBuiltAlike(element: Element, row: Element): boolean {
+    const [likeness, depth] = [this.#likeness(element), [...selfAndAncestors(element)].indexOf(row) + 1];
+    const shapeOf = (it: Element): string =>
+      [...selfAndAncestors(it)].slice(0, Math.min(depth, SHAPE_DEPTH)).map((holder) => holder.localName).join();
+    const [shape, levels] = [shapeOf(element), [...selfAndAncestors(element)].length];
+    const isAlike = (twin: Element): boolean =>
+      !row.contains(twin) && shapeOf(twin) === shape && Math.abs([...selfAndAncestors(twin)].length - levels) <= 1;
+    return likeness.members.some(isAlike);
   }
 
   /** A row's plain text comes first, then the captions and values of its other controls. */
@@ -54,8 +69,11 @@ export class Rows {
 
   /** For an element in no known row, the texts around it. It may be the last of its kind, in a list with no markup. */
   looseTexts(element: Element): string[] {
+    const own = textsIn(element, MOST_PIECES);
+    if (own.length >= LEAST_PIECES_OF_ENTRY) return own;
     const holders = this.#ownAncestors(element).slice(1, 5);
-    const holder = holders.find((it) => this.#plainTexts(it, element).some((text) => text !== captionOf(element)));
+    const hasText = (it: Element): boolean => this.#plainTexts(it, element).some((text) => text !== captionOf(element));
+    const holder = holders.find((it) => isCard(it) || hasText(it));
     return holder ? this.textsOf(holder, element) : [];
   }
 

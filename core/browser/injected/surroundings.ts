@@ -91,6 +91,7 @@ export function landmarks(): string[] {
 
 /** Those of `texts` that the page shows. */
 export function shownAmong(texts: string[]): string[] {
-  const shown = new Set(signsIn(document.documentElement).map(({ text }) => text.toLowerCase()));
-  return texts.filter((text) => shown.has(text.toLowerCase()));
+  const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}]/gu, "") || text;
+  const shown = new Set(signsIn(document.documentElement).map(({ text }) => lettersOf(text)));
+  return texts.filter((text) => shown.has(lettersOf(text)));
 }

@@ -52,6 +52,9 @@ const OPPOSITES: [(&str, &str); 27] = [
 /// Added to a caption, these make it another command: "Save as template", "Save and close", "Select all".
 const QUALIFIERS: &str = "as and all everything everyone to for with from later draft copy template another";
 
+/// These add nothing to a command: "Save changes", "Buy now", "Update your profile".
+const FILLERS: &str = "a an the this it my your our now here please changes new selected button";
+
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Change {
     /// But for case, punctuation, times and counts.
@@ -126,6 +129,17 @@ pub fn is_qualified(was: &str, is: &str) -> bool {
     let Difference { lost, gained } = Difference::between(&was.replace('&', " and "), &is.replace('&', " and "));
     let qualifies = |extra: &[String], none: &[String]| none.is_empty() && extra.iter().any(|it| is_in(QUALIFIERS, it));
     !was.is_empty() && !is.is_empty() && (qualifies(&gained, &lost) || qualifies(&lost, &gained))
+}
+
+/// Whether one caption has all the words of the other.
+pub fn is_extended(was: &str, is: &str) -> bool {
+    let Difference { lost, gained } = Difference::between(was, is);
+    lost.is_empty() || gained.is_empty()
+}
+
+pub fn differs_by_fillers(was: &str, is: &str) -> bool {
+    let Difference { lost, gained } = Difference::between(was, is);
+    lost.iter().chain(&gained).all(|word| is_in(FILLERS, word))
 }
 
 /// Whether a text that was found between `before` and `after` stands there as whole words.

@@ -44,8 +44,10 @@ pub struct Identity {
     pub key: Vec<String>,
     /// The properties that another element had too, and that so prove nothing.
     pub shared: Vec<Mark>,
-    /// The score, in percent, of the element that was most like it.
+    /// The score, in percent, of the element that was most like it and is not in `unlike`.
     pub rival: u8,
+    /// The captions of those that were most like it. An element that has one of them now is one of those.
+    pub unlike: Vec<String>,
     /// Whether the locator's text matched as whole words.
     pub whole_words: bool,
     /// Whether that text stood under a negation.
@@ -123,6 +125,11 @@ impl Identity {
     pub fn captions(&self) -> impl Iterator<Item = &str> {
         let all = [&self.name, &self.label, &self.text, &self.title, &self.placeholder];
         all.into_iter().map(String::as_str).filter(|text| text.contains(char::is_alphanumeric))
+    }
+
+    /// Whether `other` has a mark that only this element had.
+    pub fn has_own(&self, mark: Mark, other: &Self) -> bool {
+        !self.shared.contains(&mark) && mark.is_same(self, other)
     }
 
     pub fn own_text(&self) -> &str {

@@ -4,18 +4,25 @@ use super::{
     caption::{self, Change},
     facts::{Candidate, Identity, Mark, Purpose},
     key,
-    objection::objection,
+    objection::{is_same_entry, objection},
     score::{Score, caption_change, is_translated, score},
     words::words,
 };
 use crate::locate::Locator;
+use kit_util::json;
 
 /// The least score of an element that has kept its caption.
 const GOOD: f32 = 0.55;
 /// The least score, caption aside, of one that has kept only a mark such as its test id.
 const GOOD_BY_MARK: f32 = 0.5;
-/// The same for one that has kept no mark, but some of its caption or all of its setting.
+/// The same for one that has kept no mark, but has gained a name or some words.
+const GOOD_IF_EXTENDED: f32 = 0.55;
+/// The same for one that has kept only its setting.
 const GOOD_BY_SETTING: f32 = 0.75;
+/// A command with new words needs this much beside them: about its classes and its container.
+const ENOUGH_SUPPORT: f32 = 2.0;
+const MOST_UNLIKE: usize = 3;
+const LONGEST_UNLIKE: usize = 60;
 const UNCHANGED: f32 = 0.97;
 /// How far the best must be ahead of the next.
 const LEAD: f32 = 0.07;
@@ -73,6 +80,11 @@ impl Judge<'_> {
     pub fn choose(&self, candidates: &[Candidate], match_count: usize) -> Verdict {
         let mut all: Vec<_> = candidates.iter().enumerate().map(|(index, it)| self.scored(index, it)).collect();
         all.sort_by(|one, other| other.score.value.total_cmp(&one.score.value));
+        for nearest in all.iter().take(4) {
+            let Scored { candidate, score, .. } = nearest;
+            let objection = || self.objection(candidate).or(self.doubt(nearest, match_count).map(String::from));
+            tracing::trace!(score.value, score.without_caption, objection = objection(), identity = %json::to_string(&candidate.identity), "candidate");
+        }
         let allowed: Vec<_> = all.iter().filter(|it| self.objection(it.candidate).is_none()).collect();
         let Some(best) = allowed.iter().find(|it| self.doubt(it, match_count).is_none()) else {
             return self.refusal(&all, match_count);
@@ -140,9 +152,10 @@ impl Judge<'_> {
             // A file of 0.1.0 knows too little to tell a renamed section from another one.
             Change::None if was.place.is_empty() && has_lost_section && !is_marked && !is_sole_match => false,
             Change::None if !was.caption().is_empty() => score.value >= GOOD || is_sole_match && was.twins == 0,
+            _ if is_same_entry(was, is, self.locator.text().unwrap_or_default()) => true,
             _ if is_marked => score.without_caption >= GOOD_BY_MARK,
             Change::Numbers => is_sole_match && self.locator.text().is_some() && !self.locator.is_positional(),
-            _ => self.has_same_setting(candidate, change) && score.without_caption >= GOOD_BY_SETTING,
+            _ => self.least_score_by_setting(scored, is_sole_match).is_some_and(|least| score.without_caption >= least),
         };
         (!is_good).then_some("has too little in common with it")
     }
@@ -160,22 +173,40 @@ impl Judge<'_> {
             let is_numbered = *mark != Mark::Destination && mark.of(was).contains(|c: char| c.is_ascii_digit());
             // A file of 0.1.0 has no effects to hold a reworded control to, and ids are often reused.
             let is_weak = is_numbered || *mark == Mark::Id && was.place.is_empty();
-            !was.shared.contains(mark) && mark.is_same(was, is) && (!is_weak || change == Change::None)
+            was.has_own(*mark, is) && (!is_weak || change == Change::None)
         };
         [Mark::TestId, Mark::Id, Mark::FieldName, Mark::Destination].iter().any(is_proof)
     }
 
-    /// With no mark, a changed caption needs another reason to be the same control.
-    fn has_same_setting(&self, candidate: &Candidate, change: Change) -> bool {
+    /// With neither a mark nor its caption, a candidate needs another reason to be the same control. None if it has none.
+    fn least_score_by_setting(&self, Scored { candidate, score, .. }: &Scored, is_sole_match: bool) -> Option<f32> {
         let (was, is) = (self.recorded, &candidate.identity);
-        let is_neighbour = was.beside.iter().any(|text| caption::change(text, is.caption()) == Change::None);
-        let has_own_classes = !was.shared.contains(&Mark::Classes) && Mark::Classes.is_same(was, is);
-        let is_unnamed = was.caption().is_empty() || is.caption().is_empty();
-        let is_alike = caption::similarity(was.caption(), is.caption()) >= 0.4;
-        !was.place.is_empty()
-            && (change == Change::None
-                || is_unnamed && has_own_classes
-                || !is_neighbour && (is_alike || is_translated(was, is) || self.owes_write))
+        let (old, new) = (was.caption(), is.caption());
+        // A file of 0.1.0 has no setting to go by.
+        if was.place.is_empty() {
+            return None;
+        }
+        let is_supported = score.support >= ENOUGH_SUPPORT;
+        if old.is_empty() {
+            let is_backed = is_sole_match || is_supported || !new.is_empty() && self.purpose != Purpose::Point;
+            return Some(if is_backed { GOOD_IF_EXTENDED } else { GOOD_BY_SETTING });
+        }
+        if was.beside.iter().any(|text| caption::change(text, new) == Change::None) {
+            return None;
+        }
+        if new.is_empty() {
+            return is_supported.then_some(GOOD_BY_SETTING);
+        }
+        let may_differ = is_supported || self.owes_write || self.purpose != Purpose::Point;
+        if caption::differs_by_fillers(old, new) || may_differ && caption::is_extended(old, new) {
+            // The only field that the step's own words lead to may be in a page that is wholly new.
+            // So may a command whose write will show whether it is the same.
+            let is_named = self.locator.text().is_some() && (is_sole_match && self.purpose != Purpose::Point || self.owes_write);
+            return Some(if is_named { 0.0 } else { GOOD_IF_EXTENDED });
+        }
+        let stood_apart = was.unlike.is_empty() || was.has_own(Mark::Classes, is);
+        let is_alike = may_differ && caption::similarity(old, new) >= 0.4;
+        (is_alike || self.owes_write || is_translated(was, is) && stood_apart).then_some(GOOD_BY_SETTING)
     }
 
     fn refusal(&self, all: &[Scored], match_count: usize) -> Verdict {
@@ -219,8 +250,17 @@ pub fn complete(
         identity.whole_words = chosen.excerpts.iter().any(|(before, after)| caption::is_whole(before, text, after));
         identity.negated = chosen.excerpts.iter().any(|(before, _)| caption::is_negated_by(before));
     }
-    let rivals = others.iter().filter(|other| objection(&identity, other, purpose, text).is_none());
-    let rival = rivals.map(|other| score(&identity, other).value).fold(0.0, f32::max);
-    identity.rival = (rival * 100.0).ceil() as u8;
+    let mut scored: Vec<_> = others.iter().map(|other| (score(&identity, other).value, *other)).collect();
+    scored.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+    let rivals = scored.into_iter().filter(|(_, other)| objection(&identity, other, purpose, text).is_none());
+    let is_named_otherwise = |other: &Identity| {
+        caption_change(&identity, other) != Change::None && (1..=LONGEST_UNLIKE).contains(&other.caption().len())
+    };
+    let (mut named, mut rest): (Vec<_>, Vec<_>) = rivals.partition(|(_, other)| is_named_otherwise(&other.identity));
+    rest.extend(named.drain(named.len().min(MOST_UNLIKE)..));
+    identity.rival = (rest.iter().map(|(value, _)| *value).fold(0.0, f32::max) * 100.0).ceil() as u8;
+    if purpose != Purpose::Wait {
+        identity.unlike = named.iter().map(|(_, other)| other.identity.caption().into()).collect();
+    }
     identity
 }

@@ -8,11 +8,16 @@ use super::{
     words::{is_number, steady_words},
 };
 
+/// A command such as "Delete this book: Emma" has fewer beside its key.
+const LEAST_WORDS_OF_DATA: usize = 4;
+
 /// Each reads on from the candidate's description.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Objection {
     #[error("is in another row")]
     OtherRow,
+    #[error("was another element in the recording")]
+    KnownOther,
     #[error("says the opposite")]
     Opposite,
     #[error("says {0:?}, which the recorded one did not")]
@@ -43,7 +48,16 @@ pub fn objection(was: &Identity, candidate: &Candidate, purpose: Purpose, text: 
         let is_opposite = is_changed && is_short && caption::is_negated_or_opposite(old, new);
         return wording_objection(was, candidate, text).or(is_opposite.then_some(Objection::Opposite));
     }
-    let all_old = was.captions().collect::<Vec<_>>().join(" ");
+    if is_changed && was.unlike.iter().any(|other| caption::change(other, new) == Change::None) {
+        return Some(Objection::KnownOther);
+    }
+    if candidate.is_fit && is_same_entry(was, is, text) {
+        return None;
+    }
+    // What an icon meant shows only in its code.
+    let code = || [&was.id, &was.test_id, &was.destination].into_iter().chain(&was.classes).map(String::as_str).collect();
+    let all_old: Vec<_> = if old.is_empty() { code() } else { was.captions().collect() };
+    let all_old = all_old.join(" ");
     // A field's label names data and no command.
     let harm =
         caption::gained_destructive_word(&all_old, new, is_translated(was, is)).filter(|_| purpose != Purpose::Type);
@@ -62,10 +76,25 @@ pub fn objection(was: &Identity, candidate: &Candidate, purpose: Purpose, text: 
     }
 }
 
+/// For an entry of a list that is itself the control, such as a message in an inbox. If the step named it by its key,
+/// the rest of its caption is data.
+pub fn is_same_entry(was: &Identity, is: &Identity, text: &str) -> bool {
+    let [key] = &was.key[..] else { return false };
+    let key_length = key.split(' ').count();
+    let is_entry = |caption| {
+        let all = steady_words(caption);
+        all.len() >= key_length + LEAST_WORDS_OF_DATA && all.windows(key_length).any(|run| run.join(" ") == *key)
+    };
+    steady_words(text).join(" ") == *key && is_entry(was.caption()) && is_entry(is.caption())
+}
+
 fn is_in_other_row(was: &Identity, candidate: &Candidate) -> bool {
     let is = &candidate.identity;
     // A control that is the only one of its kind keeps its id when the words around it are translated.
-    let is_waived = was.twins == 0 && Mark::Id.is_same(was, is) && is_translated(was, is);
+    let is_translation = was.twins == 0 && Mark::Id.is_same(was, is) && is_translated(was, is);
+    // Among twins, a name of its own outlasts the words around it. A numbered one may be a position.
+    let is_named_apart = |mark: Mark| was.has_own(mark, is) && !mark.of(was).contains(|c: char| c.is_ascii_digit());
+    let is_waived = is_translation || was.twins > 0 && [Mark::TestId, Mark::Id, Mark::FieldName].into_iter().any(is_named_apart);
     if !was.key.is_empty() {
         return !is_waived && !key::is_in(&was.key, &candidate.row);
     }

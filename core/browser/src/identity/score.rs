@@ -24,6 +24,8 @@ pub struct Score {
     pub value: f32,
     /// The same without the caption.
     pub without_caption: f32,
+    /// The weight of what agrees, leaving out what any control in its place would have too.
+    pub support: f32,
     /// The properties that are the same, the weightiest first.
     pub agreed: Vec<&'static str>,
 }
@@ -111,7 +113,7 @@ fn properties(was: &Identity, candidate: &Candidate) -> Vec<Property> {
     let classes = listed(&is.classes, overlap(&was.classes, &is.classes));
     add("classes", weight_of(Mark::Classes, 1.2), !was.classes.is_empty(), classes);
     let sides = was.beside.iter().zip(&is.beside).map(|(old, new)| text_similarity(old, new));
-    add("neighbours", 1.0, has_words && !was.beside.is_empty(), Some(sides.sum::<f32>() / 2.0));
+    add("neighbours", 1.0, has_words && was.beside.iter().any(|text| !text.is_empty()), Some(sides.sum::<f32>() / 2.0));
     add("place", 1.0, !was.place.is_empty(), place_similarity(&was.place, &is.place));
     add("type", 0.8, !was.r#type.is_empty(), Some(f32::from(was.r#type == is.r#type)));
     for (name, old, new) in [("placeholder", &was.placeholder, &is.placeholder), ("title", &was.title, &is.title)] {
@@ -131,9 +133,11 @@ fn mean<'a>(properties: impl Iterator<Item = &'a Property>) -> f32 {
 
 pub fn score(was: &Identity, candidate: &Candidate) -> Score {
     let properties = properties(was, candidate);
+    let is_telling = |it: &&Property| !["caption", "role", "place", "type"].contains(&it.name);
     Score {
         value: mean(properties.iter()),
         without_caption: mean(properties.iter().filter(|property| property.name != "caption")),
+        support: properties.iter().filter(is_telling).map(|it| it.weight * it.similarity.unwrap_or(0.0)).sum(),
         agreed: properties.iter().filter(|it| it.similarity >= Some(0.99)).map(|it| it.name).collect(),
     }
 }
