@@ -45,7 +45,9 @@ export class Rows {
   /** A marked row or card, else the largest part of the page that holds no twin, if a twin lies in one like it. */
   rowOf(element: Element): Element | undefined {
     const own = this.#ownAncestors(element);
-    const marked = own.find((it) => isCard(it) && !it.closest(MENUS) && !it.closest("thead") && this.#plainTexts(it, element).length);
+    const marked = own.find(
+      (it) => isCard(it) && !it.closest(MENUS) && !it.closest("thead") && this.#plainTexts(it, element).length,
+    );
     const largest = own.at(-1);
     return marked ?? (largest && this.#hasTwinBuiltAlike(element, largest) ? largest : undefined);
   }
@@ -54,7 +56,10 @@ export class Rows {
   #hasTwinBuiltAlike(element: Element, row: Element): boolean {
     const [likeness, depth] = [this.#likeness(element), [...selfAndAncestors(element)].indexOf(row) + 1];
     const shapeOf = (it: Element): string =>
-      [...selfAndAncestors(it)].slice(0, Math.min(depth, SHAPE_DEPTH)).map((holder) => holder.localName).join();
+      [...selfAndAncestors(it)]
+        .slice(0, Math.min(depth, SHAPE_DEPTH))
+        .map((holder) => holder.localName)
+        .join();
     const [shape, levels] = [shapeOf(element), [...selfAndAncestors(element)].length];
     const isAlike = (twin: Element): boolean =>
       !row.contains(twin) && shapeOf(twin) === shape && Math.abs([...selfAndAncestors(twin)].length - levels) <= 1;

@@ -54,6 +54,23 @@ const QUALIFIERS: &str = "as and all everything everyone to for with from later 
 
 /// These add nothing to a command: "Save changes", "Buy now", "Update your profile".
 const FILLERS: &str = "a an the this it my your our now here please changes new selected button";
+/// Commands that apps use for each other.
+const SYNONYMS: [&str; 14] = [
+    "log sign login signin",
+    "logout signout",
+    "add create insert",
+    "edit change modify",
+    "save update apply",
+    "submit send",
+    "delete remove",
+    "close dismiss",
+    "search find",
+    "choose select pick",
+    "run execute",
+    "show view open display",
+    "refresh reload",
+    "settings preferences options",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Change {
@@ -137,9 +154,17 @@ pub fn is_extended(was: &str, is: &str) -> bool {
     lost.is_empty() || gained.is_empty()
 }
 
-pub fn differs_by_fillers(was: &str, is: &str) -> bool {
+/// Whether they differ only by idle words, synonyms and plurals.
+pub fn means_the_same(was: &str, is: &str) -> bool {
     let Difference { lost, gained } = Difference::between(was, is);
-    lost.iter().chain(&gained).all(|word| is_in(FILLERS, word))
+    let stands_for = |word: &str, other: &str| {
+        let is_plural = word.trim_end_matches('s') == other.trim_end_matches('s');
+        is_plural || SYNONYMS.iter().any(|list| is_in(list, word) && is_in(list, other))
+    };
+    let are_replaced = |some: &[String], others: &[String]| {
+        some.iter().all(|word| is_in(FILLERS, word) || others.iter().any(|other| stands_for(word, other)))
+    };
+    are_replaced(&lost, &gained) && are_replaced(&gained, &lost)
 }
 
 /// Whether a text that was found between `before` and `after` stands there as whole words.

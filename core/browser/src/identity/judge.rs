@@ -5,7 +5,7 @@ use super::{
     facts::{Candidate, Identity, Mark, Purpose},
     key,
     objection::{is_same_entry, objection},
-    score::{Score, caption_change, is_translated, score},
+    score::{Score, caption_change, is_translated, kind_similarity, score},
     words::words,
 };
 use crate::locate::Locator;
@@ -21,9 +21,14 @@ const GOOD_IF_EXTENDED: f32 = 0.55;
 const GOOD_BY_SETTING: f32 = 0.75;
 /// A command with new words needs this much beside them: about its classes and its container.
 const ENOUGH_SUPPORT: f32 = 2.0;
+/// A command with wholly other words needs its own classes, this much in all, and a score that is nearly full.
+const STRONG_SUPPORT: f32 = 3.0;
+const UNCHANGED_SETTING: f32 = 0.9;
 const MOST_UNLIKE: usize = 3;
 const LONGEST_UNLIKE: usize = 60;
 const UNCHANGED: f32 = 0.97;
+/// By how much an untouched element's score may move.
+const NOISE: f32 = 0.02;
 /// How far the best must be ahead of the next.
 const LEAD: f32 = 0.07;
 /// A hidden element competes, since it may be where the real control went, but loses a tie.
@@ -69,6 +74,9 @@ impl Judge<'_> {
         if self.purpose == Purpose::Wait || was.place.is_empty() && !self.locator.is_positional() {
             return true;
         }
+        if !candidate.is_shown {
+            return false;
+        }
         let is_named_apart = was.twins == 0 && is.twins == 0 && !was.caption().is_empty() && was.section == is.section;
         let value = score(was, candidate).value;
         let is_unchanged = was.twins == is.twins && value >= UNCHANGED && value > f32::from(was.rival) / 100.0;
@@ -96,13 +104,16 @@ impl Judge<'_> {
         // For a wait, any match that reads rightly proves as much as another.
         let is_settled = self.purpose == Purpose::Wait && best.candidate.is_match;
         let lead = if is_sole_match { 0.0 } else { LEAD };
-        let rival = allowed.iter().find(|other| other.index != best.index && !is_nested(other));
+        let change = caption_change(self.recorded, &best.candidate.identity);
+        // One that was there in the recording too is no rival to one that has the recorded marks.
+        let is_marked = self.has_own_mark(&best.candidate.identity, change);
+        let is_explained = |other: &Scored| is_marked && self.may_be_recorded_rival(other, match_count);
+        let rival = allowed.iter().find(|other| other.index != best.index && !is_nested(other) && !is_explained(other));
         if let Some(rival) = rival.filter(|rival| !is_settled && best.score.value - rival.score.value < lead) {
             let (one, other) = (&best.candidate.identity, &rival.candidate.identity);
             return Verdict::Refused(format!("{one} and {other} are about equally like it"));
         }
         let fitting_matches = allowed.iter().filter(|it| it.candidate.is_match).count();
-        let change = caption_change(self.recorded, &best.candidate.identity);
         let is_heal = !(is_sole_match || is_settled && fitting_matches == 1);
         let is_changed = change != Change::None || is_heal && self.has_lost_section(best);
         Verdict::Found {
@@ -142,11 +153,10 @@ impl Judge<'_> {
             return Some("is out of reach");
         }
         let is_sole_match = candidate.is_match && match_count == 1;
-        let is_marked = self.has_own_mark(is, change) || is_sole_match && self.locator.goes_by_mark();
-        let may_be_rival = score.value <= f32::from(was.rival) / 100.0 + 0.02 && !is_marked && was.key.is_empty();
-        if may_be_rival && !(is_sole_match && was.twins == is.twins && change == Change::None) {
+        if self.may_be_recorded_rival(scored, match_count) {
             return Some("may be another element that was there in the recording");
         }
+        let is_marked = self.is_marked(candidate, match_count);
         let has_lost_section = self.has_lost_section(scored);
         let is_good = match change {
             // A file of 0.1.0 knows too little to tell a renamed section from another one.
@@ -158,6 +168,20 @@ impl Judge<'_> {
             _ => self.least_score_by_setting(scored, is_sole_match).is_some_and(|least| score.without_caption >= least),
         };
         (!is_good).then_some("has too little in common with it")
+    }
+
+    fn is_marked(&self, candidate: &Candidate, match_count: usize) -> bool {
+        let is_sole_match = candidate.is_match && match_count == 1;
+        let change = caption_change(self.recorded, &candidate.identity);
+        self.has_own_mark(&candidate.identity, change) || is_sole_match && self.locator.goes_by_mark()
+    }
+
+    fn may_be_recorded_rival(&self, Scored { candidate, score, .. }: &Scored, match_count: usize) -> bool {
+        let (was, is) = (self.recorded, &candidate.identity);
+        let is_no_better = score.value <= f32::from(was.rival) / 100.0 + NOISE;
+        let is_in_its_place =
+            candidate.is_match && match_count == 1 && was.twins == is.twins && caption_change(was, is) == Change::None;
+        is_no_better && was.key.is_empty() && !is_in_its_place && !self.is_marked(candidate, match_count)
     }
 
     fn has_lost_section(&self, Scored { candidate, score, .. }: &Scored) -> bool {
@@ -173,7 +197,10 @@ impl Judge<'_> {
             let is_numbered = *mark != Mark::Destination && mark.of(was).contains(|c: char| c.is_ascii_digit());
             // A file of 0.1.0 has no effects to hold a reworded control to, and ids are often reused.
             let is_weak = is_numbered || *mark == Mark::Id && was.place.is_empty();
-            was.has_own(*mark, is) && (!is_weak || change == Change::None)
+            // Links to one address do the same.
+            let is_same_link = *mark == Mark::Destination && was.tag == "a" && mark.is_same(was, is);
+            (was.has_own(*mark, is) || is_same_link && caption::similarity(was.caption(), is.caption()) > 0.0)
+                && (!is_weak || change == Change::None)
         };
         [Mark::TestId, Mark::Id, Mark::FieldName, Mark::Destination].iter().any(is_proof)
     }
@@ -188,6 +215,9 @@ impl Judge<'_> {
         }
         let is_supported = score.support >= ENOUGH_SUPPORT;
         if old.is_empty() {
+            if kind_similarity(was, is) == 0.0 {
+                return None;
+            }
             let is_backed = is_sole_match || is_supported || !new.is_empty() && self.purpose != Purpose::Point;
             return Some(if is_backed { GOOD_IF_EXTENDED } else { GOOD_BY_SETTING });
         }
@@ -198,15 +228,19 @@ impl Judge<'_> {
             return is_supported.then_some(GOOD_BY_SETTING);
         }
         let may_differ = is_supported || self.owes_write || self.purpose != Purpose::Point;
-        if caption::differs_by_fillers(old, new) || may_differ && caption::is_extended(old, new) {
+        if caption::means_the_same(old, new) || may_differ && caption::is_extended(old, new) {
             // The only field that the step's own words lead to may be in a page that is wholly new.
             // So may a command whose write will show whether it is the same.
-            let is_named = self.locator.text().is_some() && (is_sole_match && self.purpose != Purpose::Point || self.owes_write);
+            let is_named =
+                self.locator.text().is_some() && (is_sole_match && self.purpose != Purpose::Point || self.owes_write);
             return Some(if is_named { 0.0 } else { GOOD_IF_EXTENDED });
         }
         let stood_apart = was.unlike.is_empty() || was.has_own(Mark::Classes, is);
         let is_alike = may_differ && caption::similarity(old, new) >= 0.4;
-        (is_alike || self.owes_write || is_translated(was, is) && stood_apart).then_some(GOOD_BY_SETTING)
+        if is_alike || self.owes_write || is_translated(was, is) && stood_apart {
+            return Some(GOOD_BY_SETTING);
+        }
+        (was.has_own(Mark::Classes, is) && score.support >= STRONG_SUPPORT).then_some(UNCHANGED_SETTING)
     }
 
     fn refusal(&self, all: &[Scored], match_count: usize) -> Verdict {

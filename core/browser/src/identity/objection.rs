@@ -55,7 +55,8 @@ pub fn objection(was: &Identity, candidate: &Candidate, purpose: Purpose, text: 
         return None;
     }
     // What an icon meant shows only in its code.
-    let code = || [&was.id, &was.test_id, &was.destination].into_iter().chain(&was.classes).map(String::as_str).collect();
+    let code =
+        || [&was.id, &was.test_id, &was.destination].into_iter().chain(&was.classes).map(String::as_str).collect();
     let all_old: Vec<_> = if old.is_empty() { code() } else { was.captions().collect() };
     let all_old = all_old.join(" ");
     // A field's label names data and no command.
@@ -94,7 +95,8 @@ fn is_in_other_row(was: &Identity, candidate: &Candidate) -> bool {
     let is_translation = was.twins == 0 && Mark::Id.is_same(was, is) && is_translated(was, is);
     // Among twins, a name of its own outlasts the words around it. A numbered one may be a position.
     let is_named_apart = |mark: Mark| was.has_own(mark, is) && !mark.of(was).contains(|c: char| c.is_ascii_digit());
-    let is_waived = is_translation || was.twins > 0 && [Mark::TestId, Mark::Id, Mark::FieldName].into_iter().any(is_named_apart);
+    let is_waived =
+        is_translation || was.twins > 0 && [Mark::TestId, Mark::Id, Mark::FieldName].into_iter().any(is_named_apart);
     if !was.key.is_empty() {
         return !is_waived && !key::is_in(&was.key, &candidate.row);
     }

@@ -50,7 +50,7 @@ pub fn destination_pattern(destination: &str) -> Vec<&str> {
     parts.map(|part| if is_generated(part) { "*" } else { part }).collect()
 }
 
-fn kind_similarity(was: &Identity, is: &Identity) -> f32 {
+pub fn kind_similarity(was: &Identity, is: &Identity) -> f32 {
     const FAMILIES: [&[&str]; 3] = [
         &["button", "link", "menuitem", "tab", ""],
         &["textbox", "searchbox", "combobox", "spinbutton"],
