@@ -25,19 +25,16 @@ describe("record --agent", () => {
   test("saves the steps that passed, and verifies them by a replay with no model", async () => {
     const { site, model, file, run } = await recordWith([step("snapshot"), step("continue"), ...BUY, THANKED]);
     expect(run.messages).toMatchObject([{ type: "record_complete", verified: true, action_count: 3 }]);
-    expect([run.code, site.seen]).toEqual([0, ["order Ada", "order Ada"]]);
+    expect([run.code, site.seen]).toEqual([0, ["order Ada"]]);
     expect(savedActions(file).map((action) => action.primitive)).toEqual(["fill", "click", "wait_until"]);
     expect(model.told()).toEqual(matching(/Task: Buy.*button/s, /Buy/, /continue/, /Done/, /Thanks/, /not changed/));
   });
 
-  test("a flow that works only once is saved, but not verified", async () => {
+  test("a flow that works only once is verified too", async () => {
     let visits = 0;
     const once = (...exchange) => respond(200, { "content-type": "text/html" }, visits++ ? "Gone" : "Hi")(...exchange);
-    const options = { pages: { "/": once }, args: ["--timeout-ms", "1500"] };
-    const { run, file } = await recordWith([visible(text("Hi"))], options);
-    expect(run.last).toMatchObject({ verified: false, verification_error: expect.stringContaining("Hi") });
-    expect([run.code, existsSync(file)]).toEqual([1, true]);
-    expect(run.stderr).toContain("Not verified");
+    const { run } = await recordWith([visible(text("Hi"))], { pages: { "/": once } });
+    expect([run.code, run.last.verified, visits]).toEqual([0, true, 1]);
   });
 
   test("a model that stops with no assertion is asked for one", async () => {
@@ -101,7 +98,7 @@ describe("the agent's limits", () => {
     expect(model.told().slice(0, 8)).toEqual(
       matching(/use: .*KEY/, /Done/, /Scripts are off/, /Scripts are off/, /keys are/, /whole/, /whole/, /Welcome/),
     );
-    expect([run.code, run.last.secrets, site.seen]).toEqual([0, ["KEY"], [`Key=${SECRET}`, `Key=${SECRET}`]]);
+    expect([run.code, run.last.secrets, site.seen]).toEqual([0, ["KEY"], [`Key=${SECRET}`]]);
     expect(savedActions(file)[0].args.value).toBe("{{secret.KEY}}");
     const files = readdirSync(cwd, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     const written = files.map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"));
@@ -149,10 +146,10 @@ describe("the agent's limits", () => {
     symlinkSync(join(root, "out.txt"), join(cwd, "link.txt"));
     const refused = ["../out.txt", join(root, "out.txt"), "link.txt", ".env", ".keys/id", "missing.txt"];
     const turns = [...refused, "ok.txt"].map((name) => upload(label("File"), [name]));
-    const pages = { "/": `<label>File <input type=file onchange="saw(this.files[0].name)"></label>` };
-    const { site, model, run } = await recordWith([...turns, visible(label("File"))], { pages, cwd });
+    const pages = { "/": `<label>File <input type=file onchange="saw(this.files[0].name); this.after('Got')"></label>` };
+    const { site, model, run } = await recordWith([...turns, visible(text("Got"))], { pages, cwd });
     expect(model.told().slice(1, 7)).toEqual(matching(...refused.map(() => /outside the working folder/)));
-    expect([run.code, site.seen]).toEqual([0, ["ok.txt", "ok.txt"]]);
+    expect([run.code, site.seen]).toEqual([0, ["ok.txt"]]);
   });
 });
 

@@ -27,7 +27,7 @@ test("record gives a verified file, and replay gives its result here or on anoth
   expect(recorded).toMatchObject({ name: "buy", verified: true, action_count: 3 });
 
   const passed = await replay(recorded.path);
-  expect([passed.status, passed.details.steps.length, site.seen.length]).toEqual(["pass", 3, 3]);
+  expect([passed.status, passed.details.steps.length, site.seen.length]).toEqual(["pass", 3, 2]);
 
   const failed = await replay(recorded.path, { baseUrl: broken.url, timeoutMs: 1500 });
   expect([failed.status, failed.details.steps.map((it) => it.passed)]).toEqual(["fail", [true, true, false]]);
@@ -77,7 +77,7 @@ test("an agent of @agent-runner/core records with browserTools", async () => {
   expect(offered.function.parameters.required).toEqual(["locator", "value"]);
   expect(model.told()[4]).toContain("End with a `wait_until`");
   expect(model.told()[6]).toMatch(/verified\W+true/);
-  expect([existsSync("tests/buy.md"), site.seen]).toEqual([true, ["order Ada", "order Ada"]]);
+  expect([existsSync("tests/buy.md"), site.seen]).toEqual([true, ["order Ada"]]);
 
   await browser.close();
   await expect(browser.tools[0].execute(start.args)).rejects.toThrow("have been closed");

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { tempFolder } from "../support/folders.ts";
 import { chromeProcesses, profileFolders } from "../support/processes.ts";
 import { respond, serveSite } from "../support/site.ts";
-import { button, click, fill, label, navigate, step, visible } from "../support/steps.ts";
+import { button, click, fill, label, navigate, step, text, visible } from "../support/steps.ts";
 import { BUY, SECRET, SHOP, THANKED } from "./pilot.ts";
 
 const BIN = join(import.meta.dirname, "../../typescript/st4ck-runner/bin/st4ck-runner.cjs");
@@ -42,7 +42,7 @@ test("the SDK's client records a flow, and replays it until the app breaks", asy
 
   const replay = step("replay", { path: "tests/buy.md" });
   expect(JSON.parse(await passes(replay))).toMatchObject({ name: "buy", status: "pass" });
-  expect(site.seen).toEqual(Array(3).fill("order Ada"));
+  expect(site.seen).toEqual(Array(2).fill("order Ada"));
 
   site.pages["/"] = SHOP.replace("Thanks", "Sorry");
   const failure = JSON.parse(await fails(replay));
@@ -76,7 +76,7 @@ test("a secret is masked, and no call takes it to another origin", async () => {
   const shown = await passes(click(button("Buy")));
   expect([shown.includes("Thanks"), shown.includes(SECRET), site.seen]).toEqual([true, false, [`order ${SECRET}`]]);
   expect(await fails(navigate(other.url))).toContain("not among the origins");
-  await passes(visible(button("Buy")));
+  await passes(visible(text("Thanks")));
   await passes(FINISH);
 
   expect(await fails(start(other.url, { name: "other" }))).toContain(`stay on ${site.url}`);

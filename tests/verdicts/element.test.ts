@@ -33,6 +33,11 @@ describe("another control is not taken", () => {
     after: table(row("Max")),
     steps: [click(first(button("Remove")))],
   });
+  fails("the next card's, when the recorded card has lost its own", /another row/, {
+    before: card("Ida") + card("Max") + `<div>${card("Eve")}</div>`,
+    after: `<div><div><b>Ida</b></div>${card("Max")}</div><div>${card("Eve")}</div>`,
+    steps: [click(first(button("Remove")))],
+  });
   fails("a row whose key only starts like the recorded one", /another row/, {
     before: table(row("Invoice 10"), row("Invoice 2")),
     after: table(row("Invoice 100"), row("Invoice 2")),

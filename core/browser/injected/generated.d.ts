@@ -13,6 +13,10 @@ export type Candidate = { identity: Identity,
  */
 row: Array<string>, 
 /**
+ * Those of all that is around it and holds no twin, if that is more. It may take in a neighbouring row.
+ */
+wider_row: Array<string>, 
+/**
  * The texts of the rows beside its own, if it is in one and they were asked for.
  */
 other_rows: Array<Array<string>> | null, 
@@ -87,11 +91,15 @@ twins?: number,
  */
 key?: Array<string>, 
 /**
+ * Whether the key lay outside the nearest row, as a card's title does for a button in one of its lines.
+ */
+has_far_key?: boolean, 
+/**
  * The properties that another element had too, and that so prove nothing.
  */
 shared?: Array<Mark>, 
 /**
- * The score, in percent, of the element that was most like it.
+ * The score, in percent, of the element that was most like it and is not in `unlike`.
  */
 rival?: number, 
 /**

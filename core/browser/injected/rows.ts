@@ -1,6 +1,6 @@
 // Which row or card an element belongs to. The engine picks the words that tell it from the others.
 import { nameOf, roleOf } from "./aria.js";
-import { collapse, descendants, drawnParent, selfAndAncestors } from "./dom.js";
+import { collapse, descendants, drawnParent, holds, selfAndAncestors } from "./dom.js";
 import { BUTTONS, textsIn } from "./text.js";
 
 export const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]";
@@ -21,6 +21,17 @@ interface Likeness {
 
 function isCard(element: Element): boolean {
   return element.matches(ROWS) || [...element.classList].some((name) => CARD_CLASS.test(name));
+}
+
+function isMenuEntry(element: Element): boolean {
+  return !element.matches("tr") && !!element.closest(MENUS);
+}
+
+/** Those of its siblings that come from the same template. The cells of a row are no records. */
+function siblingsLike(element: Element): Element[] {
+  const isAlike = (it: Element): boolean =>
+    it !== element && it.localName === element.localName && it.classList[0] === element.classList[0] && !!it.textContent?.trim();
+  return element.matches("td, th") ? [] : [...(element.parentElement?.children ?? [])].filter(isAlike);
 }
 
 function captionOf(element: Element): string {
@@ -46,7 +57,7 @@ export class Rows {
   rowOf(element: Element): Element | undefined {
     const own = this.#ownAncestors(element);
     const marked = own.find(
-      (it) => isCard(it) && !it.closest(MENUS) && !it.closest("thead") && this.#plainTexts(it, element).length,
+      (it) => isCard(it) && !isMenuEntry(it) && !it.closest("thead") && this.#plainTexts(it, element).length,
     );
     const largest = own.at(-1);
     return marked ?? (largest && this.#hasTwinBuiltAlike(element, largest) ? largest : undefined);
@@ -66,10 +77,22 @@ export class Rows {
     return likeness.members.some(isAlike);
   }
 
-  /** A row's plain text comes first, then the captions and values of its other controls. */
+  /** A row's title comes first, then its plain text, then the captions and values of its other controls. */
   textsOf(row: Element, element: Element): string[] {
-    const isOwn = (it: Element): boolean => it === element && it.matches(BUTTONS);
-    return [...new Set([...this.#plainTexts(row, element), ...textsIn(row, MOST_PIECES, isOwn)])];
+    const all = textsIn(row, MOST_PIECES, (it) => it === element && it.matches(BUTTONS));
+    const plain = this.#plainTexts(row, element);
+    const leading = all.slice(0, Math.max(0, all.indexOf(plain[0] ?? "")));
+    return [...new Set([...(leading.length >= LEAST_PIECES_OF_ENTRY ? leading : []), ...plain, ...all])];
+  }
+
+  /**
+   * How far the row reaches for certain. When a record loses its control, its neighbour's largest part with no twin
+   * takes that record in.
+   */
+  coreOf(row: Element, element: Element): Element {
+    const isRecord = (it: Element): boolean => siblingsLike(it).length > 0 && this.#plainTexts(it, element).length > 0;
+    const inside = [...selfAndAncestors(element)].slice(1).filter((it) => it !== row && holds(row, it));
+    return (isCard(row) ? undefined : inside.find(isRecord)) ?? row;
   }
 
   /** For an element in no known row, the texts around it. It may be the last of its kind, in a list with no markup. */
@@ -86,7 +109,7 @@ export class Rows {
   otherRows(row: Element, element: Element): string[][] {
     const twins = this.#likeness(element).members.filter((it) => !row.contains(it));
     const ofTwins = twins.slice(0, MOST_SIBLINGS).map((twin) => this.rowOf(twin));
-    const siblings = [...(row.parentElement?.children ?? [])].filter((it) => isCard(it) && isCard(row));
+    const siblings = isCard(row) ? [...(row.parentElement?.children ?? [])].filter(isCard) : siblingsLike(row);
     const others = new Set([...ofTwins, ...siblings.slice(0, MOST_SIBLINGS)]);
     return [...others].flatMap((it) => (it && it !== row && !it.contains(row) ? [textsIn(it, MOST_PIECES * 2)] : []));
   }

@@ -91,9 +91,11 @@ export function survey({ path, purpose, like, describes_rows }: Survey): { look:
 
     const describe = (control: Element): Candidate => {
       const [match, row, parent] = [matchOf.get(control), rows.rowOf(control), drawnParent(control)];
+      const core = row && rows.coreOf(row, control);
       return {
         identity: { ...identityOf(control, headingsIn), twins: rows.twinCount(control) },
-        row: row ? rows.textsOf(row, control) : rows.looseTexts(control),
+        row: core ? rows.textsOf(core, control) : rows.looseTexts(control),
+        wider_row: row && row !== core ? rows.textsOf(row, control) : [],
         other_rows: row && describes_rows && (match || !like) ? rows.otherRows(row, control) : null,
         excerpts: match ? excerptsFor(match, locator) : [],
         holders: [...(parent ? selfAndAncestors(parent) : [])].flatMap((it) => positions.get(it) ?? []),

@@ -1,5 +1,6 @@
 //! What is known of an element.
 
+use super::key;
 use kit_util::text::clip;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -42,6 +43,8 @@ pub struct Identity {
     pub twins: u32,
     /// The texts that set its row or card apart. `#` stands for a number that may move.
     pub key: Vec<String>,
+    /// Whether the key lay outside the nearest row, as a card's title does for a button in one of its lines.
+    pub has_far_key: bool,
     /// The properties that another element had too, and that so prove nothing.
     pub shared: Vec<Mark>,
     /// The score, in percent, of the element that was most like it and is not in `unlike`.
@@ -92,6 +95,8 @@ pub struct Candidate {
     pub identity: Identity,
     /// The texts of its row, or else those around it.
     pub row: Vec<String>,
+    /// Those of all that is around it and holds no twin, if that is more. It may take in a neighbouring row.
+    pub wider_row: Vec<String>,
     /// The texts of the rows beside its own, if it is in one and they were asked for.
     pub other_rows: Option<Vec<Vec<String>>>,
     /// What stands before and after the locator's text, at each place where that is found.
@@ -106,6 +111,12 @@ pub struct Candidate {
     /// Whether the step could be done to it.
     pub is_fit: bool,
     pub is_control: bool,
+}
+
+impl Candidate {
+    pub fn has_key_of(&self, recorded: &Identity) -> bool {
+        key::is_in(&recorded.key, &self.row) || recorded.has_far_key && key::is_in(&recorded.key, &self.wider_row)
+    }
 }
 
 /// What the element is wanted for.

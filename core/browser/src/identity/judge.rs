@@ -21,9 +21,6 @@ const GOOD_IF_EXTENDED: f32 = 0.55;
 const GOOD_BY_SETTING: f32 = 0.75;
 /// A command with new words needs this much beside them: about its classes and its container.
 const ENOUGH_SUPPORT: f32 = 2.0;
-/// A command with wholly other words needs its own classes, this much in all, and a score that is nearly full.
-const STRONG_SUPPORT: f32 = 3.0;
-const UNCHANGED_SETTING: f32 = 0.9;
 const MOST_UNLIKE: usize = 3;
 const LONGEST_UNLIKE: usize = 60;
 const UNCHANGED: f32 = 0.97;
@@ -103,7 +100,9 @@ impl Judge<'_> {
         let is_sole_match = best.candidate.is_match && match_count == 1;
         // For a wait, any match that reads rightly proves as much as another.
         let is_settled = self.purpose == Purpose::Wait && best.candidate.is_match;
-        let lead = if is_sole_match { 0.0 } else { LEAD };
+        // A position says which twin is meant only while they are as many as they were.
+        let has_new_twins = self.locator.is_positional() && self.recorded.twins != best.candidate.identity.twins;
+        let lead = if is_sole_match && !has_new_twins { 0.0 } else { LEAD };
         let change = caption_change(self.recorded, &best.candidate.identity);
         // One that was there in the recording too is no rival to one that has the recorded marks.
         let is_marked = self.has_own_mark(&best.candidate.identity, change);
@@ -237,10 +236,7 @@ impl Judge<'_> {
         }
         let stood_apart = was.unlike.is_empty() || was.has_own(Mark::Classes, is);
         let is_alike = may_differ && caption::similarity(old, new) >= 0.4;
-        if is_alike || self.owes_write || is_translated(was, is) && stood_apart {
-            return Some(GOOD_BY_SETTING);
-        }
-        (was.has_own(Mark::Classes, is) && score.support >= STRONG_SUPPORT).then_some(UNCHANGED_SETTING)
+        (is_alike || self.owes_write || is_translated(was, is) && stood_apart).then_some(GOOD_BY_SETTING)
     }
 
     fn refusal(&self, all: &[Scored], match_count: usize) -> Verdict {
@@ -275,6 +271,10 @@ pub fn complete(
     // A row of a form is no record.
     if let Some(other_rows) = chosen.other_rows.as_ref().filter(|_| identity.twins > 0 || !is_labelled_field) {
         identity.key = key::choose(&chosen.row, other_rows, identity.caption(), typed);
+        if identity.key.is_empty() {
+            identity.key = key::choose(&chosen.wider_row, other_rows, identity.caption(), typed);
+            identity.has_far_key = !identity.key.is_empty();
+        }
     }
     let is_shared = |mark: &Mark| others.iter().any(|other| mark.is_same(&identity, &other.identity));
     identity.shared = Mark::ALL.into_iter().filter(is_shared).collect();

@@ -3,7 +3,6 @@
 use super::{
     caption::{self, Change},
     facts::{Candidate, Identity, Mark, Purpose},
-    key,
     score::{caption_change, destination_pattern, is_translated},
     words::{is_number, steady_words},
 };
@@ -98,7 +97,7 @@ fn is_in_other_row(was: &Identity, candidate: &Candidate) -> bool {
     let is_waived =
         is_translation || was.twins > 0 && [Mark::TestId, Mark::Id, Mark::FieldName].into_iter().any(is_named_apart);
     if !was.key.is_empty() {
-        return !is_waived && !key::is_in(&was.key, &candidate.row);
+        return !is_waived && !candidate.has_key_of(was);
     }
     // All that 0.1.0 kept was the row's whole text. A match is held to its first word, and a heal to every word.
     let around = steady_words(&[&candidate.row[..], std::slice::from_ref(&is.section)].concat().join(" "));

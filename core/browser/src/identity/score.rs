@@ -3,7 +3,6 @@
 use super::{
     caption::{self, Change},
     facts::{Candidate, Identity, Mark},
-    key,
     words::{is_generated, overlap, steady_words, words},
 };
 
@@ -96,7 +95,7 @@ fn properties(was: &Identity, candidate: &Candidate) -> Vec<Property> {
     let caption = if caption_change(was, is) == Change::None { Some(1.0) } else { best_caption };
     add("caption", 4.0, has_words && !was.caption().is_empty(), caption);
     add("icon", 1.5, was.caption().is_empty() && !was.name.is_empty(), Some(f32::from(was.name == is.name)));
-    add("row", 3.0, !was.key.is_empty(), Some(f32::from(key::is_in(&was.key, &candidate.row))));
+    add("row", 3.0, !was.key.is_empty(), Some(f32::from(candidate.has_key_of(was))));
     add("test id", weight_of(Mark::TestId, 3.0), !was.test_id.is_empty(), name_similarity(&was.test_id, &is.test_id));
     let id_weight = if was.id.split(['-', '_', ':']).any(is_generated) && was.id != is.id { 0.5 } else { 2.0 };
     add("id", weight_of(Mark::Id, id_weight), !was.id.is_empty(), name_similarity(&was.id, &is.id));

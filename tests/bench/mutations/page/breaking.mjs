@@ -21,8 +21,9 @@ export const BREAKING = {
     const row = rowOf(target);
     const keyTexts = row ? keyTextsOf(row) : [];
     // Outside a table, a control with a caption of its own may be meant whatever stands beside it.
-    const belongsToRecord =
-      row?.matches("tr") || keyTexts.includes(captionOf(target)) || hasTwinInOtherRow(target, row);
+    // The text beside a named field is its label, and that beside an icon may be another control's caption.
+    const isOneOfMany = isPressable(target) && /\p{L}/u.test(captionOf(target)) && hasTwinInOtherRow(target, row);
+    const belongsToRecord = row?.matches("tr") || keyTexts.includes(captionOf(target)) || isOneOfMany;
     return keyTexts.length && belongsToRecord ? rewriteRecord(row, keyTexts, random) : false;
   },
 
