@@ -146,7 +146,9 @@ describe("the agent's limits", () => {
     symlinkSync(join(root, "out.txt"), join(cwd, "link.txt"));
     const refused = ["../out.txt", join(root, "out.txt"), "link.txt", ".env", ".keys/id", "missing.txt"];
     const turns = [...refused, "ok.txt"].map((name) => upload(label("File"), [name]));
-    const pages = { "/": `<label>File <input type=file onchange="saw(this.files[0].name); this.after('Got')"></label>` };
+    const pages = {
+      "/": `<label>File <input type=file onchange="saw(this.files[0].name); this.after('Got')"></label>`,
+    };
     const { site, model, run } = await recordWith([...turns, visible(text("Got"))], { pages, cwd });
     expect(model.told().slice(1, 7)).toEqual(matching(...refused.map(() => /outside the working folder/)));
     expect([run.code, site.seen]).toEqual([0, ["ok.txt"]]);

@@ -28,6 +28,11 @@ describe("another control is not taken", () => {
     after: key("Save search"),
     steps: [click(button("Save"))],
   });
+  fails("a menu's button in the place of one that wrote", /too little in common/, {
+    before: `<button onclick="${post("export")}">Export</button>`,
+    after: key("More"),
+    steps: [click(button("Export"))],
+  });
   fails("the next row, at the index of one that is gone", /in the row "ida".*another row/, {
     before: table(row("Ida"), row("Max")),
     after: table(row("Max")),
@@ -133,9 +138,9 @@ describe("the recorded control is followed", () => {
     seen: ["in"],
   });
   heals("when only its write shows that a reworded button is the same", {
-    before: `<label>Note <input></label><button onclick="${post("note")}">Submit</button>${key("Cancel")}`,
-    after: `<label>Note <input></label><button onclick="${post("note")}">Send</button>${key("Cancel")}`,
-    steps: [click(button("Submit"))],
+    before: `<div id=bar><button class=primary onclick="${post("note")}">Post it</button>${key("Cancel")}</div>`,
+    after: `<div id=bar><button class=primary onclick="${post("note")}">Publish</button>${key("Cancel")}</div>`,
+    steps: [click(button("Post it"))],
     seen: ["note"],
   });
   heals("when a field's label is reworded", {

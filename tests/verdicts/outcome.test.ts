@@ -30,12 +30,12 @@ describe("a write", () => {
     laterStatuses: { save: 500 },
     seen: ["save"],
   });
-  passes("that has moved to another address", { ...hopeful, after: saving(post("v2/save")), seen: ["v2/save"] });
+  passes("that has moved to another address", { ...hopeful, after: saving(post("notes/save")), seen: ["notes/save"] });
   fails("that has moved, and is refused there", /got 500/, {
     ...hopeful,
-    after: saving(post("v2/save")),
-    laterStatuses: { "v2/save": 500 },
-    seen: ["v2/save"],
+    after: saving(post("notes/save")),
+    laterStatuses: { "notes/save": 500 },
+    seen: ["notes/save"],
   });
   passes("that names another record", {
     before: saving(post("books/17")),
@@ -49,6 +49,12 @@ describe("a write", () => {
     steps: [click(button("Save"), { effects: false }), SAVE[1]],
     after: saving(""),
     seen: [],
+  });
+  passes("that was only a query, and is no longer sent", {
+    before: saving("fetch('/do/graph', { method: 'POST', body: JSON.stringify({ query: '{ notes { id } }' }) })"),
+    after: saving(""),
+    steps: SAVE,
+    pace: 200,
   });
   passes("to another site is no effect", {
     before: saving("fetch('OTHER/ad', { method: 'POST', mode: 'no-cors' })"),

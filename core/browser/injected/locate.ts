@@ -29,7 +29,7 @@ export function locate(path: Part[]): Located {
       return { outcome: "invalid", reason: String((error as Error).message).split("\n")[0] ?? "" };
     }
     const isLast = index === path.length - 1;
-    if (isLast) matches = withoutHiddenTwins(matches);
+    if (isLast || matches.some(isFrame)) matches = withoutHiddenTwins(matches);
     const [element] = matches;
     if (!element) return { outcome: "missing", part: index };
     if (isLast || matches.some(isFrame)) {

@@ -30,7 +30,10 @@ function isMenuEntry(element: Element): boolean {
 /** Those of its siblings that come from the same template. The cells of a row are no records. */
 function siblingsLike(element: Element): Element[] {
   const isAlike = (it: Element): boolean =>
-    it !== element && it.localName === element.localName && it.classList[0] === element.classList[0] && !!it.textContent?.trim();
+    it !== element &&
+    it.localName === element.localName &&
+    it.classList[0] === element.classList[0] &&
+    !!it.textContent?.trim();
   return element.matches("td, th") ? [] : [...(element.parentElement?.children ?? [])].filter(isAlike);
 }
 

@@ -236,7 +236,8 @@ impl Judge<'_> {
         }
         let stood_apart = was.unlike.is_empty() || was.has_own(Mark::Classes, is);
         let is_alike = may_differ && caption::similarity(old, new) >= 0.4;
-        (is_alike || self.owes_write || is_translated(was, is) && stood_apart).then_some(GOOD_BY_SETTING)
+        (is_alike || self.owes_write && is_supported || is_translated(was, is) && stood_apart)
+            .then_some(GOOD_BY_SETTING)
     }
 
     fn refusal(&self, all: &[Scored], match_count: usize) -> Verdict {

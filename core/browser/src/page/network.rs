@@ -57,7 +57,7 @@ impl Source<'_> {
             Some("Script") => Some(Kind::Script),
             _ => None,
         };
-        let events::Request { method, url, headers, .. } = event.request;
+        let events::Request { method, url, .. } = &event.request;
         let is_stream = event.r#type.as_deref() == Some("EventSource");
         let request = OpenRequest {
             method: method.clone(),
@@ -74,7 +74,7 @@ impl Source<'_> {
             state.traffic.end(&event.request_id, Ending::Finished);
         }
         if let Some(kind) = kind {
-            state.traffic.begin(&event.request_id, kind, &method, &url, headers.has("authorization"));
+            state.traffic.begin(&event.request_id, kind, &event.request);
         }
         Some(())
     }

@@ -48,7 +48,7 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
 }
 
 pub fn prepare_worker(session: &Session) {
-    // Bodies are never read, so Chrome need not keep or send them.
-    session.post(EnableNetwork { max_total_buffer_size: 0, max_resource_buffer_size: 0, max_post_data_size: 1 });
+    // Replies are never read, so Chrome need not keep them. A short request may show that it only reads.
+    session.post(EnableNetwork { max_total_buffer_size: 0, max_resource_buffer_size: 0, max_post_data_size: 16 << 10 });
     session.post(auto_attach());
 }

@@ -1,5 +1,7 @@
 //! A log of the requests that can be a step's doing, or can stand between a page and its readiness.
 
+use crate::cdp::events::Request;
+use serde_json::Value;
 use std::collections::{HashMap, VecDeque};
 use tokio::time::Instant;
 
@@ -32,6 +34,8 @@ pub struct Exchange {
     pub method: String,
     pub url: String,
     pub has_credentials: bool,
+    /// Whether its body shows that it changes nothing, whatever its method.
+    pub only_reads: bool,
     pub status: Option<u16>,
     pub started: Instant,
     pub ended: Option<(Instant, Ending)>,
@@ -50,14 +54,15 @@ pub struct Traffic {
 }
 
 impl Traffic {
-    pub fn begin(&mut self, id: &str, kind: Kind, method: &str, url: &str, has_credentials: bool) {
+    pub fn begin(&mut self, id: &str, kind: Kind, request: &Request) {
+        let Request { method, url, headers, post_data } = request;
         if !self.is_watched || !url.starts_with("http") {
             return;
         }
         if self.exchanges.len() == MOST_KEPT {
             self.exchanges.pop_front();
         }
-        let has_credentials = has_credentials || self.last_with_cookies.iter().any(|known| known == id);
+        let has_credentials = headers.has("authorization") || self.last_with_cookies.iter().any(|known| known == id);
         let (number, method, url, started) = (self.count, method.into(), url.into(), Instant::now());
         self.exchanges.push_back(Exchange {
             number,
@@ -65,6 +70,7 @@ impl Traffic {
             method,
             url,
             has_credentials,
+            only_reads: post_data.as_deref().is_some_and(only_reads),
             status: None,
             started,
             ended: None,
@@ -109,4 +115,28 @@ impl Traffic {
     pub fn has_open(&self) -> bool {
         !self.open.is_empty()
     }
+}
+
+/// A GraphQL query, or a batch of GETs.
+fn only_reads(body: &str) -> bool {
+    let body: Value = serde_json::from_str(body).unwrap_or_default();
+    let is_query =
+        |text: &str| text.trim_start().starts_with(['{', 'q', 'f']) && text.contains('{') && !text.contains("mutation");
+    let is_get =
+        |part: &Value| part["method"].as_str().or(body["defaults"]["method"].as_str()).is_none_or(|it| it == "GET");
+    let is_read = |part: &Value| is_get(part) && part["path"].as_str().or(part["url"].as_str()).is_some();
+    body["query"].as_str().is_some_and(is_query)
+        || body["requests"].as_array().is_some_and(|parts| parts.iter().all(is_read))
+}
+
+#[test]
+fn a_body_may_show_that_a_post_only_reads() {
+    let reads = [r#"{"query":"query Books { id }"}"#, r#"{"requests":[{"path":"/a"},{"method":"GET","url":"/b"}]}"#];
+    let writes = [
+        r#"{"query":"mutation { add }"}"#,
+        r#"{"query":"delete from a"}"#,
+        r#"{"requests":[{"method":"PUT","path":"/a"}]}"#,
+        "a=1",
+    ];
+    assert_eq!((reads.map(only_reads), writes.map(only_reads)), ([true; 2], [false; 4]));
 }

@@ -20,7 +20,7 @@ pub struct Debtor {
     pub began: Instant,
     pub ended: Instant,
     pub timeout: Duration,
-    /// Whether its element is beyond doubt, so that it may write to another address.
+    /// Whether its element is beyond doubt, so that it may write to another address, and the run need not wait for that.
     pub is_sure: bool,
 }
 
@@ -204,7 +204,7 @@ impl Ledger {
         let is_owed = |effect: &&Effect| effect.status <= StatusClass::Refusal && effect.is_write();
         let mut standing = Standing::Paid;
         for effect in debtor.effects.iter().filter(is_owed) {
-            let is_due = due == Due::All || due == Due::Prompt && !effect.late;
+            let is_due = due == Due::All || due == Due::Prompt && !(effect.late && debtor.is_sure);
             let is_again = |(name, it): &&(String, &Exchange)| {
                 is_same_request(name, &effect.request) && (is_own(it) || effect.late)
             };

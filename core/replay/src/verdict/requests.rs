@@ -77,7 +77,14 @@ impl Site {
 /// A `*` on either side stands for any one segment: an id may have looked like a word in one of the runs.
 pub fn is_same_request(one: &str, other: &str) -> bool {
     let is_same = |(one, other): (&str, &str)| one == other || one == "*" || other == "*";
-    one.split('/').count() == other.split('/').count() && one.split('/').zip(other.split('/')).all(is_same)
+    telling_segments(one).count() == telling_segments(other).count()
+        && telling_segments(one).zip(telling_segments(other)).all(is_same)
+}
+
+/// `/api` and `/v2` come and go between releases.
+fn telling_segments(name: &str) -> impl Iterator<Item = &str> {
+    let is_version = |segment: &str| segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
+    name.split('/').filter(move |segment| *segment != "api" && !is_version(segment))
 }
 
 #[cfg(test)]
