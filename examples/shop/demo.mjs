@@ -71,7 +71,7 @@ async function record() {
   if (status !== 0 || !JSON.parse(stdout.trim().split("\n").at(-1)).verified) {
     throw new Error(`the recording was not verified: ${stdout}`);
   }
-  console.log("Saved tests/purchase.md, and verified it by a replay in a fresh browser.");
+  console.log("Saved tests/purchase.md, and verified it against its own traffic, with no second order.");
 }
 
 /** Starts a server for each region and an orchestrator of them, all on this machine. Gives the orchestrator's address. */

@@ -38,9 +38,9 @@ test("an agent records a purchase, which runs in two regions, heals, and fails w
   expect(stdout).toContain("The model in this demo is scripted");
   expect(stdout.match(/^Healed in \w+(?=: .*Address.* → )/gm)).toEqual(["Healed in eu", "Healed in us"]);
   expect(stdout).toMatch(/✓ cookie_banner.*All runners passed \(1\/1\)/s);
-  // The model's server and the shop keep these counts. Recording orders twice, since it is verified by a replay.
+  // The model's server and the shop keep these counts.
   expect(stdout.match(/^Model calls.*/gm)).toEqual([
-    `Model calls: ${CALLS.length + 1}. Orders placed: 2.`,
+    `Model calls: ${CALLS.length + 1}. Orders placed: 1.`,
     "Model calls: 0. Orders placed: 2.",
     "Model calls: 0. Orders placed: 2.",
     "Model calls: 0. Orders placed: 0.",

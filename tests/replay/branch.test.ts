@@ -4,7 +4,7 @@ import { field, go } from "../support/markup.ts";
 import { CONTINUE, startRecording, verdict } from "../support/recording.ts";
 import { replayCase } from "../support/replaying.ts";
 import { runRunner } from "../support/runner.ts";
-import { button, click, command, css, evaluate, fill, label, report, step } from "../support/steps.ts";
+import { button, click, command, css, evaluate, fill, label, report, step, visible } from "../support/steps.ts";
 
 const shown = (locator) => ({ kind: "visible", locator, timeout_ms: 300 });
 const branch = (condition, ...arms) =>
@@ -30,7 +30,8 @@ test("a branch takes the arm that its condition picks, live and again in replay"
   );
   expect(verdict(await ask(shown(button("Go")), [report("'wrong'")], [click()]))).toBe("invalid_command");
 
-  expect((await runner.finish(CONTINUE)).last.action_count).toBe(3);
+  await runner.ask(command(visible(label("Password"))));
+  expect((await runner.finish(CONTINUE)).last.action_count).toBe(4);
   expect(site.seen.splice(0)).toEqual(["go", "Password=sesame"]);
   expect.soft(readFileSync(file, "utf8")).not.toContain("sesame");
 

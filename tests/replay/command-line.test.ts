@@ -6,7 +6,7 @@ import { go } from "../support/markup.ts";
 import { replaySteps } from "../support/replaying.ts";
 import { runRunner } from "../support/runner.ts";
 import { closedAddress, serveSite } from "../support/site.ts";
-import { block, button, click, testFile } from "../support/steps.ts";
+import { block, button, click, IDLE, testFile } from "../support/steps.ts";
 
 test("--help lists the commands", async () => {
   const { code, stdout, stderr } = await runRunner(["--help"]);
@@ -72,7 +72,7 @@ test.runIf(process.platform === "linux")("with no display, --headless is not nee
 
 describe("a browser that cannot start is a browser_error", () => {
   async function launchFailure(env) {
-    const { code, last } = await replaySteps(await closedAddress(), [], { env });
+    const { code, last } = await replaySteps(await closedAddress(), IDLE, { env });
     expect([code, last]).toMatchObject([1, { type: "runner_error", error: { class: "browser_error" } }]);
     return last.error.detail;
   }

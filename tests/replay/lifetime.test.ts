@@ -4,7 +4,7 @@ import { chromeProcesses, isRunning, listeningAddresses, profileFolders } from "
 import { CONTINUE, savedActions, startRecording, verdict } from "../support/recording.ts";
 import { replaySteps, startReplay } from "../support/replaying.ts";
 import { serveSite } from "../support/site.ts";
-import { block, command, evaluate, report, testFile, until } from "../support/steps.ts";
+import { block, command, evaluate, IDLE, report, testFile, until } from "../support/steps.ts";
 
 const endlessWait = [report("'waiting'"), until("custom", { js: "false", timeout_ms: 50_000 })];
 
@@ -83,14 +83,14 @@ describe.runIf(process.platform === "linux")("Chrome and its profile", () => {
     runner.child.kill("SIGKILL");
     await expectEnded(chrome);
 
-    expect((await replaySteps(site.url, [], { env: { TMPDIR: tmp } })).code).toBe(0);
+    expect((await replaySteps(site.url, IDLE, { env: { TMPDIR: tmp } })).code).toBe(0);
     expect(profileFolders(tmp)).toEqual([]);
   });
 
   test("are left alone by another run while in use", async () => {
     const { tmp, site, runner } = await startPaused();
     const inUse = profileFolders(tmp);
-    expect((await replaySteps(site.url, [], { env: { TMPDIR: tmp } })).code).toBe(0);
+    expect((await replaySteps(site.url, IDLE, { env: { TMPDIR: tmp } })).code).toBe(0);
     expect(profileFolders(tmp)).toEqual(inUse);
     expect(verdict(await runner.ask(command(evaluate("1"))))).toBe("passed");
   });

@@ -111,9 +111,14 @@ describe("navigate", () => {
     seen: ["/a/two,complete", "#part"],
   });
 
-  replayCase("passes on HTTP error pages", {
+  replayCase("passes on HTTP error pages that it expects", {
     pages: { "/broken": respond(500, { "content-type": "text/html" }, "<h1>Broken</h1>") },
-    steps: [navigate("/broken"), visible(text("Broken")), navigate("/absent"), report("document.body.innerText")],
+    steps: [
+      navigate("/broken", { status: 500 }),
+      visible(text("Broken")),
+      navigate("/absent", { status: 404 }),
+      report("document.body.innerText"),
+    ],
     seen: ["Not found"],
   });
 

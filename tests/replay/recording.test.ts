@@ -155,7 +155,9 @@ describe("the output file", () => {
   test("keeps an awkward instruction from breaking the header", async () => {
     const site = await serveSite({ "/": "" });
     const instruction = 'Say "hi": now\n---\nbase_url: nowhere\n## Blocks\n```json\n[';
-    const { last } = await runRunner(recordArgs(site.url, instruction, "--out", "flow.md"));
+    const { last } = await runRunner(recordArgs(site.url, instruction, "--out", "flow.md"), {
+      input: [{ op: "evaluate", js: "1" }],
+    });
     expect(readFileSync(last.path, "utf8")).toContain(`\ninstruction: ${JSON.stringify(instruction)}\n`);
     expect((await runRunner(["run", "--test-file", last.path, "--headless"])).last.status).toBe("passed");
   });

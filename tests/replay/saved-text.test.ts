@@ -9,7 +9,7 @@ import { button, click, command, fill, label, report } from "../support/steps.ts
 const header = (change) => (file) =>
   file.replace(/(?<=^---\n).*?(?=\n---)/s, (lines) => change(lines.split("\n")).join("\n"));
 const reflow = (indent) => (file) =>
-  file.replace(/(?<=```json\n).*(?=\n```)/s, (json) => JSON.stringify(JSON.parse(json), null, indent));
+  file.replace(/(?<=```json\n).*?(?=\n```)/gs, (json) => JSON.stringify(JSON.parse(json), null, indent));
 const quoted = (mark) => header((lines) => lines.map((line) => line.replace(/: (.*)/, `: ${mark}$1${mark}`)));
 const WAYS = {
   unchanged: (file) => file,

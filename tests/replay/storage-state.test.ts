@@ -3,7 +3,7 @@ import { tempFolder } from "../support/folders.ts";
 import { replaySteps } from "../support/replaying.ts";
 import { runRunner } from "../support/runner.ts";
 import { serveSite } from "../support/site.ts";
-import { evaluate, navigate } from "../support/steps.ts";
+import { evaluate, IDLE, navigate } from "../support/steps.ts";
 
 const SHOWS_STATE = "<script>saw([document.cookie, localStorage.theme])</script>";
 
@@ -23,7 +23,7 @@ test.each([["--storage-state"], ["--browser-mode rehydrate"]])(
   async (option) => {
     const site = await serveSite({ "/": SHOWS_STATE });
     const files = { "state.json": stateFor(site.url) };
-    await replaySteps(site.url, [], { files, args: [...option.split(" "), "state.json"] });
+    await replaySteps(site.url, IDLE, { files, args: [...option.split(" "), "state.json"] });
     expect(site.seen).toEqual(["session=abc,dark"]);
   },
 );
@@ -46,7 +46,7 @@ test("a partitioned cookie loads into its own partition", async () => {
     { ...cookie, name: "embedded", partitionKey: "http://localhost", _crHasCrossSiteAncestor: true },
   ];
   const files = { "state.json": JSON.stringify({ cookies, origins: [] }) };
-  await replaySteps(site.url, [], { files, args: ["--storage-state", "state.json"] });
+  await replaySteps(site.url, IDLE, { files, args: ["--storage-state", "state.json"] });
   expect(site.seen).toEqual(["own=1"]);
 });
 
@@ -69,7 +69,7 @@ test.each([
   ["damaged", { "state.json": "{" }],
 ])("a %s state file is refused by name", async (_fault, files) => {
   const site = await serveSite({ "/": SHOWS_STATE });
-  const { code, last } = await replaySteps(site.url, [], { files, args: ["--storage-state", "state.json"] });
+  const { code, last } = await replaySteps(site.url, IDLE, { files, args: ["--storage-state", "state.json"] });
   expect([code, last.type, site.requests]).toEqual([1, "runner_error", []]);
   expect(last.error.detail).toContain("state.json");
 });

@@ -5,7 +5,7 @@ import { chromeProcesses } from "../support/processes.ts";
 import { CONTINUE } from "../support/recording.ts";
 import { startSuite, verdicts } from "../support/replaying.ts";
 import { meetingPoint, serveSite } from "../support/site.ts";
-import { button, click, evaluate, report, step } from "../support/steps.ts";
+import { button, click, evaluate, IDLE, report, step } from "../support/steps.ts";
 
 test("a folder's tests each run once, in a fresh context", async () => {
   const site = await serveSite({ "/": "" });
@@ -103,7 +103,7 @@ test("every envelope names its file, and an abort ends that test alone", async (
 });
 
 test.each([
-  ["one bad file", { "all/a.md": [], "all/b.md": [click()] }, /b\.md/],
+  ["one bad file", { "all/a.md": IDLE, "all/b.md": [click()] }, /b\.md/],
   ["a folder with no test", { "all/README.md": "# Notes" }, /no test/],
 ])("%s refuses the suite before Chrome starts", async (_fault, files, detail) => {
   const runner = startSuite(await serveSite({}), files, ["--test-file=all"], { CHROME_PATH: "/nonexistent/chrome" });

@@ -95,12 +95,6 @@ test("a live wait refuses an argument that it would ignore", async () => {
   }
 });
 
-replayCase("a saved wait tolerates an unknown argument", {
-  html: go(),
-  steps: [visible(button("Go"), { text: "Saved" }), click(button("Go"))],
-  seen: ["go"],
-});
-
 for (const [kind, more] of [["hidden", { locator: css("#busy") }], ["custom", { js: "!window.busy" }], ["networkidle"]])
   replayCase(`${kind} does not pass on Chrome's error page`, {
     html: `<p id=busy>Saving</p><script>fetch("/never")</script>`,

@@ -25,6 +25,9 @@ export const visible = (locator, more) => until("visible", { locator, ...more })
 /** Adds the value of an expression to `site.seen`. */
 export const report = (js) => evaluate(`saw(${js})`);
 
+/** For a test that is about all but its steps. */
+export const IDLE = [evaluate("1")];
+
 /** For a step that is meant to run out of time. */
 export const briefly = { timeout_ms: 700 };
 

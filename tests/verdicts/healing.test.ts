@@ -99,7 +99,11 @@ describe("a recorded flow on a changed page", () => {
     const { site, file, replay } = await recorded(marked, [click(OLD)], named("Halt") + go("data-testid=new"));
     const saved = readFileSync(file, "utf8");
     const { code, messages, last } = await replay();
-    const words = { was: 'the button "Go"', now: 'the button "Go"', reason: expect.stringContaining("same caption") };
+    const words = {
+      was: 'the button "Go" at testid "old"',
+      now: 'the button "Go" at testid "new"',
+      reason: expect.stringContaining("same caption"),
+    };
     const heal = { from: OLD, to: testid("new"), ...words };
     expect(messages.filter((it) => it.type === "self_heal_event")).toEqual([
       { type: "self_heal_event", block_index: 0, action_index: 0, primitive: "click", ...heal },

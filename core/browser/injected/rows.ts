@@ -120,7 +120,9 @@ export class Rows {
   #plainTexts(row: Element, element: Element): string[] {
     const isLabelled = element.matches("input:not([type=checkbox], [type=radio]), select, textarea");
     const labels: Element[] = isLabelled ? [...((element as HTMLInputElement).labels ?? [])] : [];
-    return textsIn(row, MOST_PIECES, (it) => it.matches(BUTTONS) || labels.includes(it));
+    // A row is not named by the menu or the children that it holds.
+    const isSublist = (it: Element): boolean => it !== row && it.matches("ul, ol, [role=menu]") && !holds(it, element);
+    return textsIn(row, MOST_PIECES, (it) => it.matches(BUTTONS) || labels.includes(it) || isSublist(it));
   }
 
   /** From the element outwards, for as long as no twin is taken in. */

@@ -77,9 +77,6 @@ impl Plan {
                 format!("this is a draft, since {why}. Record it again, or mend it and remove this line"),
             )));
         }
-        if blocks.iter().all(|block| block.entries.is_empty() && block.kind == BlockType::Frontend) {
-            return Err(invalid(Flaw::at(1, "the test has no steps, so it could never fail")));
-        }
         let read_status = |(text, line): &(String, usize)| {
             text.parse().map_err(|_| invalid(Flaw::at(*line, "`status` must be an HTTP status")))
         };
@@ -97,6 +94,9 @@ impl Plan {
         let mut emulation = Emulation::default();
         for (key, (text, line)) in Emulation::KEYS.iter().filter_map(|key| Some((key, header.get(*key)?))) {
             emulation.set(key, text).map_err(|wanted| invalid(Flaw::at(*line, format!("`{key}` must be {wanted}"))))?;
+        }
+        if blocks.iter().all(|block| block.entries.is_empty() && block.kind == BlockType::Frontend) {
+            return Err(invalid(Flaw::at(1, "the test has no steps, so it could never fail")));
         }
         let mut start_url = deployment.map_or(recorded.clone(), |to| moved(&recorded, to));
         let is_secret = header.get("base_url").is_some_and(|(url, _)| placeholder::has_secret(url));

@@ -231,7 +231,11 @@ impl Session {
             outcome.observation.iter_mut().for_each(|it| (it.healed_to, it.is_outdated) = (None, false));
         }
         outcome.heal_count += 1;
-        let heal = Heal { from: from.clone(), to: found.to, was: found.was, now: found.now, reason: found.reason };
+        // Where a person would see no change, the locators say what it was.
+        let in_words =
+            |words: &str, locator| if found.was == found.now { format!("{words} at {locator}") } else { words.into() };
+        let (was, now) = (in_words(&found.was, from), in_words(&found.now, &found.to));
+        let heal = Heal { from: from.clone(), to: found.to, was, now, reason: found.reason };
         result.evidence.healed = Some(heal.clone());
 
         let place = self.context.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
