@@ -139,7 +139,11 @@ now: string,
  */
 reason: string, } | { "type": "replay_complete" } & Replayed | { "type": "suite_complete", passed: number, failed: number, healed: number, } | { "type": "stop_browser", project_id: string, stopped: boolean, } | { "type": "runner_error", error: RunnerError, } | Question;
 
-export type Evidence = { result?: JsonValue, dialogs?: Array<Dialog>, opened_page?: string, healed?: Heal, page_url?: string, snapshot?: string, };
+export type Evidence = { result?: JsonValue, dialogs?: Array<Dialog>, opened_page?: string, healed?: Heal, 
+/**
+ * The steps, in words, that a model took in its place.
+ */
+repaired?: Array<string>, page_url?: string, snapshot?: string, };
 
 export type FailedRequest = { method: string, url: string, status?: number, error: string, };
 

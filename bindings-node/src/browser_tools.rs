@@ -3,7 +3,7 @@ use crate::{
     tasks::{TaskId, Tasks},
 };
 use futures::FutureExt;
-use kit_agent::{mcp::server, model::ToolSpec};
+use kit_agent::{content::text_of, mcp::server, model::ToolSpec};
 use kit_replay::BrowserOptions;
 use napi_derive::napi;
 use serde_json::Value;
@@ -27,7 +27,7 @@ impl BrowserTools {
     #[napi(catch_unwind)]
     pub fn call(&self, tasks: &mut Tasks, name: String, input: JsonString<Value>) -> TaskId<String> {
         let tools = self.0.clone();
-        tasks.start(|_| async move { tools.run(name, input.parse()?).await })
+        tasks.start(|_| async move { tools.run(name, input.parse()?).await.map(|parts| text_of(&parts)) })
     }
 
     /// The task ends when the client has gone.

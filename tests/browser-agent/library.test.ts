@@ -74,7 +74,7 @@ test("an agent of @agent-runner/core records with browserTools", async () => {
 
   expect((await runner.invoke("a", "Record a purchase")).output).toBe("Done");
   const offered = model.requests[0].body.tools.find((tool) => tool.function.name === "fill");
-  expect(offered.function.parameters.required).toEqual(["locator", "value"]);
+  expect(offered.function.parameters.required).toEqual(["value"]);
   expect(model.told()[4]).toContain("End with a `wait_until`");
   expect(model.told()[6]).toMatch(/verified\W+true/);
   expect([existsSync("tests/buy.md"), site.seen]).toEqual([true, ["order Ada"]]);

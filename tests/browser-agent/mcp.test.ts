@@ -1,33 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { expect, onTestFinished, test } from "vitest";
-import { tempFolder } from "../support/folders.ts";
+import { expect, test } from "vitest";
 import { chromeProcesses, profileFolders } from "../support/processes.ts";
 import { respond, serveSite } from "../support/site.ts";
 import { button, click, fill, label, navigate, step, text, visible } from "../support/steps.ts";
+import { connect, FINISH, start } from "./mcp-client.ts";
 import { BUY, SECRET, SHOP, THANKED } from "./pilot.ts";
-
-const BIN = join(import.meta.dirname, "../../typescript/st4ck-runner/bin/st4ck-runner.cjs");
-const start = (url, more) => step("start_recording", { url, instruction: "Buy", ...more });
-const FINISH = step("finish_recording");
-
-async function connect(env = {}) {
-  const [cwd, tmp, site] = [tempFolder(), tempFolder(), await serveSite({ "/": SHOP })];
-  const client = new Client({ name: "test", version: "1" });
-  const args = [BIN, "mcp", "--headless", "--timeout-ms", "2500"];
-  await client.connect(
-    new StdioClientTransport({ command: process.execPath, args, cwd, env: { ...process.env, TMPDIR: tmp, ...env } }),
-  );
-  onTestFinished(() => client.close());
-  const expecting = (isError) => async (call) => {
-    const result = await client.callTool({ name: call.primitive, arguments: call.args });
-    expect(result.isError ?? false, result.content[0].text).toBe(isError);
-    return result.content[0].text.replace(/^Error: /, "");
-  };
-  return { client, cwd, tmp, site, passes: expecting(false), fails: expecting(true) };
-}
 
 test("the SDK's client records a flow, and replays it until the app breaks", async () => {
   const { client, cwd, site, passes, fails } = await connect();

@@ -54,7 +54,7 @@ impl Part {
     }
 }
 
-pub(crate) fn text_of(parts: &[Part]) -> String {
+pub fn text_of(parts: &[Part]) -> String {
     parts.iter().filter_map(Part::text).collect::<Vec<_>>().join("\n")
 }
 

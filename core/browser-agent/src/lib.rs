@@ -5,8 +5,10 @@
 
 mod controls;
 mod pilot;
+mod repair;
 mod specs;
 mod tools;
+mod view;
 
 pub use pilot::{AgentOptions, Pilot};
 pub use tools::BrowserTools;

@@ -5,6 +5,7 @@ use async_trait::async_trait;
 use kit_agent::{
     AgentError, Caller, InvokeOptions, Runner, Stores,
     config::Settings,
+    content::Part,
     providers::{Environment, Vendors},
     tools::{InlineTool, ToolHost, ToolOutcome, ToolUse},
     trace::{Notice, Observer},
@@ -75,7 +76,7 @@ impl Observer for Process {
 }
 
 impl TaskTools {
-    fn give_up(&self, reason: String) -> Result<String, String> {
+    fn give_up(&self, reason: String) -> Result<Vec<Part>, String> {
         self.stop.cancel();
         Err(self.reason_to_stop.get_or_init(|| reason).clone())
     }
@@ -93,7 +94,7 @@ impl ToolHost for TaskTools {
         } else {
             Err("There are no tools".into())
         };
-        outcome.map(|text| ToolOutcome::Output(json::to_string(&text))).map_err(AgentError::invalid)
+        outcome.map(ToolOutcome::Parts).map_err(AgentError::invalid)
     }
 
     async fn approve(&self, _: &ToolUse<'_>) -> kit_agent::Result<Option<bool>> {
@@ -142,7 +143,7 @@ impl Pilot {
 
     async fn carry_out(&self, pause: &Pause, live: Live) -> Result<(), String> {
         let (controls, opening) = Controls::open(pause, live).await?;
-        let mut specs = specs::primitives();
+        let mut specs = specs::controls();
         let reason = json!({ "reason": { "type": "string" } });
         specs.push(specs::spec(
             "abort",
@@ -151,7 +152,12 @@ impl Pilot {
             reason,
         ));
         let tools: Vec<_> = specs.iter().map(|spec| json!({ "type": "inline", "name": spec.name })).collect();
-        let prompt = format!("{} When the task is done and asserted, answer with no tool call.", specs::ADVICE);
+        let ending = if pause.is_repair {
+            "This task needs no assertion. When it is done"
+        } else {
+            "When the task is done and asserted"
+        };
+        let prompt = format!("{} {ending}, answer with no tool call.", specs::ADVICE);
         let (caller, tools) = self.caller(json!({ "systemPrompt": prompt, "tools": tools }))?;
         for spec in specs {
             let (name, description, input_schema) = (spec.name, spec.description, spec.parameters);
@@ -163,24 +169,35 @@ impl Pilot {
             pause.expected_outcome.as_ref().map(|it| format!("Expected outcome: {it}\n")).unwrap_or_default();
         let task = format!("Task: {}\n{expected}{opening}", pause.brief);
         let conversation = self.conversation.lock().await.insert(Arc::new((caller, tools))).clone();
-        self.drive(&conversation, task, controls).await
+        self.drive(&conversation, task, controls, !pause.is_repair).await
     }
 
-    async fn drive(&self, conversation: &Conversation, opening: String, controls: Controls) -> Result<(), String> {
+    async fn drive(
+        &self,
+        conversation: &Conversation,
+        opening: String,
+        controls: Controls,
+        must_assert: bool,
+    ) -> Result<(), String> {
         let (live, (_, tools)) = (controls.live.clone(), conversation);
         *tools.controls.lock().await = Some(controls);
-        let outcome = self.converse(conversation, opening, &live).await;
+        let outcome = self.converse(conversation, opening, || !must_assert || live.has_asserted()).await;
         *tools.controls.lock().await = None;
         outcome
     }
 
-    async fn converse(&self, (caller, tools): &Conversation, opening: String, live: &Live) -> Result<(), String> {
+    async fn converse(
+        &self,
+        (caller, tools): &Conversation,
+        opening: String,
+        is_done: impl Fn() -> bool,
+    ) -> Result<(), String> {
         for input in [opening, format!("{NO_ASSERTION}. Assert the outcome now, or call `abort`.")] {
             let max_steps = NonZeroU32::new(self.max_steps.saturating_add(2));
             let options = InvokeOptions { session_id: Some("task".into()), max_steps, ..InvokeOptions::default() };
             let outcome = caller.invoke("pilot", &input, options).await;
             tools.reason_to_stop.get().cloned().map_or(outcome.map_err(|error| error.to_string()), Err)?;
-            if live.has_asserted() {
+            if is_done() {
                 return Ok(());
             }
         }
@@ -242,7 +259,9 @@ impl Parent for Pilot {
     async fn try_again(&self, objection: String, live: Live) -> Result<EndedBy, Failure> {
         let conversation =
             self.conversation.lock().await.clone().ok_or_else(|| Class::PauseAborted.because(&objection))?;
-        self.or_abort(self.drive(&conversation, objection, Controls::new(live)).await).await.map(|()| EndedBy::Continue)
+        self.or_abort(self.drive(&conversation, objection, Controls::new(live), true).await)
+            .await
+            .map(|()| EndedBy::Continue)
     }
 }
 

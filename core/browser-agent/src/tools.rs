@@ -2,6 +2,7 @@
 
 use crate::{
     controls::Controls,
+    repair::{Progress, Repair},
     specs::{self, spec},
 };
 use async_trait::async_trait;
@@ -9,7 +10,7 @@ use kit_agent::{content::Part, mcp::server::ToolSet, model::ToolSpec};
 use kit_replay::{
     BrowserOptions, CheckOptions, Console, EndedBy, Envelope, JsonLines, RecordOptions, Recorder, RunnerError, check,
 };
-use kit_report::Status;
+use kit_report::{Case, Status};
 use kit_util::json;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -19,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 use url::{Origin, Url};
 
 const CLOSED: &str = "The browser tools have been closed";
+const ALREADY_OPEN: &str = "A recording is open; call `finish_recording` or `discard_recording` first";
 const NOT_RECORDING: &str = "No recording is open; call `start_recording` first";
 
 #[derive(Clone)]
@@ -32,8 +34,27 @@ pub struct BrowserTools {
 #[derive(Default)]
 struct State {
     recording: Option<(Recorder, Controls)>,
+    /// A replay that is held at a step which it cannot take.
+    repair: Option<(Repair, Controls)>,
     /// The first recording's origin and where that led, if it was offered secrets. A page must not lure them elsewhere.
     home: Option<[Origin; 2]>,
+}
+
+impl State {
+    /// Tells whether anything was open.
+    async fn discard(&mut self) -> bool {
+        match (self.recording.take(), self.repair.take()) {
+            (Some((recorder, _)), _) => recorder.discard().await,
+            (_, Some((repair, _))) => repair.abandon().await,
+            (None, None) => return false,
+        }
+        true
+    }
+
+    fn controls(&mut self) -> Result<&mut Controls, &'static str> {
+        let of_recording = self.recording.as_mut().map(|(_, controls)| controls);
+        of_recording.or(self.repair.as_mut().map(|(_, controls)| controls)).ok_or(NOT_RECORDING)
+    }
 }
 
 #[derive(Deserialize)]
@@ -77,43 +98,78 @@ impl BrowserTools {
                 &["path"],
                 json!({ "path": text, "url": text }),
             ),
+            spec(
+                "repair_recording",
+                "Replay a test file up to a step that cannot find its element. Take steps in its place, then call \
+                 `finish_recording` to go on. The file is updated once the test passes.",
+                &["path"],
+                json!({ "path": text, "url": text }),
+            ),
         ];
-        own.into_iter().chain(specs::primitives()).collect()
+        own.into_iter().chain(specs::controls()).collect()
     }
 
     /// Discards an open recording. Chrome has ended when this returns.
     pub async fn close(&self) {
         self.console.interrupt.cancel();
-        if let Some((recorder, _)) = self.state.lock().await.recording.take() {
-            recorder.discard().await;
-        }
+        self.state.lock().await.discard().await;
     }
 
     /// Runs to its end even if the caller leaves, so that no step is left half done.
-    pub async fn run(&self, name: String, arguments: Value) -> Result<String, String> {
+    pub async fn run(&self, name: String, arguments: Value) -> Result<Vec<Part>, String> {
         let (tools, mut state) = (self.clone(), self.state.clone().lock_owned().await);
         let work = tokio::spawn(async move { tools.dispatch(&mut state, &name, arguments).await });
         work.await.map_err(|error| error.to_string())?
     }
 
-    async fn dispatch(&self, state: &mut State, name: &str, arguments: Value) -> Result<String, String> {
-        match name {
+    async fn dispatch(&self, state: &mut State, name: &str, arguments: Value) -> Result<Vec<Part>, String> {
+        let text = match name {
             _ if self.console.interrupt.is_cancelled() => Err(CLOSED.into()),
+            "start_recording" | "repair_recording" if state.controls().is_ok() => Err(ALREADY_OPEN.into()),
             "start_recording" => self.start(state, json::decode(arguments)?).await,
-            "finish_recording" => self.save(state).await,
-            "discard_recording" => {
-                state.recording.take().ok_or(NOT_RECORDING)?.0.discard().await;
-                Ok("Discarded.".into())
+            "repair_recording" => {
+                let mut options = self.check_options(json::decode(arguments)?);
+                (options.updates, options.browser.is_guarded) = (true, true);
+                self.advance(state, Repair::start(options, self.console.clone())).await
             }
+            "finish_recording" => match state.repair.take() {
+                Some((repair, _)) => self.advance(state, repair).await,
+                None => self.save(state).await,
+            },
+            "discard_recording" => state.discard().await.then(|| "Discarded.".into()).ok_or(NOT_RECORDING.into()),
             "replay" => {
-                let (Replay { path, url }, browser) = (json::decode(arguments)?, self.browser.clone());
-                let options = CheckOptions { path, url, browser, is_untrusted: Some(true), ..Default::default() };
-                let checked = check(options, &self.console, JsonLines::absent(&self.console)).await;
-                let mut case = checked.map_err(|error| self.explain(&error))?;
-                case.evidence.iter_mut().for_each(|evidence| evidence.screenshot = None);
-                if case.status == Status::Pass { Ok(json::to_string(&case)) } else { Err(json::to_string(&case)) }
+                let options = self.check_options(json::decode(arguments)?);
+                self.tell(check(options, &self.console, JsonLines::absent(&self.console)).await)
             }
-            _ => state.recording.as_mut().ok_or(NOT_RECORDING)?.1.act(name, arguments).await,
+            _ => return state.controls()?.act(name, arguments).await,
+        };
+        text.map(|text| vec![Part::Text(text)])
+    }
+
+    fn check_options(&self, Replay { path, url }: Replay) -> CheckOptions {
+        CheckOptions { path, url, browser: self.browser.clone(), is_untrusted: Some(true), ..Default::default() }
+    }
+
+    fn tell(&self, checked: Result<Case, RunnerError>) -> Result<String, String> {
+        let mut case = checked.map_err(|error| self.explain(&error))?;
+        case.evidence.iter_mut().for_each(|evidence| evidence.screenshot = None);
+        if case.status == Status::Pass { Ok(json::to_string(&case)) } else { Err(json::to_string(&case)) }
+    }
+
+    async fn advance(&self, state: &mut State, mut repair: Repair) -> Result<String, String> {
+        let (pause, live) = match repair.advance().await {
+            Progress::Ended(checked) => return self.tell(checked),
+            Progress::Stopped(pause, live) => (pause, live),
+        };
+        match Controls::open(&pause, live).await {
+            Ok((controls, opening)) => {
+                state.repair = Some((repair, controls));
+                Ok(format!("{}\nThen call `finish_recording`.\n{opening}", pause.brief))
+            }
+            Err(why) => {
+                repair.abandon().await;
+                Err(why)
+            }
         }
     }
 
@@ -131,9 +187,7 @@ impl BrowserTools {
     }
 
     async fn start(&self, state: &mut State, Start { url, instruction, name }: Start) -> Result<String, String> {
-        if state.recording.is_some() {
-            return Err("A recording is open; call `finish_recording` or `discard_recording` first".into());
-        } else if !url.scheme().starts_with("http") {
+        if !url.scheme().starts_with("http") {
             return Err("`url` must be an http or https address".into());
         }
         let requested = self.admit(state, url.as_str())?;
@@ -200,6 +254,6 @@ impl ToolSet for BrowserTools {
     }
 
     async fn call(&self, name: &str, arguments: Value, _: CancellationToken) -> Result<Vec<Part>, String> {
-        Ok(vec![Part::Text(self.run(name.into(), arguments).await?)])
+        self.run(name.into(), arguments).await
     }
 }

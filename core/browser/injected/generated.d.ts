@@ -2,7 +2,7 @@
 
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
-export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey" } & Survey | { "call": "adopt", index: number, intent: Intent, } | { "call": "route", index: number, scope: Array<Part>, } | { "call": "landmarks", among: Array<string> | null, } | { "call": "timers" } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
+export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey" } & Survey | { "call": "adopt", index: number, intent: Intent, } | { "call": "route", index: number, scope: Array<Part>, } | { "call": "landmarks", among: Array<string> | null, } | { "call": "timers" } | { "call": "sights", first_ref: number, } | { "call": "route_to_ref", ref: number, } | { "call": "holdings" } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
 
 /**
  * An element of the page as it is now.
@@ -49,6 +49,23 @@ export type Choice = string | { value: string, } | { label: string, } | { index:
 export type FieldKind = "text" | "password" | "number" | "picked";
 
 export type Gesture = "hover" | "click" | "keys";
+
+/**
+ * The texts in which a page may hold a secret.
+ */
+export type Holdings = { 
+/**
+ * In its fields.
+ */
+typed: string, 
+/**
+ * On the screen.
+ */
+shown: string, 
+/**
+ * In its address, markup, cookies and storage.
+ */
+stored: string, };
 
 /**
  * What tells an element from the others. A property that it lacks is empty, and is not written.
@@ -133,7 +150,7 @@ export type Locator = { by: By, value: string, options?: LocatorOptions, index?:
 
 export type LocatorOptions = { name?: string, exact?: boolean, checked?: boolean, disabled?: boolean, expanded?: boolean, level?: number, pressed?: boolean, selected?: boolean, };
 
-export type Look = { "outcome": "frame", used: number, visible: boolean, } | { "outcome": "missing", part: number, } | { "outcome": "ambiguous", part: number, count: number, first: Array<string>, is_any_shown: boolean, } | { "outcome": "no_option", wanted: string, present: Array<string>, } | { "outcome": "blocked", reason: string, } | { "outcome": "unfit", reason: string, } | { "outcome": "invalid", reason: string, } | { "outcome": "moving", element: string, } | { "outcome": "replaced" } | { "outcome": "closing" } | { "outcome": "found", element: string, visible: boolean, } | { "outcome": "field", kind: FieldKind, origin: string, } | { "outcome": "outline", nodes: Array<OutlineNode>, } | { "outcome": "ready", point?: Point, } | { "outcome": "surveyed", candidates: Array<Candidate>, match_count: number, } | { "outcome": "route", locator: Locator, } | { "outcome": "texts", texts: Array<string>, } | { "outcome": "timers" } & Timers | { "outcome": "done" };
+export type Look = { "outcome": "frame", used: number, visible: boolean, } | { "outcome": "missing", part: number, } | { "outcome": "ambiguous", part: number, count: number, first: Array<string>, is_any_shown: boolean, } | { "outcome": "no_option", wanted: string, present: Array<string>, } | { "outcome": "blocked", reason: string, } | { "outcome": "unfit", reason: string, } | { "outcome": "invalid", reason: string, } | { "outcome": "moving", element: string, } | { "outcome": "replaced" } | { "outcome": "closing" } | { "outcome": "found", element: string, visible: boolean, } | { "outcome": "field", kind: FieldKind, origin: string, } | { "outcome": "outline", nodes: Array<OutlineNode>, } | { "outcome": "ready", point?: Point, } | { "outcome": "surveyed", candidates: Array<Candidate>, match_count: number, } | { "outcome": "route", locator: Locator, } | { "outcome": "texts", texts: Array<string>, } | { "outcome": "timers" } & Timers | { "outcome": "sights", nodes: Array<Sight>, unused_ref: number, } | { "outcome": "holdings" } & Holdings | { "outcome": "done" };
 
 /**
  * A property that, if no other element has it, says which element this is.
@@ -153,6 +170,19 @@ export type Point = { x: number, y: number, };
  * What the element is wanted for.
  */
 export type Purpose = "point" | "type" | "choose" | "toggle" | "upload" | "wait";
+
+/**
+ * An element, or a run of text with the role `text`.
+ */
+export type Sight = { depth: number, role: string, name: string, value?: string, 
+/**
+ * What a control with no name seems to be.
+ */
+hint?: string, states?: Array<string>, is_control?: boolean, ref?: number | null, 
+/**
+ * Of an `iframe`: its place among the held elements.
+ */
+frame?: number | null, };
 
 /**
  * Asks for what a path matches, described.

@@ -5,7 +5,7 @@ import type { Identity } from "./generated.js";
 import { besideOf, holdersOf, sectionOf, stableClasses } from "./surroundings.js";
 import { abridged, textsIn } from "./text.js";
 
-const TEST_IDS = ["data-testid", "data-test", "data-cy", "data-qa"];
+export const TEST_IDS = ["data-testid", "data-test", "data-cy", "data-qa"];
 const FIELDS = "input:not([type=submit], [type=button], [type=reset]), select, textarea, [contenteditable]";
 
 export function testIdOf(element: Element): string {

@@ -18,9 +18,11 @@ import { listen, lower, raise } from "./guard.js";
 import { locate } from "./locate.js";
 import { outline } from "./outline.js";
 import { approach, passThrough, reveal } from "./pointer.js";
+import { countFrom, elementOf, noteListener, unusedRef } from "./refs.js";
 import { blocked, ifHidden } from "./refusal.js";
 import { routeTo } from "./routes.js";
 import { ROWS } from "./rows.js";
+import { holdings, sights } from "./sight.js";
 import { type Sample, watchAcrossFrame } from "./stillness.js";
 import { landmarks, shownAmong } from "./surroundings.js";
 import { survey } from "./survey.js";
@@ -149,6 +151,19 @@ function answer(call: Call): Look | Promise<Look> {
       const { element } = surveyed[call.index] ?? {};
       return element ? { outcome: "route", locator: withAriaCache(() => routeTo(element, call.scope)) } : REPLACED;
     }
+    case "sights": {
+      countFrom(call.first_ref);
+      const { nodes, frames } = sights();
+      held = frames;
+      return { outcome: "sights", nodes, unused_ref: unusedRef() };
+    }
+    case "route_to_ref": {
+      const named = elementOf(call.ref);
+      held = named ? [named] : [];
+      return named ? { outcome: "route", locator: withAriaCache(() => routeTo(named, [])) } : REPLACED;
+    }
+    case "holdings":
+      return { outcome: "holdings", ...holdings() };
     case "landmarks":
       return { outcome: "texts", texts: withAriaCache(() => (call.among ? shownAmong(call.among) : landmarks())) };
     case "timers":
@@ -179,5 +194,6 @@ Object.assign(globalThis, {
     JSON.stringify(await answer(JSON.parse(json)), (_, value) =>
       typeof value === "string" ? value.toWellFormed() : value,
     ),
+  noteListener,
   heldElement: (index: number) => held[index],
 });

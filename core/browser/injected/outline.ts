@@ -28,7 +28,7 @@ const FIELD_ROLES =
 const VALIDATED_ROLES = [...FIELD_ROLES, "application", "slider"];
 const REQUIRABLE_ROLES = [...FIELD_ROLES, "treegrid"];
 
-function drawnChildren(element: Element): Node[] {
+export function drawnChildren(element: Element): Node[] {
   if (element.matches("details:not([open])")) return [...element.children];
   if (element instanceof HTMLOptionElement && element.getAttribute("label")) return [];
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
@@ -37,7 +37,7 @@ function drawnChildren(element: Element): Node[] {
   return [...own, ...(element.shadowRoot?.childNodes ?? [])];
 }
 
-function ownedBy(element: Element): Element[] {
+export function ownedBy(element: Element): Element[] {
   const ids = element.getAttribute("aria-owns")?.split(/\s+/) ?? [];
   return ids.map((id) => document.getElementById(id)).filter((owned) => owned !== null);
 }
@@ -67,7 +67,7 @@ function grow(parent: Branch, node: Node, seen: Set<Node>): void {
   addText(branch, generatedText(node, "::after") + gap);
 }
 
-function shownValue(element: Element): string {
+export function shownValue(element: Element): string {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return "";
   if (element.type === "password") return element.value && MASK;
   return ["checkbox", "radio", "file"].includes(element.type) ? "" : element.value;
@@ -78,7 +78,7 @@ function invalidity(element: Element): string | boolean {
   return stated === "grammar" || stated === "spelling" ? stated : stated !== "false";
 }
 
-function statesOf({ element, role }: Branch): string[] {
+export function statesOf({ element, role }: Omit<Branch, "children">): string[] {
   const flag = (name: string, value: unknown) => (value === true ? name : value && `${name}=${value}`);
   return [
     flag("checked", getAriaCheckedRoles().includes(role) && getAriaChecked(element)),
@@ -98,18 +98,22 @@ function propertiesOf({ element, role }: Branch, name: string): [string, string]
   return role === "textbox" && placeholder !== null && placeholder !== name ? [["placeholder", placeholder]] : [];
 }
 
-/** A flat list with depths, since a page may nest deeper than JSON should. */
-export function outline(root: Element): { nodes: OutlineNode[]; frames: Element[] } {
-  const nodes: OutlineNode[] = [];
-  const frames: Element[] = [];
+export function namesWithoutPasswords(): (element: Element) => string {
   // A row or a cell is named after what it holds, the values of its fields included.
   const passwords = descendants(document).filter(
     (input): input is HTMLInputElement => input.matches("input[type=password]") && !!shownValue(input),
   );
-  const maskedName = (element: Element) =>
+  return (element) =>
     passwords
       .filter((input) => input !== element && (element.contains(input) || element.hasAttribute("aria-labelledby")))
       .reduce((name, { value }) => name.replaceAll(collapse(value) || MASK, MASK), nameOf(element));
+}
+
+/** A flat list with depths, since a page may nest deeper than JSON should. */
+export function outline(root: Element): { nodes: OutlineNode[]; frames: Element[] } {
+  const nodes: OutlineNode[] = [];
+  const frames: Element[] = [];
+  const maskedName = namesWithoutPasswords();
 
   function list({ children }: Branch, depth: number, parentName: string): void {
     const tidy = children.map((child) => (typeof child === "string" ? collapse(child) : child)).filter(Boolean);

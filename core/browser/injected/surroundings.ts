@@ -15,7 +15,7 @@ const SIGNS = `h1, ${HEADINGS}, [role=heading], th, legend, label, button, a, su
 const MOST_HOLDERS = 6;
 
 /** Names that a build tool or a framework made up, and those of passing states. */
-const UNSTABLE_NAME =
+export const UNSTABLE_NAME =
   /\d{3}|[:[/]|^(css|sc|jss|svelte|ng|ember|emotion)-|(^|[-_])(?=[a-z]*\d[a-z]+\d|[a-z]+\d[a-z]{2})[a-z\d]{5,}$|(^|-)(active|focus|focused|focus-visible|hover|selected|open|disabled|checked|dirty|touched|pristine|valid|invalid)$/i;
 
 export function stableClasses(element: Element): string[] {

@@ -37,5 +37,5 @@ pub use page::{
     ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, Ending, Exchange, FailedRequest, Kind, WITHOUT_WEBRTC,
     Window,
 };
-pub use script::{Choice, Timers};
+pub use script::{Choice, Holdings, Sight, Timers};
 pub use step::{Findings, Step, Wanted};

@@ -24,6 +24,8 @@ pub struct Step<'a> {
     pub missing_limit: Option<Duration>,
     /// How long a locator may match several elements, as while one view fades into the next.
     pub ambiguous_limit: Duration,
+    /// How long to go on trying while this window has nothing under way, if less than the whole time.
+    pub idle_limit: Option<(Duration, &'a Window)>,
     /// A fixed pause between attempts, in place of a growing one.
     pub interval: Option<Duration>,
     pub dialog: DialogAnswer,
@@ -139,6 +141,7 @@ impl Step<'_> {
             timeout,
             missing_limit: None,
             ambiguous_limit: Duration::ZERO,
+            idle_limit: None,
             interval: None,
             dialog: DialogAnswer::default(),
             next: None,
@@ -189,7 +192,7 @@ impl Step<'_> {
         mut attempt: impl FnMut(u32) -> F,
     ) -> Result<T, Failure> {
         let mut streak = (None, self.started);
-        let mut setbacks = 0;
+        let (mut setbacks, mut last_busy) = (0, self.started);
         loop {
             let obstacle = match self.unless_hung(&goal, attempt(setbacks)).await? {
                 Ok(outcome) => return Ok(outcome),
@@ -209,6 +212,14 @@ impl Step<'_> {
             let deadline = limit.map_or(self.deadline(), |limit| self.deadline().min(streak.1 + limit));
             if now >= deadline {
                 return Err(self.gave_up(obstacle.class(), goal, obstacle));
+            }
+            match self.idle_limit {
+                Some((_, window)) if window.is_busy() => last_busy = now,
+                Some((limit, _)) if now >= last_busy + limit => {
+                    let why = format!("{obstacle}. The page was idle; give `timeout_ms` to wait longer");
+                    return Err(self.gave_up(obstacle.class(), goal, why));
+                }
+                _ => {}
             }
             // Finding that out took a frame already.
             if !matches!(obstacle, Obstacle::Moving(_)) {

@@ -1,18 +1,21 @@
 //! A session that takes its actions from a parent, one at a time: in a recording, or in a pause of a replay.
 
 use crate::{
-    primitives::{Action, AgentRules, CATALOG, Outcome, Performed, Role},
+    primitives::{Action, AgentRules, CATALOG, Exposure, Outcome, Performed, Role},
     protocol::{ActionResult, Answerer, EndedBy, Pause, Tone},
     session::{Pace, Session},
 };
 use async_trait::async_trait;
-use kit_browser::{Class, Failure, origin_of_address};
+use kit_browser::{Class, Failure, Holdings, Locator, Sight, Step, origin_of_address};
 use kit_testfile::{SavedAction, placeholder};
 use kit_util::{json, text::clip, time::Timestamp};
 use serde_json::Value;
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    mem,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 /// Whoever gives the commands and the answers: another process, or a model.
@@ -40,11 +43,17 @@ pub struct Entry {
     pub outcome: Outcome,
 }
 
+type Undo = Arc<dyn Fn(usize) -> (Vec<String>, bool) + Send + Sync>;
+
 #[derive(Clone)]
 pub struct Live {
     session: Session,
     journal: Arc<dyn Fn(Entry) + Send + Sync>,
     has_asserted: Arc<AtomicBool>,
+    /// A script may stay in the page, and watch what is typed later.
+    has_run_script: Arc<AtomicBool>,
+    /// Drops the last steps of a recording. Gives them in words, and whether an assertion is then the last.
+    pub(crate) undo: Option<Undo>,
 }
 
 impl Live {
@@ -59,7 +68,13 @@ impl Live {
         }
         let mut session = session.clone();
         session.has_parent = true;
-        Self { session, journal: Arc::new(journal), has_asserted: Arc::default() }
+        Self {
+            session,
+            journal: Arc::new(journal),
+            has_asserted: Arc::default(),
+            has_run_script: Arc::default(),
+            undo: None,
+        }
     }
 
     /// Completes a pause for the parent. A model is also told the names of the secrets that it may use.
@@ -82,7 +97,7 @@ impl Live {
 
     /// The result is masked.
     pub async fn perform(&self, written: SavedAction) -> ActionResult {
-        let action = match self.admit(&written) {
+        let action = match self.admit(&written).await {
             Ok(action) => action,
             Err(failure) => return self.refuse(&clip(&written.primitive, 60), failure).await,
         };
@@ -122,15 +137,74 @@ impl Live {
         self.session.context.console.masking.typed(&result)
     }
 
-    fn admit(&self, written: &SavedAction) -> Result<Action, Failure> {
+    /// The page's address and content, once what the latest step set going has ended. They are masked.
+    pub async fn look(&self) -> Result<(String, Vec<Sight>), Failure> {
+        let Session { window, witness, context, .. } = &self.session;
+        let looked = context.console.unless_interrupted(async {
+            witness.let_settle(window, context.settings.timeout).await;
+            Ok((window.sights(&Step::new(context.settings.timeout)).await?, window.url()?))
+        });
+        let (mut sights, url) = looked.await.map_err(|failure| context.console.masking.typed(&failure))?;
+        let mask = context.console.masking.lock();
+        for text in sights.iter_mut().flat_map(|it| [&mut it.name, &mut it.value, &mut it.hint]) {
+            *text = mask.hidden_though_cut(mem::take(text));
+        }
+        Ok((mask.hidden(url), sights))
+    }
+
+    /// The locators of the frames around a ref's element, and then its own.
+    pub async fn route_to(&self, written: &str) -> Result<Vec<Locator>, Failure> {
+        let Session { window, context, .. } = &self.session;
+        window
+            .route_to(written, &Step::new(context.settings.timeout))
+            .await
+            .map_err(|it| context.console.masking.typed(&it))
+    }
+
+    /// As a JPEG in base64.
+    pub async fn picture(&self) -> Result<String, Failure> {
+        self.session.picture().await.map_err(|failure| self.session.context.console.masking.typed(&failure))
+    }
+
+    /// Gives the steps that were dropped, in words. None outside a recording.
+    pub fn undo(&self, count: usize) -> Option<Vec<String>> {
+        let (dropped, has_asserted) = self.undo.as_ref()?(count);
+        self.has_asserted.store(has_asserted, Ordering::Relaxed);
+        Some(dropped.into_iter().map(|words| self.session.context.console.masking.text(words)).collect())
+    }
+
+    async fn exposure(&self) -> Result<Exposure, Failure> {
+        let Session { window, context, .. } = &self.session;
+        let masking = &context.console.masking;
+        if !masking.lock().has_secrets() {
+            return Ok(Exposure::None);
+        }
+        let Holdings { typed, shown, stored } = window.holdings(&Step::new(context.settings.timeout)).await?;
+        Ok(match (masking.finds_secret(&typed), masking.finds_secret(&(shown + &stored))) {
+            (true, _) => Exposure::InField,
+            (false, true) => Exposure::InPage,
+            (false, false) => Exposure::None,
+        })
+    }
+
+    async fn admit(&self, written: &SavedAction) -> Result<Action, Failure> {
         let context = &self.session.context;
         let prepared = self.session.prepare(written.clone());
         context.placeholders.ensure_filled()?;
         let mut action = prepared?;
         if context.settings.is_guarded {
             refuse_stray_secrets(written.clone())?;
-            let has_secrets = self.session.profile.is_some() || !context.placeholders.secrets.lock().offer().is_empty();
-            let rules = AgentRules { window: &self.session.window, test_folder: &context.folder, has_secrets };
+            if action.has_secret && self.has_run_script.load(Ordering::Relaxed) {
+                return Err(Class::InvalidCommand
+                    .because("A script has run, and could watch for a secret. Record again, and sign in first"));
+            }
+            let (window, test_folder) = (&*self.session.window, &*context.folder);
+            let rules = AgentRules {
+                window,
+                test_folder,
+                exposure: self.exposure().await?,
+                has_run_script: &self.has_run_script,
+            };
             action.primitive.vet(&rules)?;
         }
         // A test's stored secrets are not the parent's to send elsewhere, but a recording learns where its own go.

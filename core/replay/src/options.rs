@@ -29,6 +29,9 @@ pub struct CheckOptions {
     /// Whether `url` is not to be trusted with secrets, proxy or not.
     pub is_untrusted: Option<bool>,
     pub time_left_ms: Option<u32>,
+    /// Whether a test that passes is brought up to date.
+    #[serde(skip)]
+    pub updates: bool,
     #[serde(flatten)]
     pub browser: BrowserOptions,
 }

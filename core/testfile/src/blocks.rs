@@ -54,6 +54,12 @@ pub enum Entry {
     Pause { brief: String, expected_outcome: Option<String> },
 }
 
+impl Entry {
+    pub fn saved(&self) -> Option<&StoredAction> {
+        if let Self::Saved(stored) = self { Some(stored) } else { None }
+    }
+}
+
 /// An action that a server expands or runs.
 #[derive(Debug)]
 pub struct Component {

@@ -32,7 +32,8 @@ export interface BrowserTools {
 /** One browser, so one agent at a time. Headless unless told otherwise. */
 export function browserTools(options: BrowserToolOptions = {}): BrowserTools {
   const engine = new native.BrowserTools(toJson({ headless: true, ...options }));
-  const specs = fromJson(engine.specs());
+  // An inline tool's result is text.
+  const specs = fromJson(engine.specs()).filter(({ name }) => name !== "screenshot");
   const tools = specs.map(({ name, description, parameters }) => {
     // The engine checks the arguments.
     const validate = (value: unknown): { value: unknown } => ({ value });

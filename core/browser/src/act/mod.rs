@@ -13,6 +13,7 @@ mod readiness;
 mod screenshot;
 mod script;
 mod settle;
+mod sights;
 mod snapshot;
 mod storage;
 mod wait;

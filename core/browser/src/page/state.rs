@@ -58,6 +58,8 @@ pub struct WindowState {
     pub is_proxied: bool,
     pub traffic: Traffic,
     pub follows_timers: bool,
+    /// The highest that a model has been shown.
+    pub last_ref: u32,
     /// The document that the latest input went to.
     pub input_world: Option<World>,
     pub handlers: Handlers,

@@ -18,6 +18,7 @@ use tokio::{
 
 /// A frame that hangs must not hold up the others.
 const INSTALL_PATIENCE: Duration = Duration::from_secs(1);
+const LONG_POLL: Duration = Duration::from_secs(20);
 
 /// A set of tabs that share cookies and storage. Actions go to the current one.
 pub struct Window {
@@ -115,8 +116,16 @@ impl Window {
         self.read(|state| state.traffic.has_open())
     }
 
+    /// Whether a request is open that is too young to be a long poll.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.read(|state| {
+            let recent = state.traffic.exchanges.iter().rev().take_while(|it| it.started.elapsed() < LONG_POLL);
+            recent.into_iter().any(|it| it.ended.is_none())
+        })
+    }
+
     /// Stops the requests that are forbidden, until the probation ends.
-    pub(crate) async fn begin_probation(&self, forbids: Option<Forbids>) {
+    pub async fn begin_probation(&self, forbids: Option<Forbids>) {
         if forbids.is_some() {
             self.change_handlers(|handlers| handlers.probation.forbids = forbids).await;
         }

@@ -1,5 +1,6 @@
 //! What the injected script is asked, and what it answers.
 
+use super::sight::{Holdings, Sight};
 use crate::{
     identity::{Candidate, Identity, Purpose},
     locate::{Locator, Part},
@@ -87,6 +88,15 @@ pub enum Call<'a> {
         among: Option<&'a [String]>,
     },
     Timers,
+    /// The page for a model. New refs count from `first_ref`.
+    Sights {
+        first_ref: u32,
+    },
+    /// A locator that leads to a ref's element, which is then held.
+    RouteToRef {
+        r#ref: u32,
+    },
+    Holdings,
     PassThrough {
         point: Point,
     },
@@ -179,6 +189,11 @@ pub enum Look {
         texts: Vec<String>,
     },
     Timers(Timers),
+    Sights {
+        nodes: Vec<Sight>,
+        unused_ref: u32,
+    },
+    Holdings(Holdings),
     Done,
 }
 

@@ -1,7 +1,9 @@
 //! Calls into `injected/`, which runs in an isolated world of each document.
 
 mod messages;
+mod sight;
 mod world;
 
 pub use messages::{Call, Choice, FieldKind, Gesture, Intent, Landing, Look, OutlineNode, Point, Survey, Timers};
+pub use sight::{Holdings, Sight, parse_ref};
 pub use world::{LANDING_BINDING, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};

@@ -11,7 +11,11 @@ use kit_util::id;
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use std::{path::Path, time::Duration};
+use std::{
+    path::Path,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 use ts_rs::TS;
 
 /// The type's fields are the step's own arguments, and its doc comment is what a model is told of it.
@@ -260,18 +264,31 @@ pub fn question_traits(record: Option<bool>) -> Traits {
 pub struct AgentRules<'a> {
     pub window: &'a Window,
     pub test_folder: &'a Path,
-    pub has_secrets: bool,
+    pub exposure: Exposure,
+    pub has_run_script: &'a AtomicBool,
+}
+
+/// Where the page holds a secret's value just now.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exposure {
+    None,
+    InPage,
+    InField,
 }
 
 impl AgentRules<'_> {
+    /// A secret that a key has changed is no longer masked.
     pub fn refuse_beside_secrets(&self, why: impl Into<String>) -> Result<(), Failure> {
-        if self.has_secrets { Err(Class::InvalidCommand.because(why)) } else { Ok(()) }
+        if self.exposure == Exposure::InField { Err(Class::InvalidCommand.because(why)) } else { Ok(()) }
     }
 
     pub fn vet_script(&self) -> Result<(), Failure> {
-        self.refuse_beside_secrets(
-            "Scripts are off while there are secrets, which a script could read; wait for an element",
-        )
+        if self.exposure != Exposure::None {
+            let why = "Scripts are off while the page holds a secret, which a script could read; wait for an element";
+            return Err(Class::InvalidCommand.because(why));
+        }
+        self.has_run_script.store(true, Ordering::Relaxed);
+        Ok(())
     }
 }
 

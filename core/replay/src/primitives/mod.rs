@@ -6,7 +6,7 @@ mod catalog;
 mod definition;
 
 pub use catalog::{Catalog, Reading, Tool};
-pub use definition::{Action, AgentRules, Host, Outcome, Performed, Role, Turn};
+pub use definition::{Action, AgentRules, Exposure, Host, Outcome, Performed, Role, Turn};
 
 macro_rules! primitives {
     ($($file:ident::$name:ident,)*) => {

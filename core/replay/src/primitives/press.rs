@@ -33,7 +33,10 @@ impl Primitive for Press {
         if KEYS_BESIDE_SECRETS.contains(&self.key.to_string().as_str()) {
             return Ok(());
         }
-        rules.refuse_beside_secrets(format!("While there are secrets the keys are {}", KEYS_BESIDE_SECRETS.join(", ")))
+        rules.refuse_beside_secrets(format!(
+            "While a field holds a secret the keys are {}",
+            KEYS_BESIDE_SECRETS.join(", ")
+        ))
     }
 
     async fn run(&self, turn: &mut Turn<'_>) -> Result<(), Failure> {

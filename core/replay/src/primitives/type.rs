@@ -28,7 +28,7 @@ impl Primitive for Type {
     }
 
     fn vet(&self, rules: &AgentRules) -> Result<(), Failure> {
-        rules.refuse_beside_secrets("While there are secrets, text goes in by `fill`")
+        rules.refuse_beside_secrets("While a field holds a secret, text goes in by `fill`")
     }
 
     async fn run(&self, turn: &mut Turn<'_>) -> Result<(), Failure> {

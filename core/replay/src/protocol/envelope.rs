@@ -102,6 +102,10 @@ pub struct Pause {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(skip)]
     pub secrets: Option<Vec<String>>,
+    /// For a model: whether it stands in for one step, and so asserts nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub is_repair: bool,
     #[serde(flatten)]
     pub arrival: Arrival,
 }

@@ -80,6 +80,8 @@ pub struct Evidence {
     pub dialogs: Option<Vec<Dialog>>,
     pub opened_page: Option<String>,
     pub healed: Option<Heal>,
+    /// The steps, in words, that a model took in its place.
+    pub repaired: Option<Vec<String>>,
     pub page_url: Option<String>,
     pub snapshot: Option<String>,
 }

@@ -145,7 +145,9 @@ impl Recorder {
         };
         let (session_name, brief) = (self.destination.name.clone(), self.options.instruction.clone());
         let steps = self.steps.clone();
-        let live = Live::begin(&session, move |entry| steps.lock().note(entry)).await;
+        let mut live = Live::begin(&session, move |entry| steps.lock().note(entry)).await;
+        let steps = self.steps.clone();
+        live.undo = Some(Arc::new(move |count| steps.lock().undo(count)));
         Ok((live.introduce(Pause { session_name, brief, page_url, arrival, ..Pause::default() }), live))
     }
 
@@ -267,8 +269,10 @@ impl Recorder {
         let mut filing = Filing::new(Vec::new(), (!is_inline).then_some(masking));
         if let Some((session, status)) = self.session.get() {
             settings.extend(status.filter(|status| *status >= 400).map(|status| ("status", status.to_string())));
-            let mut leaves: Vec<_> =
-                steps.iter_mut().flat_map(|step| &mut step.observation).flat_map(|it| it.leaves_mut()).collect();
+            let mut undone = self.steps.lock().undone.clone();
+            let observations = steps.iter_mut().flat_map(|step| &mut step.observation).chain(&mut undone);
+            let mut leaves: Vec<_> = observations.flat_map(|it| it.leaves_mut()).collect();
+            leaves.sort_by_key(|leaf| leaf.began);
             filing.file_for_test(session.observe(&mut leaves).await);
         }
         let mut actions: Vec<_> = steps.iter().map(|step| json!(step.action)).collect();

@@ -3,7 +3,7 @@
 use super::conceal::{self, Concealer};
 use crate::{
     live::Entry,
-    primitives::{Outcome, Role},
+    primitives::{CATALOG, Outcome, Role},
     protocol::EndedBy,
     session::Context,
     verdict::Observation,
@@ -32,6 +32,8 @@ pub struct Steps {
     test_name: String,
     keeps_passwords_inline: bool,
     kept: Vec<Kept>,
+    /// Steps that were dropped. What followed from them is no other step's doing.
+    pub undone: Vec<Observation>,
     /// What went into fields other than password fields.
     plain_texts: Vec<String>,
     /// Whether the last step is a password that is being typed key by key.
@@ -51,6 +53,7 @@ impl Steps {
             test_name,
             keeps_passwords_inline,
             kept,
+            undone: Vec::new(),
             plain_texts,
             is_keying: false,
             has_seen_password: false,
@@ -75,6 +78,16 @@ impl Steps {
         if !has_failed {
             self.keep(written, role, asserts_absence, outcome, has_secret);
         }
+    }
+
+    /// Gives the dropped steps in words, and whether an assertion is now the last.
+    pub fn undo(&mut self, count: usize) -> (Vec<String>, bool) {
+        self.finish_keying();
+        (self.has_last_failed, self.has_assertion_failed) = (false, false);
+        let dropped = self.kept.split_off(self.kept.len().saturating_sub(count));
+        let words = dropped.iter().map(|step| CATALOG.words(&step.action)).collect();
+        self.undone.extend(dropped.into_iter().filter_map(|step| step.observation));
+        (words, self.kept.last().is_some_and(|step| step.role == Role::Asserts))
     }
 
     /// Why the steps so far would not make a good test.

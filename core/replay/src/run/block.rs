@@ -1,6 +1,6 @@
 //! Runs one block.
 
-use super::{picture::picture, server::Server, test_run::TestRun};
+use super::{repair::Repair, server::Server, test_run::TestRun};
 use crate::{
     live::{Entry as Command, Live},
     primitives::{Action, CATALOG, Performed, Role},
@@ -50,7 +50,8 @@ impl<'a, 'b> BlockRun<'a, 'b> {
         let Some(session) = test.opened_session(block) else { return };
         session.witness.ledger.forget();
         if test.stage.settings.keeps_evidence && report.error.is_some() {
-            report.screenshot = test.context.console.interrupt.run_until_cancelled(picture(&session)).await.flatten();
+            report.screenshot =
+                test.context.console.interrupt.run_until_cancelled(session.picture()).await.and_then(Result::ok);
         }
         let diagnostics = session.window.take_diagnostics();
         (report.console_capture, report.network_failures) =
@@ -127,6 +128,11 @@ impl<'a, 'b> BlockRun<'a, 'b> {
             let observed = outcome.observation.map(|observation| (session.position, observation));
             progress.observed.entry(self.block.window).or_default().extend(observed);
         }
+        let repair = Repair { test: self.test, session, action };
+        let result = match result.error.as_ref().filter(|failure| repair.is_possible(failure)) {
+            Some(_) => repair.run(result).await,
+            None => result,
+        };
         let verdict = result.error.clone().map_or(Ok(()), Err);
         self.results_of.insert(session.position.action, self.report.actions.len());
         self.report.actions.push(result);

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     live::Parent,
     options::{CheckOptions, page_address},
-    protocol::{Console, RunnerError},
+    protocol::{Console, RunnerError, Status},
     secrets::Secrets,
 };
 use kit_browser::origin_of;
@@ -51,7 +51,8 @@ pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Par
     }
     if let Some(to) = deployment.as_ref().filter(|_| is_untrusted) {
         let recorded = file.header.get("base_url").and_then(|(url, _)| page_address(url).ok());
-        let moves = recorded.is_none_or(|from| origin_of(&from) != origin_of(to));
+        let is_allowed = settings.allowed_origins.contains(&origin_of(to));
+        let moves = !is_allowed && recorded.is_none_or(|from| origin_of(&from) != origin_of(to));
         if !to.scheme().starts_with("http") {
             return Err(RunnerError::UsageError("`url` must be an http or https address".into()));
         } else if moves && file.holds_private_data() {
@@ -61,8 +62,11 @@ pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Par
     }
     let plan = &Plan::of(file, path, secrets, deployment.as_ref(), &settings)?;
 
-    let stage = Stage::start(settings, console, parent).await?;
-    let replayed = TestRun::new(plan, &stage, None, None).replay(started_at).await;
+    let stage = Stage { updates: options.updates, ..Stage::start(settings, console, parent).await? };
+    let test = TestRun::new(plan, &stage, None, None);
+    let replayed = test.replay(started_at).await;
+    let updated = if stage.updates && replayed.status == Status::Passed { test.update_file().await } else { Ok(0) };
     stage.pool.close().await;
+    updated.map_err(|why| RunnerError::UsageError(format!("{} passed, but was not updated: {why}", path.display())))?;
     Ok(console.masking.typed(&replayed.case(stage.settings.keeps_evidence)))
 }

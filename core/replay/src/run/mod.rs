@@ -2,8 +2,8 @@
 
 mod block;
 mod check;
-mod picture;
 mod plan;
+mod repair;
 mod replay;
 mod server;
 mod suite;

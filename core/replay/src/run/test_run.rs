@@ -2,7 +2,7 @@
 
 use super::{plan::Plan, server::Server};
 use crate::{
-    live::Parent,
+    live::{Entry, Parent},
     options::Settings,
     protocol::{Console, RunnerError},
     secrets::Profile,
@@ -59,6 +59,8 @@ pub struct Progress {
     pub heal_count: u32,
     /// With `--update`: what each saved action met, by its window.
     pub observed: HashMap<u32, Vec<(Position, Observation)>>,
+    /// The steps that a model took in place of an action.
+    pub repairs: Vec<(Position, Vec<Entry>)>,
 }
 
 impl<'a> TestRun<'a> {
@@ -119,7 +121,7 @@ impl<'a> TestRun<'a> {
             emulation: &self.plan.emulation,
             proxy: settings.proxy.as_deref(),
             is_for_stranger: settings.proxy.is_some() && settings.tape.is_none(),
-            watches_traffic: self.context.observes() || !self.plan.casebook.is_empty(),
+            watches_traffic: self.context.observes() || settings.is_guarded || !self.plan.casebook.is_empty(),
             follows_timers: self.context.observes() || self.plan.casebook.has_timers,
             tape: settings.tape.as_ref(),
         };

@@ -1,7 +1,7 @@
 //! `--update`: writes a passing run's heals and new evidence back to its file.
 
 use super::test_run::TestRun;
-use crate::{primitives::CATALOG, session::Position, verdict::Filing};
+use crate::{primitives::CATALOG, verdict::Filing};
 use kit_testfile::Revision;
 use kit_util::json;
 use serde_json::{Value, json};
@@ -16,10 +16,18 @@ impl TestRun<'_> {
     pub(super) async fn update_file(&self) -> Result<usize, String> {
         let mut revision = Revision::open(&self.plan.path, self.plan.digest)?;
         let mut filing = Filing::new(mem::take(&mut revision.evidence), Some(&self.context.console.masking));
-        let (by_window, sessions) = {
+        let (mut by_window, sessions, mut repairs) = {
             let mut progress = self.progress.lock();
-            (mem::take(&mut progress.observed), progress.sessions.clone())
+            (mem::take(&mut progress.observed), progress.sessions.clone(), mem::take(&mut progress.repairs))
         };
+        for (position, steps) in &mut repairs {
+            if steps.iter().any(|step| self.context.console.masking.finds_secret(&step.written.args.to_string())) {
+                return Err("a step of its repair spells out a secret".into());
+            }
+            let observed = by_window.entry(self.plan.blocks[position.block].window).or_default();
+            observed.extend(steps.iter_mut().filter_map(|step| Some((*position, step.outcome.observation.take()?))));
+            observed.sort_by_key(|(_, observation)| observation.began);
+        }
         let mut all = Vec::new();
         for (window, mut observed) in by_window {
             let mut steps: Vec<_> = observed.iter_mut().flat_map(|(_, step)| step.leaves_mut()).collect();
@@ -29,13 +37,22 @@ impl TestRun<'_> {
             all.append(&mut observed);
         }
 
-        all.sort_by_key(|(position, _)| (position.block, position.action));
-        for (Position { block, action }, observation) in all {
-            let action = &mut revision.blocks[block]["actions"][action];
-            let before = words_of(action);
-            filing.file(action, observation);
-            revision.reworded.extend(before.zip(words_of(action)));
+        // From the last, since a repair moves the actions behind it.
+        all.sort_by_key(|(position, _)| *position);
+        for observed in all.chunk_by(|one, next| one.0 == next.0).rev() {
+            let position = observed[0].0;
+            let Some(actions) = revision.blocks[position.block]["actions"].as_array_mut() else { continue };
+            let (old, repair) = (actions[position.action].clone(), repairs.iter().find(|(at, _)| *at == position));
+            let mut new =
+                repair.map_or(vec![old.clone()], |(_, steps)| steps.iter().map(|it| json!(it.written)).collect());
+            for (action, (_, observation)) in new.iter_mut().zip(observed) {
+                filing.file(action, observation.clone());
+            }
+            let words = new.iter().filter_map(words_of).collect::<Vec<_>>().join(". ");
+            revision.reworded.extend(words_of(&old).map(|before| (before, words)));
+            actions.splice(position.action..=position.action, new);
         }
+        revision.reworded.reverse();
         let changed_count = filing.changed_count;
         if changed_count > 0 {
             revision.words = revision.reworded.iter().map(|(_, words)| words.clone()).collect();

@@ -2,6 +2,7 @@
 
 mod context;
 mod perform;
+mod picture;
 mod witness;
 
 pub use context::{Context, Mode};

@@ -8,7 +8,9 @@ use crate::{
     },
 };
 use futures::{FutureExt, future::BoxFuture};
-use kit_browser::{Candidate, Class, Failure, Findings, Step, Target, Wanted, Window, off_limits, origin_of_address};
+use kit_browser::{
+    Candidate, Class, Failure, Findings, Forbids, Step, Target, Wanted, Window, off_limits, origin_of_address,
+};
 use kit_testfile::SavedAction;
 use kit_util::{text::clip, time::Timestamp};
 use serde_json::{Value, json};
@@ -18,6 +20,7 @@ use tracing::Instrument;
 
 /// A live locator that matches nothing is most likely wrong, and its author is waiting.
 const LIVE_MISSING_LIMIT: Duration = Duration::from_secs(2);
+const MODEL_IDLE_LIMIT: Duration = Duration::from_secs(2);
 /// Replay outruns the page, and may meet the old view and the new one at once.
 const SAVED_AMBIGUOUS_LIMIT: Duration = Duration::from_secs(2);
 /// Even a short step limit leaves time for a cold Chrome to show its first page.
@@ -34,7 +37,7 @@ pub enum Pace<'a> {
     },
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     pub block: usize,
     pub action: usize,
@@ -49,6 +52,8 @@ pub struct Session {
     /// Whether the parent's attention is this session's already, as it is in a pause.
     pub(crate) has_parent: bool,
     pub(crate) witness: Arc<Witness>,
+    /// In a repair, what none of its steps may send.
+    pub(crate) probation: Option<Forbids>,
     keystrokes: Arc<Keystrokes>,
 }
 
@@ -62,6 +67,7 @@ impl Session {
             profile: None,
             position,
             has_parent: false,
+            probation: None,
             keystrokes,
         }
     }
@@ -140,6 +146,7 @@ impl Session {
         if acts {
             witness.ledger.close_latest(began);
             window.end_probation().await;
+            window.begin_probation(self.probation.clone()).await;
         }
 
         let typed = if self.context.observes() { witness.typed.lock().clone() } else { Vec::new() };
@@ -149,6 +156,12 @@ impl Session {
         let (mut outcome, mut error) = self.run(action, &step).await;
         let (span, mut findings) = (Span { began, ended: Instant::now() }, step.into_findings());
 
+        if let Some((method, url)) = self.probation.as_ref().and_then(|_| window.take_stopped_request()) {
+            let name = witness.site.name(&method, &url, true).unwrap_or(method);
+            error = Some(
+                Class::EffectFailed.because(format!("{name} was stopped, since the recorded step did not send it")),
+            );
+        }
         if let Some(effects) = action.recorded_effects().filter(|_| acts && error.is_none()) {
             let (effects, is_sure) = (effects.to_vec(), !findings.is_on_probation);
             let debtor = Debtor { action: self.position.action, effects, began, ended: span.ended, timeout, is_sure };
@@ -284,12 +297,14 @@ impl Session {
         left.map_or(timeout, |left| timeout.min(left))
     }
 
-    fn step_for<'a>(&self, action: &'a Action, pace: Pace<'a>) -> Step<'a> {
+    fn step_for<'a>(&'a self, action: &'a Action, pace: Pace<'a>) -> Step<'a> {
         let mut step = Step::new(self.capped(action.timeout.unwrap_or(self.context.settings.timeout)));
         step.interval = action.traits.interval;
         step.dialog = action.dialog.clone();
         match pace {
-            Pace::Live => step.missing_limit = action.timeout.is_none().then_some(LIVE_MISSING_LIMIT),
+            Pace::Live if action.timeout.is_some() => {}
+            Pace::Live if self.context.settings.is_guarded => step.idle_limit = Some((MODEL_IDLE_LIMIT, &self.window)),
+            Pace::Live => step.missing_limit = Some(LIVE_MISSING_LIMIT),
             Pace::Saved { next } => {
                 step.ambiguous_limit = SAVED_AMBIGUOUS_LIMIT;
                 step.next = next.filter(|next| next.traits.moves_pointer).map(|next| &next.target);

@@ -55,9 +55,17 @@ impl Witness {
                 wait_until_ready(window, &self.site, &evidence.ready, previous, timeout).await;
                 evidence.ready.timers_ms
             }
-            (Mode::Update, None) => wait_until_quiet(window, &self.site, timeout).await,
+            (Mode::Update, None) => wait_until_quiet(window, &self.site, None, timeout).await,
             (Mode::Replay, None) => 0,
         };
+        let mut unclaimed = self.unclaimed_timers_ms.lock();
+        *unclaimed = timers_ms.max(*unclaimed);
+    }
+
+    /// Waits out what the latest step has set going.
+    pub async fn let_settle(&self, window: &Window, timeout: Duration) {
+        let since = self.previous.lock().began;
+        let timers_ms = wait_until_quiet(window, &self.site, Some(since), timeout).await;
         let mut unclaimed = self.unclaimed_timers_ms.lock();
         *unclaimed = timers_ms.max(*unclaimed);
     }

@@ -51,10 +51,12 @@ pub async fn wait_until_ready(window: &Window, site: &Site, ready: &Readiness, p
     settle(window, awaited_until, ready.timers_ms, deadline).await;
 }
 
-/// Waits for all of the app's requests and all timers of input. Gives the delay of timers to record.
-pub async fn wait_until_quiet(window: &Window, site: &Site, timeout: Duration) -> u32 {
+/// Waits for the app's requests, or those begun `since`, and all timers of input. Gives the delay of timers to record.
+pub async fn wait_until_quiet(window: &Window, site: &Site, since: Option<Instant>, timeout: Duration) -> u32 {
     let deadline = Instant::now() + (timeout / 2).min(LONGEST_QUIET_WAIT);
-    let is_awaited = |it: &Exchange| it.ended.is_none() && it.kind != Kind::Frame && site.name_of(it).is_some();
+    let is_awaited = |it: &Exchange| {
+        it.ended.is_none() && Some(it.started) >= since && it.kind != Kind::Frame && site.name_of(it).is_some()
+    };
     settle(window, |traffic| traffic.iter().any(is_awaited).then_some(deadline), LONGEST_TIMER_MS, deadline).await
 }
 
