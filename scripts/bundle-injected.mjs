@@ -6,7 +6,9 @@ import { build } from "rolldown";
 const folder = join(import.meta.dirname, "../core/browser/injected");
 mkdirSync(join(folder, "dist"), { recursive: true });
 
-for (const [source, bundle] of Object.entries({ "index.ts": "injected.js", "page-timers.ts": "page-timers.js" })) {
+const BUNDLES = { "index.ts": "injected.js", "page-timers.ts": "page-timers.js", "page-listeners.ts": "page-listeners.js" };
+
+for (const [source, bundle] of Object.entries(BUNDLES)) {
   const { output } = await build({
     input: join(folder, source),
     write: false,

@@ -8,7 +8,10 @@ import { connect, FINISH, start } from "./mcp-client.ts";
 import { BUY, SECRET, SHOP, THANKED } from "./pilot.ts";
 
 /** The first ref after these words. */
-const refAt = (shown, words) => shown.slice(shown.indexOf(words)).match(/\[ref=(\w+)\]/)[1];
+function refAt(shown, words) {
+  expect(shown).toContain(words);
+  return shown.slice(shown.indexOf(words)).match(/\[ref=(\w+)\]/)[1];
+}
 const clickRef = (shown, words) => step("click", { ref: refAt(shown, words) });
 
 async function open(html, { pages, env, limitMs } = {}) {

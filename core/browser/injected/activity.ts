@@ -3,7 +3,7 @@
 // Frame and timer ids count up across all worlds of a document. So a gap between two ids of ours
 // shows that the page asked for one, with no need to patch anything that it can see.
 import type { Timers } from "./generated.js";
-import { ASK, STOP, TELL } from "./timer-events.js";
+import { ASK, STOP, TELL } from "./world-events.js";
 
 /** Frames never come in a cross-origin frame that is off screen. */
 const FRAME_PATIENCE_MS = 250;

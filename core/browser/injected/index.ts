@@ -18,7 +18,7 @@ import { listen, lower, raise } from "./guard.js";
 import { locate } from "./locate.js";
 import { outline } from "./outline.js";
 import { approach, passThrough, reveal } from "./pointer.js";
-import { countFrom, elementOf, noteListener, unusedRef } from "./refs.js";
+import { countFrom, elementOf, unusedRef } from "./refs.js";
 import { blocked, ifHidden } from "./refusal.js";
 import { routeTo } from "./routes.js";
 import { ROWS } from "./rows.js";
@@ -194,6 +194,5 @@ Object.assign(globalThis, {
     JSON.stringify(await answer(JSON.parse(json)), (_, value) =>
       typeof value === "string" ? value.toWellFormed() : value,
     ),
-  noteListener,
   heldElement: (index: number) => held[index],
 });

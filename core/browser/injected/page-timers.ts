@@ -1,6 +1,6 @@
 // Runs in the page's own world, and follows the short timers that input starts, as a debounced editor does.
 // Only a recording, and a replay of one that had such timers, loads it.
-import { ASK, STOP, TELL } from "./timer-events.js";
+import { ASK, STOP, TELL } from "./world-events.js";
 
 const LONGEST_MS = 1000;
 /** A debounce sets its timer again once or twice. A timer that goes on doing so is a poll. */

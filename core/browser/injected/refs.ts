@@ -1,4 +1,6 @@
 // Short names for elements, which last as long as the element does.
+import { LISTENS, WHO_LISTENS } from "./world-events.js";
+
 const refs = new WeakMap<Element, number>();
 const elements = new Map<number, WeakRef<Element>>();
 const listening = new WeakSet<Element>();
@@ -25,9 +27,12 @@ export function elementOf(ref: number): Element | undefined {
   return element?.isConnected ? element : undefined;
 }
 
-/** Only DevTools can see the page's listeners. */
-export function noteListener(element: Element): void {
-  listening.add(element);
+/** Asks `page-listeners.ts`, if it is there. */
+export function learnListeners(): void {
+  const hear = (event: Event): unknown => listening.add(event.composedPath()[0] as Element);
+  addEventListener(LISTENS, hear, true);
+  dispatchEvent(new Event(WHO_LISTENS));
+  removeEventListener(LISTENS, hear, true);
 }
 
 export function hasListener(element: Element): boolean {

@@ -4,7 +4,7 @@ import { isHiddenFromAria, roleOf, withAriaCache } from "./aria.js";
 import { collapse, descendants, drawnParent, isFrame, selfAndAncestors } from "./dom.js";
 import type { Holdings, Sight } from "./generated.js";
 import { drawnChildren, namesWithoutPasswords, ownedBy, shownValue, statesOf } from "./outline.js";
-import { hasListener, refOf } from "./refs.js";
+import { hasListener, learnListeners, refOf } from "./refs.js";
 import { besideOf, stableClasses } from "./surroundings.js";
 import { textsIn } from "./text.js";
 
@@ -19,6 +19,7 @@ const INLINE_ROLES = roles(
 );
 const FIELDS = "input, textarea, select";
 const INSIDE = `${FIELDS}, a[href], button, [role], [onclick], [tabindex]`;
+const ICONS_AT_ENDS = /^[\p{Co}\s]+|[\p{Co}\s]+$/gu;
 const LARGE_PICTURE_PX = 200;
 /** An editor's real field is a speck that follows its caret. */
 const SPECK_PX = 4;
@@ -44,23 +45,24 @@ function seemsClickable(element: Element, { cursor }: CSSStyleDeclaration): bool
   return listens && !element.querySelector(INSIDE) && textsIn(element, 5).length < 5 && isElementVisible(element);
 }
 
+function linesOf(element: Element): string {
+  // biome-ignore lint/performance/useDomNodeTextContent: textContent would join the lines
+  return (element as HTMLElement).innerText ?? "";
+}
+
 /** What a code editor draws, where its field holds little or none of the text. */
 function drawnText(field: Element): string | undefined {
   const isSpeck = (it: Element): boolean => Math.min(it.clientWidth, it.clientHeight) <= SPECK_PX;
   const near = [...selfAndAncestors(field)].slice(0, 4);
   const isHiddenField = field.matches("textarea") && near.slice(0, 2).some(isSpeck);
   if (!isHiddenField && !(field as { editContext?: unknown }).editContext) return undefined;
-  // biome-ignore lint/performance/useDomNodeTextContent: textContent would join the lines
-  return near.map((it) => (it as HTMLElement).innerText).find((text) => text?.trim());
+  return near.map(linesOf).find((text) => text.trim());
 }
 
-function valueOf(element: Element, role: string): string {
+function shownIn(element: Element, role: string): string {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
   if (role !== "textbox") return CONTROL_ROLES.has(role) && role !== "button" ? shownValue(element) : "";
-  // biome-ignore lint/performance/useDomNodeTextContent: textContent would join the lines
-  return (
-    drawnText(element) ?? (element.matches(FIELDS) ? shownValue(element) : ((element as HTMLElement).innerText ?? ""))
-  );
+  return drawnText(element) ?? (element.matches(FIELDS) ? shownValue(element) : linesOf(element));
 }
 
 function hintFor(element: Element): string {
@@ -88,13 +90,13 @@ export function sights(): { nodes: Sight[]; frames: Element[] } {
   function describe(element: Element, role: string, depth: number, isControl: boolean): Sight {
     const own = role === "clickable" ? textsIn(element, 5) : [];
     const caption = own.length < 5 && own.join(" ").length <= LONGEST_CAPTION ? own.join(" ") : "";
-    const name = UNNAMED_ROLES.has(role) ? "" : nameOf(element) || caption;
+    const name = UNNAMED_ROLES.has(role) ? "" : nameOf(element).replace(ICONS_AT_ENDS, "") || caption;
     const needsHint = isControl && !/[\p{L}\p{N}]/u.test(name) && !own.length && !UNNAMED_ROLES.has(role);
     return {
       depth,
       role,
       name,
-      value: valueOf(element, role),
+      value: shownIn(element, role),
       hint: needsHint ? hintFor(element).slice(0, LONGEST_CAPTION) : "",
       states: statesOf({ element, role }).filter((state) => !state.startsWith("level")),
       ref: isControl || REGION_ROLES.has(role) ? refOf(element) : null,
@@ -123,6 +125,7 @@ export function sights(): { nodes: Sight[]; frames: Element[] } {
     if (isBlock) endText(inner);
   }
 
+  learnListeners();
   withAriaCache(() => {
     nameOf = namesWithoutPasswords();
     visit(document.body ?? document.documentElement, 0);

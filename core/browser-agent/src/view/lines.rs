@@ -82,6 +82,8 @@ fn read_level(sights: &mut Peekable<Iter<Sight>>, depth: usize, level: usize, fr
     while let Some(sight) = sights.next_if(|it| it.depth >= depth) {
         let children = if level < DEEPEST { read_level(sights, sight.depth + 1, level + 1, front) } else { Vec::new() };
         let is_in_front = matches!(sight.role.as_str(), "dialog" | "alertdialog" | "menu") && !children.is_empty();
+        // A field's label stands before it, and is its name too.
+        lines.pop_if(|last: &mut Line| sight.is_control && last.kind == "text" && last.words == sight.name);
         if is_in_front { &mut *front } else { &mut lines }.extend(lines_for(sight, children));
     }
     lines
@@ -91,6 +93,9 @@ fn lines_for(sight: &Sight, mut children: Vec<Line>) -> Vec<Line> {
     let Sight { role, name, value, is_control, .. } = sight;
     // What its name or its value already says.
     children.retain(|child| !(matches!(&*child.kind, "text" | "img") && name.contains(&child.words)));
+    if role == "heading" && matches!(&children[..], [only] if only.words == *name && only.children.is_empty()) {
+        return children;
+    }
     let is_select = role == "combobox" && children.len() > 1 && children.iter().all(|child| child.kind == "option");
     let mut line = Line {
         text: describe(sight),

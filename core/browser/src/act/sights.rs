@@ -1,6 +1,5 @@
 //! The page as a model is told of it, and the way back from a ref to its element.
 
-use super::deliver::BYSTANDER_PATIENCE;
 use crate::{
     failure::{Class, Failure},
     locate::Locator,
@@ -25,8 +24,6 @@ impl Window {
 
     fn sights_in(&self, world: World) -> BoxFuture<'_, Attempt<Vec<Sight>>> {
         async move {
-            // A page that is too large for this is read without it.
-            let _ = timeout(BYSTANDER_PATIENCE * 4, world.note_listeners()).await;
             let first_ref = self.read(|state| state.last_ref + 1);
             let Look::Sights { nodes, unused_ref } = world.ask(&Call::Sights { first_ref }).await? else {
                 return Err(Obstacle::Replaced.into());

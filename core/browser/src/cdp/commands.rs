@@ -62,10 +62,6 @@ commands! {
     "Runtime.runIfWaitingForDebugger" Resume {};
     "Runtime.addBinding" AddBinding { name: Word, execution_context_name: Word };
     "Runtime.releaseObject" ReleaseObject { object_id: String };
-    "Runtime.releaseObjectGroup" ReleaseGroup { object_group: Word };
-    "Runtime.callFunctionOn" CallWithObjects {
-        function_declaration: Word, unique_context_id: String, arguments: Vec<ObjectArgument>,
-    };
     "Runtime.evaluate" Evaluate {
         expression: String, await_promise: bool, user_gesture: bool, timeout: Option<f64>,
     } -> Evaluated;
@@ -74,8 +70,6 @@ commands! {
     } -> Evaluated;
 
     "DOM.describeNode" DescribeNode { object_id: String } -> Described;
-    "DOM.resolveNode" ResolveNode { backend_node_id: u64, execution_context_id: u64, object_group: Word } -> Resolved;
-    "DOMDebugger.getEventListeners" GetListeners { object_id: String, depth: i8, pierce: bool } -> Listeners;
     "DOM.getBoxModel" GetBoxModel { object_id: String } -> Measured;
     "DOM.scrollIntoViewIfNeeded" ScrollIntoView { object_id: String };
     "DOM.setFileInputFiles" SetFiles { object_id: String, files: Vec<String> };
@@ -118,7 +112,6 @@ commands! {
 
 parameters! {
     Argument { value: Value }
-    ObjectArgument { object_id: Option<String> }
     Clip { x: f64, y: f64, width: f64, height: f64, scale: f64 }
     RequestPattern { url_pattern: Option<String>, resource_type: Option<Word>, request_stage: Option<Word> }
     ChallengeResponse { response: Word, username: Option<String>, password: Option<String> }
@@ -135,9 +128,6 @@ incoming! {
     Size { width: f64, height: f64 }
     Screenshot { data: String }
     Evaluated { result: Remote, exception_details: Option<Thrown> }
-    Resolved { object: Remote }
-    Listeners { listeners: Vec<EventListener> }
-    EventListener { r#type: String, backend_node_id: Option<u64> }
     Described { node: Node }
     Node { frame_id: Option<String> }
     Measured { model: BoxModel }

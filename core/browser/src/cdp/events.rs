@@ -24,7 +24,7 @@ incoming! {
     Detached { session_id: String }
 
     ContextCreated { context: Context }
-    Context { id: u64, unique_id: String, name: String, aux_data: Option<OfFrame> }
+    Context { unique_id: String, name: String, aux_data: Option<OfFrame> }
     ContextDestroyed { execution_context_unique_id: String }
     BindingCalled { payload: String }
     ConsoleCalled { r#type: String, args: Vec<Remote> }

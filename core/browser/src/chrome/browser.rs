@@ -27,6 +27,8 @@ pub struct Environment<'a> {
     pub watches_traffic: bool,
     /// Whether to follow the timers that input starts.
     pub follows_timers: bool,
+    /// Whether to note which elements listen for the pointer.
+    pub follows_listeners: bool,
     pub tape: Option<&'a Tape>,
 }
 
@@ -59,7 +61,7 @@ impl Browser {
     }
 
     pub async fn open_window(&self, environment: &Environment<'_>) -> Result<Window, Failure> {
-        let Environment { storage, emulation, proxy, is_for_stranger, watches_traffic, follows_timers, tape } =
+        let Environment { storage, emulation, proxy, is_for_stranger, watches_traffic, follows_timers, tape, .. } =
             *environment;
         if !self.process.is_sandboxed {
             sandbox::admit_without(is_for_stranger)?;
@@ -71,6 +73,7 @@ impl Browser {
         let window = Window::new(state, self.root.clone(), context.clone(), self.windows.clone());
         window.update(|state| {
             (state.is_proxied, state.follows_timers) = (proxy.is_some(), follows_timers);
+            state.follows_listeners = environment.follows_listeners;
             state.traffic.is_watched = watches_traffic;
             state.handlers.tape = tape.cloned().unwrap_or_default();
         });

@@ -162,7 +162,7 @@ impl Attachment {
                 let context =
                     parse::<events::ContextCreated>(params).filter(|it| it.context.name == WORLD_NAME)?.context;
                 let frame = context.aux_data?.frame_id;
-                let world = World::new(self.session.clone(), &context.unique_id, context.id, &frame);
+                let world = World::new(self.session.clone(), &context.unique_id, &frame);
                 state.tab_mut(&self.tab)?.frame_mut(&frame).world = Some(world);
             }
             "executionContextDestroyed" => {

@@ -9,7 +9,7 @@ use crate::{
             InterceptFileChooser, SetAutoAttach,
         },
     },
-    script::{LANDING_BINDING, SCRIPT, TIMERS_SCRIPT, WORLD_NAME},
+    script::{LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, TIMERS_SCRIPT, WORLD_NAME},
 };
 
 /// New targets wait until they are set up, so that none of their events is missed.
@@ -36,6 +36,9 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
     }
     if window.follows_timers {
         session.post(AddScript { source: TIMERS_SCRIPT, ..AddScript::default() });
+    }
+    if window.follows_listeners {
+        session.post(AddScript { source: LISTENERS_SCRIPT, ..AddScript::default() });
     }
     if window.handlers.tape.is_on() {
         session.post(BypassServiceWorker { bypass: true });

@@ -58,6 +58,7 @@ pub struct WindowState {
     pub is_proxied: bool,
     pub traffic: Traffic,
     pub follows_timers: bool,
+    pub follows_listeners: bool,
     /// The highest that a model has been shown.
     pub last_ref: u32,
     /// The document that the latest input went to.

@@ -6,4 +6,4 @@ mod world;
 
 pub use messages::{Call, Choice, FieldKind, Gesture, Intent, Landing, Look, OutlineNode, Point, Survey, Timers};
 pub use sight::{Holdings, Sight, parse_ref};
-pub use world::{LANDING_BINDING, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};
+pub use world::{LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};

@@ -3,32 +3,24 @@
 use super::messages::{Call, Look};
 use crate::cdp::{
     CdpError, Session,
-    commands::{
-        Argument, CallFunction, CallWithObjects, DescribeNode, GetListeners, ObjectArgument, ReleaseGroup,
-        ReleaseObject, ResolveNode,
-    },
+    commands::{Argument, CallFunction, DescribeNode, ReleaseObject},
     events::Remote,
 };
-use futures::future::join_all;
 use kit_util::json;
 use serde_json::Value;
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 /// Bundled by `npm run build`.
 pub const SCRIPT: &str = include_str!("../../injected/dist/injected.js");
 pub const TIMERS_SCRIPT: &str = include_str!("../../injected/dist/page-timers.js");
+pub const LISTENERS_SCRIPT: &str = include_str!("../../injected/dist/page-listeners.js");
 pub const WORLD_NAME: &str = "runner-kit";
 pub const LANDING_BINDING: &str = "reportLanding";
-const POINTER_EVENTS: [&str; 4] = ["click", "dblclick", "mousedown", "pointerdown"];
-const MOST_LISTENERS: usize = 2000;
-const GROUP: &str = "listeners";
 
 #[derive(Clone)]
 pub struct World {
     pub session: Session,
     pub id: Arc<str>,
-    /// Some commands take only this, which another process may use too.
-    number: u64,
     pub frame: Arc<str>,
 }
 
@@ -45,8 +37,8 @@ impl Drop for Handle {
 }
 
 impl World {
-    pub fn new(session: Session, id: &str, number: u64, frame: &str) -> Self {
-        Self { session, id: id.into(), number, frame: frame.into() }
+    pub fn new(session: Session, id: &str, frame: &str) -> Self {
+        Self { session, id: id.into(), frame: frame.into() }
     }
 
     /// The call is on its way when this returns, whether or not the answer is awaited.
@@ -70,27 +62,6 @@ impl World {
         let handle = self.held(index).await?;
         let described = self.session.send(DescribeNode { object_id: handle.id.clone() });
         Ok(described.await?.node.frame_id)
-    }
-
-    /// Tells the script which elements listen for the pointer.
-    pub async fn note_listeners(&self) -> Result<(), CdpError> {
-        let document = self.invoke("() => document", Value::Null).await?.object_id.ok_or(CdpError::SessionEnded)?;
-        let document = Handle { session: self.session.clone(), id: document };
-        let found = self.session.send(GetListeners { object_id: document.id.clone(), depth: -1, pierce: true }).await?;
-        let pointer_listeners = found.listeners.iter().filter(|it| POINTER_EVENTS.contains(&it.r#type.as_str()));
-        let nodes: BTreeSet<_> = pointer_listeners.filter_map(|it| it.backend_node_id).collect();
-        let resolve = |backend_node_id| {
-            self.session.send(ResolveNode { backend_node_id, execution_context_id: self.number, object_group: GROUP })
-        };
-        let resolved = join_all(nodes.into_iter().take(MOST_LISTENERS).map(resolve)).await;
-        let arguments = resolved.into_iter().flatten().map(|it| ObjectArgument { object_id: it.object.object_id });
-        self.session.post(CallWithObjects {
-            function_declaration: "(...nodes) => nodes.forEach(node => node && noteListener(node))",
-            unique_context_id: self.id.to_string(),
-            arguments: arguments.collect(),
-        });
-        self.session.post(ReleaseGroup { object_group: GROUP });
-        Ok(())
     }
 
     fn invoke(

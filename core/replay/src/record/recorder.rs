@@ -160,7 +160,7 @@ impl Recorder {
             proxy: None,
             is_for_stranger: false,
             watches_traffic: true,
-            follows_timers: true,
+            follows_timers: true, follows_listeners: settings.is_guarded,
             tape: self.tape.as_ref(),
         };
         let window = self.pool.lend(&environment).await?;

@@ -123,6 +123,7 @@ impl<'a> TestRun<'a> {
             is_for_stranger: settings.proxy.is_some() && settings.tape.is_none(),
             watches_traffic: self.context.observes() || settings.is_guarded || !self.plan.casebook.is_empty(),
             follows_timers: self.context.observes() || self.plan.casebook.has_timers,
+            follows_listeners: settings.is_guarded,
             tape: settings.tape.as_ref(),
         };
         let session = Session::new(self.stage.pool.lend(&environment).await?, self.context.clone());

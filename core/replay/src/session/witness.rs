@@ -3,7 +3,7 @@
 use super::context::{Context, Mode};
 use crate::{
     primitives::{Action, Role},
-    verdict::{Ledger, Site, Span, timers_to_await, wait_until_quiet, wait_until_ready},
+    verdict::{Ledger, Site, Span, timers_to_await, wait_until_quiet, wait_until_ready, wait_until_settled},
 };
 use kit_browser::Window;
 use parking_lot::Mutex;
@@ -55,7 +55,7 @@ impl Witness {
                 wait_until_ready(window, &self.site, &evidence.ready, previous, timeout).await;
                 evidence.ready.timers_ms
             }
-            (Mode::Update, None) => wait_until_quiet(window, &self.site, None, timeout).await,
+            (Mode::Update, None) => wait_until_quiet(window, &self.site, timeout).await,
             (Mode::Replay, None) => 0,
         };
         let mut unclaimed = self.unclaimed_timers_ms.lock();
@@ -65,7 +65,7 @@ impl Witness {
     /// Waits out what the latest step has set going.
     pub async fn let_settle(&self, window: &Window, timeout: Duration) {
         let since = self.previous.lock().began;
-        let timers_ms = wait_until_quiet(window, &self.site, Some(since), timeout).await;
+        let timers_ms = wait_until_settled(window, &self.site, since, timeout).await;
         let mut unclaimed = self.unclaimed_timers_ms.lock();
         *unclaimed = timers_ms.max(*unclaimed);
     }

@@ -11,5 +11,5 @@ pub use evidence::{Casebook, Effect, StepEvidence, TestEvidence};
 pub use filing::Filing;
 pub use ledger::{Cause, Debtor, Ledger};
 pub use observe::{Observation, Observed, observe};
-pub use pace::{Span, timers_to_await, wait_for_writes, wait_until_quiet, wait_until_ready};
+pub use pace::{Span, timers_to_await, wait_for_writes, wait_until_quiet, wait_until_ready, wait_until_settled};
 pub use requests::{Site, is_write};

@@ -12,6 +12,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const LONGEST_TIMER_MS: u32 = 1000;
 /// For a step with no evidence, in a run that is to give it some.
 const LONGEST_QUIET_WAIT: Duration = Duration::from_secs(2);
+const PAUSE_AFTER_REPLY: Duration = Duration::from_millis(200);
 
 /// When the previous step ran, or the first page loaded.
 #[derive(Clone, Copy)]
@@ -51,13 +52,23 @@ pub async fn wait_until_ready(window: &Window, site: &Site, ready: &Readiness, p
     settle(window, awaited_until, ready.timers_ms, deadline).await;
 }
 
-/// Waits for the app's requests, or those begun `since`, and all timers of input. Gives the delay of timers to record.
-pub async fn wait_until_quiet(window: &Window, site: &Site, since: Option<Instant>, timeout: Duration) -> u32 {
+/// Waits for all of the app's requests and all timers of input. Gives the delay of timers to record.
+pub async fn wait_until_quiet(window: &Window, site: &Site, timeout: Duration) -> u32 {
     let deadline = Instant::now() + (timeout / 2).min(LONGEST_QUIET_WAIT);
-    let is_awaited = |it: &Exchange| {
-        it.ended.is_none() && Some(it.started) >= since && it.kind != Kind::Frame && site.name_of(it).is_some()
-    };
+    let is_awaited = |it: &Exchange| it.ended.is_none() && it.kind != Kind::Frame && site.name_of(it).is_some();
     settle(window, |traffic| traffic.iter().any(is_awaited).then_some(deadline), LONGEST_TIMER_MS, deadline).await
+}
+
+/// The same for what has begun `since` a step did, before a model is shown the page. A reply often leads to another
+/// request, so each is followed by a pause.
+pub async fn wait_until_settled(window: &Window, site: &Site, since: Instant, timeout: Duration) -> u32 {
+    let deadline = Instant::now() + (timeout / 2).min(LONGEST_WAIT / 2);
+    let awaited_until = |traffic: &VecDeque<Exchange>| {
+        let recent = traffic.iter().rev().take_while(|it| it.started >= since).filter(|it| site.name_of(it).is_some());
+        let until = |it: &Exchange| it.ended.as_ref().map_or(it.started + LONGEST_QUIET_WAIT, |(at, _)| *at + PAUSE_AFTER_REPLY);
+        recent.map(until).max().map(|time| time.min(deadline))
+    };
+    settle(window, awaited_until, LONGEST_TIMER_MS, deadline).await
 }
 
 /// For the end of a recording, whose last writes must have their answers.

@@ -2,3 +2,5 @@
 export const ASK = "runner-kit:timers?";
 export const TELL = "runner-kit:timers";
 export const STOP = "runner-kit:timers.";
+export const WHO_LISTENS = "runner-kit:listeners?";
+export const LISTENS = "runner-kit:listener";
