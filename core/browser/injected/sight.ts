@@ -91,7 +91,7 @@ export function sights(): { nodes: Sight[]; frames: Element[] } {
     const own = role === "clickable" ? textsIn(element, 5) : [];
     const caption = own.length < 5 && own.join(" ").length <= LONGEST_CAPTION ? own.join(" ") : "";
     const name = UNNAMED_ROLES.has(role) ? "" : nameOf(element).replace(ICONS_AT_ENDS, "") || caption;
-    const needsHint = isControl && !/[\p{L}\p{N}]/u.test(name) && !own.length && !UNNAMED_ROLES.has(role);
+    const needsHint = isControl && role !== "option" && !/[\p{L}\p{N}]/u.test(name) && !own.length && !UNNAMED_ROLES.has(role);
     return {
       depth,
       role,

@@ -64,7 +64,8 @@ impl View {
         let (old, old_url) = (mem::replace(&mut self.lines, lines_of(sights)), mem::replace(&mut self.url, url));
         let refs: HashSet<_> = flatten(&self.lines).into_iter().filter_map(|line| line.r#ref.as_deref()).collect();
         let has_kept_ref = flatten(&old).iter().any(|line| line.r#ref.as_deref().is_some_and(|it| refs.contains(it)));
-        if !has_kept_ref && old_url != self.url {
+        let had_refs = flatten(&old).iter().any(|line| line.r#ref.is_some());
+        if !has_kept_ref && (had_refs || old_url != self.url) {
             self.gone.clear();
             let lines = self.without_known_furniture(self.lines.clone());
             return format!("Page: {}\n{}", self.url, fitted(&lines));
