@@ -6,6 +6,8 @@ export type ActionResult = { primitive: string, status: Status, started_at: Time
 
 export type Area = { x: number, y: number, width: number, height: number, };
 
+export type Axes = { x?: number, y?: number, };
+
 export type BlockMode = "scripted" | "agentic";
 
 export type BlockReport = { block: number, block_type: BlockType, block_mode: BlockMode, status: Status, started_at: Timestamp, finished_at: Timestamp, actions: Array<ActionResult>, error?: Failure, console_capture: Array<ConsoleLine>, network_failures: Array<FailedRequest>, };
@@ -82,12 +84,36 @@ click_count?: number, modifiers?: Array<Modifier>, } & SharedArguments
   | { op: "hover" } & ElementArguments & { locator: Locator } & SharedArguments
   | { op: "upload" } & ElementArguments & { locator: Locator } & { files: Array<string>, } & SharedArguments
   | { op: "wait_until" } & ElementArguments & { kind: WaitKind, url?: UrlPattern, js?: string, interval_ms?: number, } & SharedArguments
+  | { op: "expect" } & ElementArguments & { 
+/**
+ * Whole words within the element's shown text.
+ */
+text?: TextPattern, 
+/**
+ * All that a field holds.
+ */
+value?: TextPattern, 
+/**
+ * How many shown elements match.
+ */
+count?: number, checked?: boolean, enabled?: boolean, attribute?: ExpectedAttribute, 
+/**
+ * A file name, such as chart.png. The element's picture is saved now, and compared in each replay.
+ */
+image?: string, title?: TextPattern, download?: ExpectedDownload, } & SharedArguments
   | { op: "evaluate" } & { js: string, } & SharedArguments
-  | { op: "navigate" } & { url: string, 
+  | { op: "navigate" } & { url?: string, history?: HistoryMove, 
 /**
  * The HTTP status to expect, where that is 400 or more.
  */
 status?: number, } & SharedArguments
+  | { op: "tab" } & { index?: number, url?: UrlPattern, close?: boolean, } & SharedArguments
+  | { op: "scroll" } & ElementArguments & { until?: Locator, 
+/**
+ * Negative for up or left. With `until`, it gives the direction.
+ */
+by?: Pixels, } & SharedArguments
+  | { op: "mock" } & { url: UrlPattern, method?: string, status?: number, body?: unknown, content_type?: string, abort?: boolean, } & SharedArguments
   | { op: "branch" } & { condition: object, then?: Array<SavedAction>, else?: Array<SavedAction>, } & SharedArguments
   | { op: "check" } & { assertion: string, record?: boolean, } & SharedArguments
   | { op: "see" } & { question: string, record?: boolean, } & SharedArguments
@@ -141,6 +167,10 @@ reason: string, } | { "type": "replay_complete" } & Replayed | { "type": "suite_
 
 export type Evidence = { result?: JsonValue, dialogs?: Array<Dialog>, opened_page?: string, healed?: Heal, page_url?: string, snapshot?: string, };
 
+export type ExpectedAttribute = { name: string, value?: TextPattern, };
+
+export type ExpectedDownload = { name?: TextPattern, contains?: string, };
+
 export type FailedRequest = { method: string, url: string, status?: number, error: string, };
 
 export type Failure = { class: FailureClass, detail: string, };
@@ -173,6 +203,8 @@ now: string,
  */
 reason: string, };
 
+export type HistoryMove = "back" | "forward" | "reload";
+
 export type ImageType = "png" | "jpeg";
 
 export type Invocation = { "command": "record" } & RecordOptions | { "command": "run" } & RunOptions | { "command": "check" } & CheckOptions;
@@ -188,6 +220,8 @@ export type Modifier = "Alt" | "Control" | "Meta" | "Shift" | "ControlOrMeta";
 export type Output = { "kind": "line", json: string, } | { "kind": "progress", tone: Tone, text: string, } | { "kind": "case", case: Case, } | { "kind": "wants_input" };
 
 export type Pause = { test_case_id: string | null, execution_id: string | null, block_index: number, session_name: string, brief: string, expected_outcome: string | null, page_url: string, profile: Profile | null, requested_url?: string, redirected?: boolean, page_errors?: Array<string>, };
+
+export type Pixels = number | Axes;
 
 /**
  * A test account.
@@ -292,6 +326,11 @@ dialog?: DialogAnswer,
 effects?: boolean, };
 
 export type Status = "passed" | "failed" | "skipped";
+
+/**
+ * What a text is expected to be.
+ */
+export type TextPattern = string | { equals: string } | { regex: string };
 
 /**
  * The `details` of a recorded check.

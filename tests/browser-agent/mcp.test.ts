@@ -96,3 +96,26 @@ test("Chrome ends when the client closes, and the open recording is discarded", 
   await expect.poll(() => [chromeProcesses(tmp), profileFolders(tmp)]).toEqual([[], []]);
   expect(existsSync(join(cwd, "tests/buy.md"))).toBe(false);
 });
+
+test("mocks, downloads and pictures are verified against recorded traffic", async () => {
+  const { site, passes } = await connect();
+  site.pages["/file"] = respond(200, { "content-disposition": "attachment; filename=a.csv" }, "id 7");
+  site.pages["/"] = `<a href=/file>Export</a> <a href=/file download>Keep</a><h1 id=said>Ready</h1>
+    <button onclick="fetch('/pay', { method: 'POST' }).then((it) => it.text()).then((it) => said.textContent = it)">Pay</button>`;
+  const [heading, download] = [{ by: "css", value: "h1" }, { contains: "id 7" }];
+  const calls = [
+    ...[start(site.url), step("mock", { url: "**/pay", status: 402, body: "Declined" }), click(button("Pay"))],
+    ...["Export", "Keep"].flatMap((value) => [click({ by: "text", value }), step("expect", { download })]),
+    step("expect", { locator: heading, text: "Declined", image: "said.png" }),
+  ];
+  for (const call of calls) await passes(call);
+  expect(JSON.parse(await passes(FINISH))).toMatchObject({ verified: true });
+  expect(site.requests.filter((path) => path === "/file" || path === "/pay")).toEqual(["/file", "/file"]);
+});
+
+test("beside secrets, a model gets neither a mock's body nor a regex", async () => {
+  const { site, passes, fails } = await connect({ ST4CK_SECRET_KEY: SECRET });
+  await passes(start(site.url));
+  expect(await fails(step("mock", { url: "**/app.js", body: "steal()" }))).toContain("secrets");
+  expect(await fails(step("expect", { title: { regex: "^a" } }))).toContain("secret");
+});

@@ -2,7 +2,7 @@
 
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
-export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey" } & Survey | { "call": "adopt", index: number, intent: Intent, } | { "call": "route", index: number, scope: Array<Part>, } | { "call": "landmarks", among: Array<string> | null, } | { "call": "timers" } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
+export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey" } & Survey | { "call": "adopt", index: number, intent: Intent, } | { "call": "route", index: number, scope: Array<Part>, } | { "call": "landmarks", among: Array<string> | null, } | { "call": "title" } | { "call": "compare", expected: string, found: string, illustrates: boolean, } | { "call": "follow_wheel", awaits_redraw: boolean, } | { "call": "timers" } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
 
 /**
  * An element of the page as it is now.
@@ -45,6 +45,12 @@ is_fit: boolean, is_control: boolean, };
  * An option of a `<select>`. A bare string is its value or else its label.
  */
 export type Choice = string | { value: string, } | { label: string, } | { index: number, };
+
+export type Comparison = { expected_size: [number, number], found_size: [number, number], changed_count: number, 
+/**
+ * A PNG in base64, if one was asked for.
+ */
+illustration: string, };
 
 export type FieldKind = "text" | "password" | "number" | "picked";
 
@@ -120,9 +126,22 @@ negated?: boolean,
 context?: string, };
 
 /**
+ * What an assertion may ask of an element.
+ */
+export type Inspection = { element: string, is_shown: boolean, is_password: boolean, text: string, 
+/**
+ * None for what is not a field.
+ */
+value: string | null, 
+/**
+ * As `aria-checked` has it. None for what cannot be checked.
+ */
+checked: string | null, is_enabled: boolean, attribute: string | null, };
+
+/**
  * What to make ready, or do, once the element is found.
  */
-export type Intent = { "to": "find" } | { "to": "point", gesture: Gesture, attempt: number, } | { "to": "toggle", checked: boolean, attempt: number, } | { "to": "focus" } | { "to": "fill" } | { "to": "select", choices: Array<Choice>, } | { "to": "upload", count: number, } | { "to": "outline" };
+export type Intent = { "to": "find" } | { "to": "point", gesture: Gesture, attempt: number, } | { "to": "toggle", checked: boolean, attempt: number, } | { "to": "focus" } | { "to": "fill" } | { "to": "select", choices: Array<Choice>, } | { "to": "upload", count: number, } | { "to": "inspect", attribute: string | null, } | { "to": "count" } | { "to": "wheel", is_sideways: boolean, } | { "to": "outline" };
 
 /**
  * Where the first event of an input arrived.
@@ -133,7 +152,7 @@ export type Locator = { by: By, value: string, options?: LocatorOptions, index?:
 
 export type LocatorOptions = { name?: string, exact?: boolean, checked?: boolean, disabled?: boolean, expanded?: boolean, level?: number, pressed?: boolean, selected?: boolean, };
 
-export type Look = { "outcome": "frame", used: number, visible: boolean, } | { "outcome": "missing", part: number, } | { "outcome": "ambiguous", part: number, count: number, first: Array<string>, is_any_shown: boolean, } | { "outcome": "no_option", wanted: string, present: Array<string>, } | { "outcome": "blocked", reason: string, } | { "outcome": "unfit", reason: string, } | { "outcome": "invalid", reason: string, } | { "outcome": "moving", element: string, } | { "outcome": "replaced" } | { "outcome": "closing" } | { "outcome": "found", element: string, visible: boolean, } | { "outcome": "field", kind: FieldKind, origin: string, } | { "outcome": "outline", nodes: Array<OutlineNode>, } | { "outcome": "ready", point?: Point, } | { "outcome": "surveyed", candidates: Array<Candidate>, match_count: number, } | { "outcome": "route", locator: Locator, } | { "outcome": "texts", texts: Array<string>, } | { "outcome": "timers" } & Timers | { "outcome": "done" };
+export type Look = { "outcome": "frame", used: number, visible: boolean, } | { "outcome": "missing", part: number, } | { "outcome": "ambiguous", part: number, count: number, first: Array<string>, is_any_shown: boolean, } | { "outcome": "no_option", wanted: string, present: Array<string>, } | { "outcome": "blocked", reason: string, } | { "outcome": "unfit", reason: string, } | { "outcome": "invalid", reason: string, } | { "outcome": "moving", element: string, } | { "outcome": "replaced" } | { "outcome": "closing" } | { "outcome": "found", element: string, visible: boolean, } | { "outcome": "field", kind: FieldKind, origin: string, } | { "outcome": "outline", nodes: Array<OutlineNode>, } | { "outcome": "ready", point?: Point, } | { "outcome": "surveyed", candidates: Array<Candidate>, match_count: number, } | { "outcome": "route", locator: Locator, } | { "outcome": "texts", texts: Array<string>, } | { "outcome": "inspected" } & Inspection | { "outcome": "counted", count: number, } | { "outcome": "compared" } & Comparison | { "outcome": "aimed", point: Point, extent: number, } | { "outcome": "scrolled", has_moved: boolean, } | { "outcome": "timers" } & Timers | { "outcome": "done" };
 
 /**
  * A property that, if no other element has it, says which element this is.

@@ -1,7 +1,7 @@
 // Runs in an isolated world of every document, and answers the engine's calls.
 import { endInput, frame, frameCount, inputTimers, tasks, wantsFrame, watchChanges } from "./activity.js";
 import { withAriaCache } from "./aria.js";
-import { describe } from "./dom.js";
+import { describe, isFrame } from "./dom.js";
 import {
   clearFiles,
   controlOf,
@@ -15,8 +15,10 @@ import {
 } from "./forms.js";
 import type { Call, Intent, Look, Part, Survey } from "./generated.js";
 import { listen, lower, raise } from "./guard.js";
+import { inspect, shownMatches } from "./inspect.js";
 import { locate } from "./locate.js";
 import { outline } from "./outline.js";
+import { comparePictures } from "./pixels.js";
 import { approach, passThrough, reveal } from "./pointer.js";
 import { blocked, ifHidden } from "./refusal.js";
 import { routeTo } from "./routes.js";
@@ -24,6 +26,7 @@ import { ROWS } from "./rows.js";
 import { type Sample, watchAcrossFrame } from "./stillness.js";
 import { landmarks, shownAmong } from "./surroundings.js";
 import { survey } from "./survey.js";
+import { aimWheel, followWheel } from "./wheel.js";
 
 /** What the latest look found. Later calls of the same step refer to it. */
 let held: Element[] = [];
@@ -53,6 +56,12 @@ function prepare(element: Element, intent: Intent, earlier?: Sample): Look | Pro
     case "upload":
       held = [controlOf(element)];
       return ifNoFileInput(element, intent.count) ?? (intent.count ? READY : clearFiles(element));
+    case "inspect":
+      return inspect(element, intent.attribute);
+    case "count":
+      return { outcome: "counted", count: held.length };
+    case "wheel":
+      return aimWheel(element, intent.is_sideways);
     case "outline": {
       const { nodes, frames } = outline(element);
       held = frames;
@@ -70,14 +79,24 @@ async function look(path: Part[], intent: Intent): Promise<Look> {
   const earlier = nextTarget;
   nextTarget = undefined;
   const located = locate(path);
+  const hasMatches =
+    located.outcome === "element" || (located.outcome === "ambiguous" && located.part === path.length - 1);
+  if (intent.to === "count" && hasMatches) {
+    held = shownMatches(path);
+    return prepare(document.documentElement, intent);
+  }
   if (located.outcome !== "element" && located.outcome !== "frame") return located;
   const { element } = located;
   held = [element];
   if (located.outcome === "frame") {
-    if (intent.to === "find" || intent.to === "outline")
+    if (intent.to === "find" || intent.to === "outline" || intent.to === "inspect" || intent.to === "count")
       return { outcome: "frame", used: located.used, visible: !ifHidden(element) };
     reveal(element);
     return (intent.to !== "upload" && ifHidden(element)) || { outcome: "frame", used: located.used, visible: true };
+  }
+  if (intent.to === "wheel" && isFrame(element)) {
+    reveal(element);
+    return ifHidden(element) ?? { outcome: "frame", used: path.length, visible: true };
   }
   const framesBefore = frameCount();
   const result = await prepare(element, intent, earlier);
@@ -151,6 +170,12 @@ function answer(call: Call): Look | Promise<Look> {
     }
     case "landmarks":
       return { outcome: "texts", texts: withAriaCache(() => (call.among ? shownAmong(call.among) : landmarks())) };
+    case "title":
+      return { outcome: "texts", texts: [document.title] };
+    case "compare":
+      return comparePictures(call.expected, call.found, call.illustrates);
+    case "follow_wheel":
+      return followWheel(call.awaits_redraw);
     case "timers":
       return tasks().then(() => ({ outcome: "timers", ...inputTimers() }));
     case "pass_through":

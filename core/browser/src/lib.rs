@@ -27,15 +27,16 @@ mod script;
 mod step;
 
 pub use act::{Area, Button, Chord, Click, Field, ImageType, Modifier, Presence, Shot, StorageState, is_page};
+pub use act::{Distance, HistoryMove, TextPattern, Unlike, WhichTab};
 pub use chrome::{Environment, LaunchError, Pool, find_browser, sandbox};
 pub use failure::{Class, Failure};
 pub use identity::{Candidate, Identity, Purpose, derived_routes, from_release_0_1, is_generated};
-pub use intercept::{Credentials, Forbids, Sent, Tape, take_credentials};
+pub use intercept::{Credentials, Forbids, Mock, MockReply, Sent, Tape, take_credentials};
 pub use locate::{By, Locator, Scope, Target, UrlPattern};
 pub use origin::{off_limits, origin_of, origin_of_address};
 pub use page::{
     ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, Ending, Exchange, FailedRequest, Kind, WITHOUT_WEBRTC,
     Window,
 };
-pub use script::{Choice, Timers};
+pub use script::{Choice, Inspection, Timers};
 pub use step::{Findings, Step, Wanted};

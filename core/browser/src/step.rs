@@ -88,6 +88,9 @@ pub enum Obstacle {
     Replaced,
     #[error("{0}")]
     Unmet(String),
+    /// What an assertion found instead.
+    #[error("{0}")]
+    Differs(String),
     #[error("the script threw {0}")]
     Threw(String),
 }
@@ -127,6 +130,7 @@ impl Obstacle {
             Self::Ambiguous(_) | Self::AllHidden(_) => Class::ElementAmbiguous,
             Self::Blocked(_) | Self::Moving(_) | Self::Replaced => Class::ElementNotActionable,
             Self::Unmet(_) => Class::Timeout,
+            Self::Differs(_) => Class::CheckFailed,
             Self::Threw(_) => Class::EvaluateFailed,
         }
     }
@@ -226,6 +230,7 @@ impl Window {
         self.update(|state| {
             state.dialog_answer = step.dialog.clone();
             state.follows_new_tabs = true;
+            state.downloads.remove_claimed();
         });
     }
 }

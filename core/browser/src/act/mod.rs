@@ -1,12 +1,17 @@
 //! What a [`Window`](crate::Window) can do, a file for each kind of step.
 
 mod deliver;
+mod download;
 mod find;
 mod forms;
+mod history;
 mod identify;
+mod inspect;
 mod keyboard;
 mod keys;
 mod layout;
+mod likeness;
+mod mock;
 mod navigate;
 mod pointer;
 mod readiness;
@@ -15,13 +20,21 @@ mod script;
 mod settle;
 mod snapshot;
 mod storage;
+mod tabs;
+mod text_pattern;
 mod wait;
+mod wheel;
 mod yaml;
 
+pub use history::HistoryMove;
 pub use keyboard::Field;
 pub use keys::{Chord, Modifier};
+pub use likeness::Unlike;
 pub use navigate::is_page;
 pub use pointer::{Button, Click};
 pub use screenshot::{Area, ImageType, Shot};
 pub use storage::StorageState;
+pub use tabs::WhichTab;
+pub use text_pattern::TextPattern;
 pub use wait::Presence;
+pub use wheel::Distance;

@@ -33,7 +33,10 @@ macro_rules! commands {
 type Word = &'static str;
 
 commands! {
-    "Browser.setDownloadBehavior" SetDownloadBehavior { behavior: Word, browser_context_id: String };
+    "Browser.setDownloadBehavior" SetDownloadBehavior {
+        behavior: Word, browser_context_id: String, download_path: Option<String>, events_enabled: bool,
+    };
+    "Browser.cancelDownload" CancelDownload { guid: String, browser_context_id: String };
     "Browser.setPermission" SetPermission { permission: Value, setting: Word, browser_context_id: String };
 
     "Target.createBrowserContext" CreateContext {
@@ -47,6 +50,10 @@ commands! {
     "Page.enable" EnablePage {};
     "Page.close" ClosePage {};
     "Page.navigate" Navigate { url: String } -> NavigationBegun;
+    "Page.reload" Reload {};
+    "Page.getNavigationHistory" GetHistory {} -> History;
+    "Page.navigateToHistoryEntry" GoToEntry { entry_id: i64 };
+    "Page.bringToFront" BringToFront {};
     "Page.stopLoading" StopLoading {};
     "Page.resetNavigationHistory" ResetHistory {};
     "Page.getFrameTree" GetFrameTree {} -> Frames;
@@ -79,6 +86,7 @@ commands! {
         r#type: Word, x: f64, y: f64, modifiers: u8, button: Option<Word>, buttons: Option<u8>,
         click_count: Option<u8>, force: Option<f64>,
     };
+    "Input.dispatchMouseEvent" WheelEvent { r#type: Word, x: f64, y: f64, delta_x: f64, delta_y: f64 };
     "Input.dispatchKeyEvent" KeyEvent {
         r#type: Word, key: String, code: String, windows_virtual_key_code: u8, location: u8, modifiers: u8,
         text: Option<String>, unmodified_text: Option<String>, commands: Option<[Word; 1]>,
@@ -96,7 +104,7 @@ commands! {
     "Fetch.failRequest" FailRequest { request_id: String, error_reason: Word };
     "Fetch.continueWithAuth" ContinueWithAuth { request_id: String, auth_challenge_response: ChallengeResponse };
     "Fetch.fulfillRequest" FulfillRequest {
-        request_id: String, response_code: u16, response_headers: Vec<Header>, body: String,
+        request_id: String, response_code: u16, response_phrase: Option<Word>, response_headers: Vec<Header>, body: String,
     };
 
     "Emulation.setFocusEmulationEnabled" EmulateFocus { enabled: bool };
@@ -121,6 +129,8 @@ parameters! {
 incoming! {
     ContextMade { browser_context_id: String }
     NavigationBegun { loader_id: Option<String>, error_text: Option<String> }
+    History { current_index: usize, entries: Vec<HistoryEntry> }
+    HistoryEntry { id: i64, url: String }
     Frames { frame_tree: FrameTree }
     FrameTree { frame: Document }
     LayoutMetrics { css_visual_viewport: Scrolled, css_content_size: Size }

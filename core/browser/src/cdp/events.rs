@@ -40,6 +40,8 @@ incoming! {
     NavigatedWithin { frame_id: String, url: String, navigation_type: Option<String> }
     FrameDetached { frame_id: String, reason: Option<String> }
     DialogOpening { r#type: String, message: String, default_prompt: Option<String> }
+    DownloadBegun { guid: String, suggested_filename: String }
+    DownloadProgress { guid: String, total_bytes: f64, received_bytes: f64, state: String }
 
     OfRequest { request_id: String }
     RequestPaused {

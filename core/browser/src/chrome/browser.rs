@@ -69,7 +69,9 @@ impl Browser {
         let context = self.root.send(routing).await?.browser_context_id;
         let state = self.windows.add(&context, emulation.clone());
         let window = Window::new(state, self.root.clone(), context.clone(), self.windows.clone());
+        let downloads = (!is_for_stranger).then(|| self.process.downloads_folder());
         window.update(|state| {
+            (state.is_for_stranger, state.downloads.folder) = (is_for_stranger, downloads.clone());
             (state.is_proxied, state.follows_timers) = (proxy.is_some(), follows_timers);
             state.traffic.is_watched = watches_traffic;
             state.handlers.tape = tape.cloned().unwrap_or_default();
@@ -78,7 +80,13 @@ impl Browser {
             let permission = json!({ "name": "geolocation" });
             self.root.post(SetPermission { permission, setting: "granted", browser_context_id: context.clone() });
         }
-        self.root.post(SetDownloadBehavior { behavior: "deny", browser_context_id: context.clone() });
+        self.root.post(SetDownloadBehavior {
+            behavior: if downloads.is_some() { "allowAndName" } else { "deny" },
+            browser_context_id: context.clone(),
+            download_path: downloads.map(|folder| folder.to_string_lossy().into_owned()),
+            // This holds for the whole browser, whichever window it is said of.
+            events_enabled: true,
+        });
         self.root.send(CreateTarget { url: "about:blank", browser_context_id: context }).await?;
         // A navigation that overtakes the tab's set-up goes unreported.
         let is_set_up = |state: &WindowState| state.current_tab().map_or(true, |tab| tab.main_frame().world.is_some());

@@ -26,6 +26,7 @@ use tokio::{
 };
 
 const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const DOWNLOADS_FOLDER: &str = "downloaded";
 const LOG_FILE: &str = "stderr.log";
 /// Chrome's GPU thread sets this. Adding a variable can move the environment and crash a thread that is reading it,
 /// while replacing one cannot.
@@ -53,6 +54,11 @@ impl Process {
             }
             Err(error) => Err(LaunchError::Spawn(executable, error)),
         }
+    }
+
+    /// It is inside the profile, so it is as private, and goes with it.
+    pub fn downloads_folder(&self) -> PathBuf {
+        self.profile.path().join(DOWNLOADS_FOLDER)
     }
 
     /// Why Chrome gave no answer, in its own last words.

@@ -10,6 +10,7 @@ mod routes;
 mod score;
 mod words;
 
+pub use caption::is_whole;
 pub use facts::{Candidate, Identity, Purpose};
 pub use judge::{Judge, Verdict, complete};
 pub use legacy::from_release_0_1;

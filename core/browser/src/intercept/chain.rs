@@ -3,7 +3,7 @@
 use super::{
     blank, credentials, fence,
     handler::{Answer, Handler, Paused},
-    probation, tape,
+    mock, probation, tape,
 };
 use crate::cdp::{
     CdpError, Session,
@@ -16,13 +16,14 @@ pub struct Handlers {
     pub blank: blank::BlankPages,
     pub fence: fence::Fence,
     pub probation: probation::Probation,
+    pub mocks: mock::Mocks,
     pub tape: tape::Tape,
     pub basic_auth: credentials::BasicAuth,
 }
 
 impl Handlers {
-    fn chain(&mut self) -> [&mut dyn Handler; 5] {
-        [&mut self.blank, &mut self.fence, &mut self.probation, &mut self.tape, &mut self.basic_auth]
+    fn chain(&mut self) -> [&mut dyn Handler; 6] {
+        [&mut self.blank, &mut self.fence, &mut self.probation, &mut self.mocks, &mut self.tape, &mut self.basic_auth]
     }
 
     fn patterns(&mut self) -> Vec<RequestPattern> {

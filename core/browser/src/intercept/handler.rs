@@ -30,6 +30,8 @@ pub enum Answer {
     Continue,
     /// A tab stays on its page, where any other failure would show an error page.
     Abort,
+    /// As when the network is down.
+    Fail,
     Reply(Reply),
 }
 
@@ -41,14 +43,21 @@ pub trait Handler {
     fn answer(&mut self, request: &Paused) -> Option<Answer>;
 }
 
+/// Chrome refuses a reply with no phrase unless it has one for that status.
+fn has_known_phrase(status: u16) -> bool {
+    matches!(status, 200..=206 | 300..=305 | 307 | 308 | 400..=417 | 429 | 500..=505)
+}
+
 impl Answer {
     pub fn send(&self, session: &Session, request_id: String) {
         match self {
             Self::Continue => session.post(ContinueRequest { request_id }),
             Self::Abort => session.post(FailRequest { request_id, error_reason: "Aborted" }),
+            Self::Fail => session.post(FailRequest { request_id, error_reason: "Failed" }),
             Self::Reply(Reply { status, headers, body }) => session.post(FulfillRequest {
                 request_id,
                 response_code: *status,
+                response_phrase: (!has_known_phrase(*status)).then_some("Unknown"),
                 response_headers: headers.clone(),
                 body: body.clone(),
             }),

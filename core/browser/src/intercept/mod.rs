@@ -5,11 +5,13 @@ mod chain;
 mod credentials;
 mod fence;
 mod handler;
+mod mock;
 mod probation;
 mod tape;
 
 pub use chain::Handlers;
 pub use credentials::{Credentials, take_credentials};
 pub use handler::{Answer, Paused};
+pub use mock::{Mock, MockReply};
 pub use probation::Forbids;
 pub use tape::{Sent, Tape};

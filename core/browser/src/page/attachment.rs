@@ -41,8 +41,11 @@ impl Attachment {
     pub fn apply(&self, state: &mut WindowState, method: &str, params: &str) -> Option<()> {
         match method.split_once('.')? {
             ("Page", "javascriptDialogOpening") => self.answer_dialog(state, parse(params)?),
-            // A tab opened only for a download stays blank; a full Chrome closes it too.
-            ("Page", "downloadWillBegin") => self.close_if_unused(state),
+            ("Page", "downloadWillBegin") => {
+                state.downloads.begin(parse(params)?);
+                // A tab opened only for a download stays blank; a full Chrome closes it too.
+                self.close_if_unused(state);
+            }
             ("Page", event) => {
                 self.on_page(state.tab_mut(&self.tab)?, event, params)?;
                 state.forget_lost_requests();

@@ -3,6 +3,7 @@
 mod attachment;
 mod diagnostics;
 mod dialog;
+mod downloads;
 mod emulation;
 mod network;
 mod router;
@@ -14,6 +15,7 @@ mod window;
 
 pub use diagnostics::{ConsoleLine, Diagnostics, FailedRequest};
 pub use dialog::{Dialog, DialogAnswer};
+pub use downloads::{DOWNLOADS_LIMIT_MIB, Download, Transfer};
 pub use emulation::Emulation;
 pub use network::is_http_error_page;
 pub use router::Router;

@@ -75,6 +75,9 @@ impl Source<'_> {
         }
         if let Some(kind) = kind {
             state.traffic.begin(&event.request_id, kind, &event.request);
+            if state.handlers.mocks.find(&event.request.method, &event.request.url).is_some() {
+                state.traffic.note_mocked(&event.request_id);
+            }
         }
         Some(())
     }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::cdp::{
     Listener, Session,
-    commands::{DetachFromTarget, GetFrameTree, Resume},
+    commands::{CancelDownload, DetachFromTarget, GetFrameTree, Resume},
     events::{self, parse},
 };
 use std::collections::HashMap;
@@ -25,6 +25,7 @@ impl Listener for Router {
         match method {
             "Target.attachedToTarget" => parse(params).into_iter().for_each(|event| self.attach(session, event)),
             "Target.detachedFromTarget" => parse(params).into_iter().for_each(|event| self.detach(event)),
+            "Browser.downloadProgress" => parse(params).iter().for_each(|event| self.follow_download(event)),
             _ => {
                 if let Some(from) = session.and_then(|id| self.attachments.get(id)) {
                     from.window.send_if_modified(|state| from.apply(state, method, params).is_some());
@@ -90,6 +91,20 @@ impl Router {
                     let _ = resumed.await;
                     parent.post(DetachFromTarget { session_id });
                 });
+            }
+        }
+    }
+
+    /// The event does not name its window. A download that none of them keeps is stopped, since nothing would bound it.
+    fn follow_download(&self, progress: &events::DownloadProgress) {
+        let (windows, mut may_go_on) = (self.windows.all(), false);
+        for (_, window) in &windows {
+            window.send_if_modified(|state| state.downloads.advance(progress).map(|may| may_go_on = may).is_some());
+        }
+        for (browser_context_id, window) in windows.into_iter().filter(|_| !may_go_on) {
+            window.borrow().downloads.discard(&progress.guid);
+            if progress.state == "inProgress" {
+                self.root.post(CancelDownload { guid: progress.guid.clone(), browser_context_id });
             }
         }
     }

@@ -37,7 +37,7 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
     if window.follows_timers {
         session.post(AddScript { source: TIMERS_SCRIPT, ..AddScript::default() });
     }
-    if window.handlers.tape.is_on() {
+    if window.handlers.tape.is_on() || window.handlers.mocks.is_on() {
         session.post(BypassServiceWorker { bypass: true });
     }
     session.post(InterceptFileChooser { enabled: true });

@@ -3,6 +3,7 @@
 use super::{
     diagnostics::Diagnostics,
     dialog::{Dialog, DialogAnswer},
+    downloads::Downloads,
     emulation::Emulation,
     tab::Tab,
     traffic::Traffic,
@@ -32,6 +33,10 @@ impl Windows {
         self.0.lock().get(context).cloned()
     }
 
+    pub(super) fn all(&self) -> Vec<(String, watch::Sender<WindowState>)> {
+        self.0.lock().clone().into_iter().collect()
+    }
+
     pub fn mark_disconnected(&self) {
         for window in self.0.lock().values() {
             window.send_modify(|state| state.is_disconnected = true);
@@ -54,7 +59,9 @@ pub struct WindowState {
     pub dialogs: Vec<Dialog>,
     pub landing: Option<Landing>,
     pub diagnostics: Diagnostics,
+    pub downloads: Downloads,
     pub emulation: Emulation,
+    pub is_for_stranger: bool,
     pub is_proxied: bool,
     pub traffic: Traffic,
     pub follows_timers: bool,

@@ -36,6 +36,8 @@ pub struct Exchange {
     pub has_credentials: bool,
     /// Whether its body shows that it changes nothing, whatever its method.
     pub only_reads: bool,
+    /// Whether the test answers it in the server's place.
+    pub is_mocked: bool,
     pub status: Option<u16>,
     pub started: Instant,
     pub ended: Option<(Instant, Ending)>,
@@ -71,6 +73,7 @@ impl Traffic {
             url,
             has_credentials,
             only_reads: post_data.as_deref().is_some_and(only_reads),
+            is_mocked: false,
             status: None,
             started,
             ended: None,
@@ -91,6 +94,12 @@ impl Traffic {
         }
         self.last_with_cookies.truncate(50);
         self.last_with_cookies.push_front(id);
+    }
+
+    pub fn note_mocked(&mut self, id: &str) {
+        if let Some(exchange) = self.open_mut(id) {
+            exchange.is_mocked = true;
+        }
     }
 
     pub fn answer(&mut self, id: &str, status: u16) {

@@ -42,6 +42,11 @@ impl Window {
     pub fn close(&self) {
         self.siblings.remove(&self.context);
         self.root.post(DisposeContext { browser_context_id: self.context.clone() });
+        self.update(|state| state.downloads.remove_all());
+    }
+
+    pub fn is_for_stranger(&self) -> bool {
+        self.read(|state| state.is_for_stranger)
     }
 
     pub fn url(&self) -> Result<String, Failure> {

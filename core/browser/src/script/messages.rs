@@ -42,6 +42,9 @@ pub enum Intent<'a> {
     Fill,
     Select { choices: &'a [Choice] },
     Upload { count: usize },
+    Inspect { attribute: Option<&'a str> },
+    Count,
+    Wheel { is_sideways: bool },
     Outline,
 }
 
@@ -53,6 +56,30 @@ pub struct Survey<'a> {
     /// Adds the other elements that could be this one.
     pub like: Option<&'a Identity>,
     pub describes_rows: bool,
+}
+
+/// What an assertion may ask of an element.
+#[derive(Debug, Deserialize, TS)]
+pub struct Inspection {
+    pub element: String,
+    pub is_shown: bool,
+    pub is_password: bool,
+    pub text: String,
+    /// None for what is not a field.
+    pub value: Option<String>,
+    /// As `aria-checked` has it. None for what cannot be checked.
+    pub checked: Option<String>,
+    pub is_enabled: bool,
+    pub attribute: Option<String>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+pub struct Comparison {
+    pub expected_size: (u32, u32),
+    pub found_size: (u32, u32),
+    pub changed_count: u32,
+    /// A PNG in base64, if one was asked for.
+    pub illustration: String,
 }
 
 /// The short timers that input has started.
@@ -85,6 +112,16 @@ pub enum Call<'a> {
     /// Some fixed texts of the page, or else those `among` these that it shows.
     Landmarks {
         among: Option<&'a [String]>,
+    },
+    Title,
+    /// Of two PNGs in base64.
+    Compare {
+        expected: &'a str,
+        found: &'a str,
+        illustrates: bool,
+    },
+    FollowWheel {
+        awaits_redraw: bool,
     },
     Timers,
     PassThrough {
@@ -177,6 +214,19 @@ pub enum Look {
     },
     Texts {
         texts: Vec<String>,
+    },
+    Inspected(Inspection),
+    Counted {
+        count: u32,
+    },
+    Compared(Comparison),
+    /// `extent` is how much of what will scroll is in view.
+    Aimed {
+        point: Point,
+        extent: f64,
+    },
+    Scrolled {
+        has_moved: bool,
     },
     Timers(Timers),
     Done,

@@ -2,6 +2,7 @@
 
 use crate::{
     protocol::{ActionResult, Answer, Question, Request},
+    secrets::Masking,
     verdict::{Effect, Observation, StepEvidence},
 };
 use futures::{FutureExt, future::BoxFuture};
@@ -69,6 +70,8 @@ pub struct Traits {
     pub role: Role,
     /// What its element is wanted for, if that is something that healing may serve.
     pub purpose: Option<Purpose>,
+    /// Whether only the locator's own match will do, which must still be the recorded element.
+    pub never_heals: bool,
     pub moves_pointer: bool,
     /// Whether it asks for leave itself before a secret goes anywhere. If not, that is asked for the current page.
     pub permits_itself: bool,
@@ -217,6 +220,7 @@ pub trait Host: Sync {
     /// Whether a document of this origin may be given what the action holds.
     fn permit(&self, action: &Action, origin: &str) -> Result<(), Failure>;
     fn test_folder(&self) -> &Path;
+    fn masking(&self) -> &Masking;
     /// Whether a step is being recorded now, and so is held to no earlier outcome.
     fn is_recording(&self) -> bool;
     /// Whether what a step meets is to be kept as evidence.

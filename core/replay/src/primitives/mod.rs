@@ -2,6 +2,7 @@
 //!
 //! To add a step, write its file and name it in the list below. Its parsing, its tool and its TypeScript type follow.
 
+mod baseline;
 mod catalog;
 mod definition;
 
@@ -25,8 +26,12 @@ primitives! {
     hover::Hover,
     upload::Upload,
     wait_until::WaitUntil,
+    expect::Expect,
     evaluate::Evaluate,
     navigate::Navigate,
+    tab::Tab,
+    scroll::Scroll,
+    mock::Mock,
     branch::Branch,
     check::Check,
     see::See,

@@ -97,7 +97,7 @@ impl WaitUntil {
 }
 
 /// An error page, a blank page and a dialog in front all lack the element too, and prove nothing.
-async fn wait_for_absence(absence: Presence, turn: &mut Turn<'_>) -> Result<(), Failure> {
+pub(super) async fn wait_for_absence(absence: Presence, turn: &mut Turn<'_>) -> Result<(), Failure> {
     let recorded = turn.action.evidence.as_ref().map(|evidence| &evidence.surroundings[..]).unwrap_or_default();
     turn.window.wait_for_absence(turn.target, absence, recorded, turn.step).await?;
     if let Some(read) = turn.host.failed_read(turn.action) {

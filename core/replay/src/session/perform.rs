@@ -2,7 +2,7 @@ use super::{context::Context, witness::Witness};
 use crate::{
     primitives::{Action, CATALOG, Host, Outcome, Performed, Role, Turn},
     protocol::{ActionResult, Answer, Envelope, Heal, Question, Tone},
-    secrets::{Keystrokes, Profile},
+    secrets::{Keystrokes, Masking, Profile},
     verdict::{
         Cause, Debtor, Effect, Observation, Observed, Span, StepEvidence, TestEvidence, observe, wait_for_writes,
     },
@@ -178,7 +178,7 @@ impl Session {
             purpose: action.traits.purpose?,
             recorded: action.evidence.as_ref().and_then(|evidence| evidence.identity.as_ref()),
             routes: &action.routes,
-            may_heal: is_replayed && self.context.settings.may_heal,
+            may_heal: is_replayed && self.context.settings.may_heal && !action.traits.never_heals,
             describes: self.context.observes(),
             typed,
             redact,
@@ -337,6 +337,10 @@ impl Host for Session {
 
     fn test_folder(&self) -> &Path {
         &self.context.folder
+    }
+
+    fn masking(&self) -> &Masking {
+        &self.context.console.masking
     }
 
     fn is_recording(&self) -> bool {

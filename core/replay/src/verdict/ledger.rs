@@ -63,9 +63,10 @@ fn is_among(name: &str, names: &[String]) -> bool {
     names.iter().any(|known| is_same_request(known, name))
 }
 
-/// What went wrong with a request, if anything has. The page may cancel its own.
+/// What went wrong with a request, if anything has. The page may cancel its own. A mock's answer is what the test asked for.
 fn fault_of(exchange: &Exchange) -> Option<(StatusClass, String)> {
     match (exchange.status, &exchange.ended) {
+        _ if exchange.is_mocked => None,
         (Some(status @ 400..), _) => Some((StatusClass::of(Some(status)), format!("got {status}"))),
         (None, Some((_, Ending::Failed(why)))) => Some((StatusClass::NoAnswer, format!("got no answer ({why})"))),
         _ => None,

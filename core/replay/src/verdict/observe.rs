@@ -189,6 +189,7 @@ mod tests {
                 url,
                 has_credentials: false,
                 only_reads: false,
+                is_mocked: false,
                 status: Some(200),
                 started: at(*ms),
                 ended,
