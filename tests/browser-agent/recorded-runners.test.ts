@@ -162,11 +162,14 @@ describe("a stranger", () => {
     expect([home.requests, theirs.seen]).toEqual([[], ["go"]]);
   });
 
-  test.each([{ download: {} }, { locator: button("Go"), image: "go.png" }])("cannot expect a file (%#)", async (args) => {
-    const site = await serveSite({ "/": go() });
-    const result = await check(site, [{ primitive: "expect", args }], { publicOnly });
-    expect(result).toMatchObject({ status: "fail", errorMessage: expect.stringContaining("not trusted") });
-  });
+  test.each([{ download: {} }, { locator: button("Go"), image: "go.png" }])(
+    "cannot expect a file (%#)",
+    async (args) => {
+      const site = await serveSite({ "/": go() });
+      const result = await check(site, [{ primitive: "expect", args }], { publicOnly });
+      expect(result).toMatchObject({ status: "fail", errorMessage: expect.stringContaining("not trusted") });
+    },
+  );
 
   test("cannot reach a private address by the test's own base_url", async () => {
     const site = await serveSite({ "/": go() });

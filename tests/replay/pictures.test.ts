@@ -17,10 +17,10 @@ const chart = ({ shift = 0, bar = 60, total = 38 } = {}) => `<canvas id=c></canv
   </script>`;
 
 test("a picture allows for anti-aliasing, and shows any other difference", async () => {
-  const { site, file, replay } = await recorded(chart(), [looksLike("chart")], chart({ shift: 0.3 }));
+  const { site, file, replay } = await recorded(chart(), [looksLike("chart")]);
   const [picture, difference] = ["chart.png", "chart.diff.png"].map((name) => join(dirname(file), name));
   const saved = readFileSync(picture);
-  for (const change of [{ bar: 66 }, { total: 30 }]) {
+  for (const change of [{ bar: 63 }, { total: 36 }, { total: 88 }]) {
     site.pages["/"] = chart(change);
     const { error } = (await replay()).last.blocks[0];
     expect(error).toEqual({
@@ -29,13 +29,21 @@ test("a picture allows for anti-aliasing, and shows any other difference", async
     });
     expect(readFileSync(difference).toString("latin1", 1, 4)).toBe("PNG");
   }
-  site.pages["/"] = chart({ shift: 0.3 });
-  expect((await replay()).last.blocks[0].error).toBeFalsy();
+  for (const shift of [0.3, 0.5, 1]) {
+    site.pages["/"] = chart({ shift });
+    expect((await replay()).last.blocks[0].error).toBeFalsy();
+  }
   expect([existsSync(difference), readFileSync(picture).equals(saved)]).toEqual([false, true]);
 
   rmSync(picture);
   expect((await replay()).last.blocks[0].error.detail).toContain("--update");
   expect([(await replay("--update")).code, existsSync(picture)]).toEqual([0, true]);
+});
+
+test("a large picture that has changed all over is judged in time", async () => {
+  const wall = (colour) => `<canvas width=1200 height=700 style="background:${colour}"></canvas>`;
+  const { replay } = await recorded(wall("#eee"), [looksLike("wall")], wall("#ddd"));
+  expect((await replay()).last.blocks[0].error.detail).toMatch(/840000 of its 1200×700 pixels differ. See/);
 });
 
 test("a picture stays in the test's folder", async () => {

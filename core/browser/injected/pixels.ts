@@ -1,9 +1,14 @@
 // Compares two pictures. It is done here because Chrome has the PNG codec.
 import type { Look } from "./generated.js";
 
-/** Out of 255, in any one channel. */
-const SHADE_TOLERANCE = 16;
-const INK_TOLERANCE = 12;
+/** Out of 255, in any one channel. It grows with the contrast nearby, as the marks of anti-aliasing do. */
+const TOLERANCE = { flat: 8, perContrast: 0.2, most: 26 };
+const SHIFTS = [0, -0.25, 0.25, -0.5, 0.5, -0.75, 0.75, -1, 1];
+const WINDOW = [0, -1, 1, -2, 2].flatMap((down, _, all) => all.map((across) => [across, down] as const));
+/** With so many changes the verdict is plain, and the rest are not worth an excuse each. */
+const MOST_EXAMINED = 2000;
+
+type Plane = (x: number, y: number) => number;
 
 async function decode(base64: string): Promise<ImageData> {
   const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (it) => it.charCodeAt(0))]));
@@ -14,32 +19,53 @@ async function decode(base64: string): Promise<ImageData> {
   return context.getImageData(0, 0, bitmap.width, bitmap.height);
 }
 
-function shade({ data, width, height }: ImageData, x: number, y: number, channel: number): number {
-  const [column, row] = [Math.min(Math.max(x, 0), width - 1), Math.min(Math.max(y, 0), height - 1)];
-  return data[(row * width + column) * 4 + channel] ?? 0;
+/** One channel, slightly blurred, so that it matters little how an edge was spread over its pixels. */
+function softened({ data, width, height }: ImageData, channel: number): Plane {
+  const at = (x: number, y: number) =>
+    Math.min(Math.max(y, 0), height - 1) * width + Math.min(Math.max(x, 0), width - 1);
+  const raw: Plane = (x, y) => data[at(x, y) * 4 + channel] ?? 0;
+  const row: Plane = (x, y) => raw(x - 1, y) + 2 * raw(x, y) + raw(x + 1, y);
+  const shades = new Float32Array(width * height);
+  for (let y = 0; y < height; y++)
+    for (let x = 0; x < width; x++) shades[y * width + x] = (row(x, y - 1) + 2 * row(x, y) + row(x, y + 1)) / 16;
+  return (x, y) => shades[at(x, y)] ?? 0;
 }
 
-function around(image: ImageData, x: number, y: number, channel: number): number[] {
-  return [-1, 0, 1].flatMap((down) => [-1, 0, 1].map((across) => shade(image, x + across, y + down, channel)));
+function between(plane: Plane, x: number, y: number): number {
+  const [left, top] = [Math.floor(x), Math.floor(y)];
+  const along = (row: number) => plane(left, row) * (left + 1 - x) + plane(left + 1, row) * (x - left);
+  return along(top) * (top + 1 - y) + along(top + 1) * (y - top);
 }
 
-/** Anti-aliasing blends a pixel with its neighbours, or spreads the same ink over them. Anything else is a change. */
-function differs(one: ImageData, other: ImageData, x: number, y: number, channel: number): boolean {
-  const [own, theirs] = [shade(one, x, y, channel), shade(other, x, y, channel)];
-  if (Math.abs(own - theirs) <= SHADE_TOLERANCE) return false;
-  const [here, there] = [around(one, x, y, channel), around(other, x, y, channel)];
-  const isBlend = (value: number, among: number[]) =>
-    value >= Math.min(...among) - SHADE_TOLERANCE && value <= Math.max(...among) + SHADE_TOLERANCE;
-  const ink = (shades: number[]) => shades.reduce((sum, it) => sum + it) / shades.length;
-  return !(isBlend(own, there) && isBlend(theirs, here)) && Math.abs(ink(here) - ink(there)) > INK_TOLERANCE;
+/** Whether all around a pixel is the same drawing, moved by up to a pixel. Another digit is not, however alike. */
+function isRedrawn(one: Plane, other: Plane, x: number, y: number): boolean {
+  const contrastIn = (plane: Plane) => {
+    const shades = WINDOW.map(([across, down]) => plane(x + across, y + down));
+    return Math.max(...shades) - Math.min(...shades);
+  };
+  const contrast = Math.max(contrastIn(one), contrastIn(other));
+  const tolerance = Math.min(TOLERANCE.flat + TOLERANCE.perContrast * contrast, TOLERANCE.most);
+  const fits = (right: number, lower: number) =>
+    WINDOW.every(([across, down]) => {
+      const own = between(one, x + across + right / 2, y + down + lower / 2);
+      return Math.abs(own - between(other, x + across - right / 2, y + down - lower / 2)) <= tolerance;
+    });
+  return (
+    Math.abs(one(x, y) - other(x, y)) <= tolerance || SHIFTS.some((right) => SHIFTS.some((lower) => fits(right, lower)))
+  );
 }
 
-function changedPixels(one: ImageData, other: ImageData): [number, number][] {
+function changedPixels(expected: ImageData, found: ImageData): [number, number][] {
+  const channels = [0, 1, 2].map((channel) => [softened(expected, channel), softened(found, channel)] as const);
   const changed: [number, number][] = [];
-  for (let y = 0; y < Math.min(one.height, other.height); y++)
-    for (let x = 0; x < Math.min(one.width, other.width); x++)
-      if (differs(one, other, x, y, 0) || differs(one, other, x, y, 1) || differs(one, other, x, y, 2))
-        changed.push([x, y]);
+  const differs = (x: number, y: number) =>
+    channels.some(
+      ([one, other]) =>
+        Math.abs(one(x, y) - other(x, y)) > TOLERANCE.flat &&
+        (changed.length > MOST_EXAMINED || !isRedrawn(one, other, x, y)),
+    );
+  for (let y = 0; y < Math.min(expected.height, found.height); y++)
+    for (let x = 0; x < Math.min(expected.width, found.width); x++) if (differs(x, y)) changed.push([x, y]);
   return changed;
 }
 
