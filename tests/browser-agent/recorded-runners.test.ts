@@ -167,7 +167,7 @@ describe("a stranger", () => {
     async (args) => {
       const site = await serveSite({ "/": go() });
       const result = await check(site, [{ primitive: "expect", args }], { publicOnly });
-      expect(result).toMatchObject({ status: "fail", errorMessage: expect.stringContaining("not trusted") });
+      expect(result).toMatchObject({ status: "error", errorMessage: expect.stringContaining("not trusted") });
     },
   );
 
