@@ -225,7 +225,7 @@ impl BrowserTools {
     async fn save(&self, state: &mut State) -> Result<String, String> {
         let (recorder, controls) = state.recording.as_ref().ok_or(NOT_RECORDING)?;
         if !controls.live.has_asserted() {
-            return Err("End with a `wait_until` that shows the task has succeeded, then finish".into());
+            return Err("End with a `wait_until` or an `expect` that shows the task has succeeded, then finish".into());
         }
         let finished = recorder.finish(EndedBy::Continue).await?;
         let (recorder, _) = state.recording.take().ok_or(NOT_RECORDING)?;

@@ -90,6 +90,9 @@ pub enum Obstacle {
     Replaced,
     #[error("{0}")]
     Unmet(String),
+    /// What an assertion found instead.
+    #[error("{0}")]
+    Differs(String),
     #[error("the script threw {0}")]
     Threw(String),
 }
@@ -129,6 +132,7 @@ impl Obstacle {
             Self::Ambiguous(_) | Self::AllHidden(_) => Class::ElementAmbiguous,
             Self::Blocked(_) | Self::Moving(_) | Self::Replaced => Class::ElementNotActionable,
             Self::Unmet(_) => Class::Timeout,
+            Self::Differs(_) => Class::CheckFailed,
             Self::Threw(_) => Class::EvaluateFailed,
         }
     }
@@ -237,6 +241,7 @@ impl Window {
         self.update(|state| {
             state.dialog_answer = step.dialog.clone();
             state.follows_new_tabs = true;
+            state.downloads.remove_claimed();
         });
     }
 }

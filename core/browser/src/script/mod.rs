@@ -4,6 +4,8 @@ mod messages;
 mod sight;
 mod world;
 
-pub use messages::{Call, Choice, FieldKind, Gesture, Intent, Landing, Look, OutlineNode, Point, Survey, Timers};
+pub use messages::{
+    Call, Choice, Comparison, FieldKind, Gesture, Inspection, Intent, Landing, Look, OutlineNode, Point, Survey, Timers,
+};
 pub use sight::{Holdings, Sight, parse_ref};
 pub use world::{LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};
