@@ -41,7 +41,7 @@ source?: string, url?: string,
 /**
  * Set for a stranger's run, which connects through it.
  */
-proxy?: string, 
+strangersProxy?: string, 
 /**
  * Whether `url` is not to be trusted with secrets, proxy or not.
  */
@@ -50,6 +50,10 @@ isUntrusted?: boolean, timeLeftMs?: number, headless?: boolean, timeoutMs?: numb
  * Default: true.
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
+/**
+ * What `testid` locators read. Default: `data-testid`.
+ */
+testIdAttribute?: string, 
 /**
  * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
@@ -61,7 +65,19 @@ evidence?: boolean,
 /**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
-reset?: string, };
+reset?: string, 
+/**
+ * Each as `Name: value`. They go to the test's origin only.
+ */
+header?: Array<string>, 
+/**
+ * As `user:password`. They answer the challenges of the test's origin only.
+ */
+httpCredentials?: string, 
+/**
+ * All of the browser's traffic goes through this.
+ */
+proxy?: string, ignoreHttpsErrors?: boolean, };
 
 /**
  * A key, or keys that go down in order and come up in reverse: `Enter`, `Control+a`.
@@ -88,6 +104,21 @@ click_count?: number, modifiers?: Array<Modifier>, } & SharedArguments
  * The HTTP status to expect, where that is 400 or more.
  */
 status?: number, } & SharedArguments
+  | { op: "store" } & ElementArguments & { name: string, js?: string, } & SharedArguments
+  | { op: "request" } & { url: string, method?: string, headers?: { [key in string]: string }, 
+/**
+ * JSON is sent as JSON.
+ */
+body?: unknown, status?: number, 
+/**
+ * Keeps the reply as {{var.NAME}}.
+ */
+store?: string, 
+/**
+ * The part of a JSON reply to keep, such as items.0.id.
+ */
+pick?: string, } & SharedArguments
+  | { op: "use" } & { file: string, } & SharedArguments
   | { op: "branch" } & { condition: object, then?: Array<SavedAction>, else?: Array<SavedAction>, } & SharedArguments
   | { op: "check" } & { assertion: string, record?: boolean, } & SharedArguments
   | { op: "see" } & { question: string, record?: boolean, } & SharedArguments
@@ -196,11 +227,19 @@ export type Profile = { id: string, email: string, role: string | null, };
 
 export type Question = { "type": "check_request", assertion: string, request_id: string, page_url: string, snapshot: string, } | { "type": "see_request", question: string, request_id: string, page_url: string, snapshot: string, } | { "type": "extract_request", schema: JsonValue, hint?: string, request_id: string, page_url: string, snapshot: string, };
 
-export type RecordOptions = { url: string, instruction: string, out?: string, name?: string, inlineSecrets?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, 
+export type RecordOptions = { url: string, instruction: string, out?: string, name?: string, inlineSecrets?: boolean, 
+/**
+ * A test that signs in. It runs first, and the recording starts with its cookies and storage.
+ */
+session?: string, headless?: boolean, timeoutMs?: number, storageState?: string, 
 /**
  * Default: true.
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
+/**
+ * What `testid` locators read. Default: `data-testid`.
+ */
+testIdAttribute?: string, 
 /**
  * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
@@ -212,7 +251,19 @@ evidence?: boolean,
 /**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
-reset?: string, };
+reset?: string, 
+/**
+ * Each as `Name: value`. They go to the test's origin only.
+ */
+header?: Array<string>, 
+/**
+ * As `user:password`. They answer the challenges of the test's origin only.
+ */
+httpCredentials?: string, 
+/**
+ * All of the browser's traffic goes through this.
+ */
+proxy?: string, ignoreHttpsErrors?: boolean, };
 
 export type Replayed = { status: Status, name: string, test_case_id: string | null, execution_id: string | null, duration_ms: number, healed: number, blocks: Array<BlockReport>, };
 
@@ -230,6 +281,10 @@ update?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string,
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
 /**
+ * What `testid` locators read. Default: `data-testid`.
+ */
+testIdAttribute?: string, 
+/**
  * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
 allowOrigin?: Array<string>, 
@@ -240,7 +295,19 @@ evidence?: boolean,
 /**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
-reset?: string, };
+reset?: string, 
+/**
+ * Each as `Name: value`. They go to the test's origin only.
+ */
+header?: Array<string>, 
+/**
+ * As `user:password`. They answer the challenges of the test's origin only.
+ */
+httpCredentials?: string, 
+/**
+ * All of the browser's traffic goes through this.
+ */
+proxy?: string, ignoreHttpsErrors?: boolean, };
 
 /**
  * Why work could not start.

@@ -10,6 +10,10 @@ continue?: string, fromBlock?: number, rehydrate?: boolean, headless?: boolean, 
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
 /**
+ * What `testid` locators read. Default: `data-testid`.
+ */
+testIdAttribute?: string, 
+/**
  * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
 allowOrigin?: Array<string>, 
@@ -20,6 +24,18 @@ evidence?: boolean,
 /**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
-reset?: string, };
+reset?: string, 
+/**
+ * Each as `Name: value`. They go to the test's origin only.
+ */
+header?: Array<string>, 
+/**
+ * As `user:password`. They answer the challenges of the test's origin only.
+ */
+httpCredentials?: string, 
+/**
+ * All of the browser's traffic goes through this.
+ */
+proxy?: string, ignoreHttpsErrors?: boolean, };
 
 export type Mode = "qa" | "authoring";

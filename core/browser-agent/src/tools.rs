@@ -41,6 +41,7 @@ struct Start {
     url: Url,
     instruction: String,
     name: Option<String>,
+    session: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -62,7 +63,7 @@ impl BrowserTools {
                 "start_recording",
                 &start,
                 &["url", "instruction"],
-                json!({ "url": text, "instruction": text, "name": text }),
+                json!({ "url": text, "instruction": text, "name": text, "session": { "type": "string", "description": "A test file that signs in first" } }),
             ),
             spec(
                 "finish_recording",
@@ -130,7 +131,11 @@ impl BrowserTools {
         }
     }
 
-    async fn start(&self, state: &mut State, Start { url, instruction, name }: Start) -> Result<String, String> {
+    async fn start(
+        &self,
+        state: &mut State,
+        Start { url, instruction, name, session }: Start,
+    ) -> Result<String, String> {
         if state.recording.is_some() {
             return Err("A recording is open; call `finish_recording` or `discard_recording` first".into());
         } else if !url.scheme().starts_with("http") {
@@ -138,7 +143,8 @@ impl BrowserTools {
         }
         let requested = self.admit(state, url.as_str())?;
         let browser = BrowserOptions { is_guarded: true, ..self.browser.clone() };
-        let options = RecordOptions { url: url.into(), instruction, name, out: None, inline_secrets: None, browser };
+        let options =
+            RecordOptions { url: url.into(), instruction, name, session, out: None, inline_secrets: None, browser };
         let recorder = Recorder::new(options, &self.console, JsonLines::absent(&self.console));
         let recorder = recorder.map_err(|error| self.explain(&error))?;
         let opened = self.console.interrupt.run_until_cancelled(self.open(state, &recorder, requested)).await;
@@ -162,7 +168,7 @@ impl BrowserTools {
     ) -> Result<(Controls, String), String> {
         let (pause, live) = recorder.open().await.map_err(|error| self.explain(&error))?;
         let reached = self.admit(state, &pause.page_url)?;
-        if pause.secrets.as_ref().is_some_and(|names| !names.is_empty()) {
+        if self.browser.staging.holds_keys() || pause.secrets.as_ref().is_some_and(|names| !names.is_empty()) {
             state.home.get_or_insert([requested, reached]);
         }
         Controls::open(&pause, live).await

@@ -3,13 +3,14 @@ import { nameOf, roleOf } from "./aria.js";
 import { collapse } from "./dom.js";
 import type { Identity } from "./generated.js";
 import { besideOf, holdersOf, sectionOf, stableClasses } from "./surroundings.js";
+import { testIdAttribute } from "./test-id.js";
 import { abridged, textsIn } from "./text.js";
 
 const TEST_IDS = ["data-testid", "data-test", "data-cy", "data-qa"];
 const FIELDS = "input:not([type=submit], [type=button], [type=reset]), select, textarea, [contenteditable]";
 
 export function testIdOf(element: Element): string {
-  return TEST_IDS.map((name) => element.getAttribute(name)).find(Boolean) ?? "";
+  return [testIdAttribute(), ...TEST_IDS].map((name) => element.getAttribute(name)).find(Boolean) ?? "";
 }
 
 /** Where a link leads or a button sends its form. An address on this page's own origin is given without it. */

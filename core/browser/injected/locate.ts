@@ -10,6 +10,7 @@ import {
 import { isDisabled, isHiddenFromAria, nameOf, roleOf, withAriaCache } from "./aria.js";
 import { collapse, descendants, describe, elementAt, holds, isFrame } from "./dom.js";
 import type { Locator, LocatorOptions, Look, Part } from "./generated.js";
+import { testIdAttribute } from "./test-id.js";
 
 type Root = Element | Document;
 
@@ -78,7 +79,7 @@ function query({ by, value, options }: Locator, root: Root): Element[] {
   const engine = Ivya.create({ browser: "chromium", testIdAttribute: "data-testid", exact: false });
   const exact = { exact: options?.exact ?? false };
   const selector = {
-    testid: () => getByTestIdSelector("data-testid", value),
+    testid: () => getByTestIdSelector(testIdAttribute(), value),
     label: () => getByLabelSelector(value, exact),
     placeholder: () => getByPlaceholderSelector(value, exact),
     text: () => getByTextSelector(value, exact),

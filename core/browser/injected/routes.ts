@@ -4,6 +4,7 @@ import { collapse } from "./dom.js";
 import type { Locator, Part } from "./generated.js";
 import { matchesIn } from "./locate.js";
 import { Rows } from "./rows.js";
+import { testIdAttribute } from "./test-id.js";
 import { BUTTONS, textsIn } from "./text.js";
 
 const LONGEST_ROUTE = 100;
@@ -47,7 +48,7 @@ function* routesTo(element: Element): Generator<Locator> {
   const usable = (text: string | null | undefined): string[] =>
     [collapse(text ?? "")].filter((it) => it && it.length <= LONGEST_ROUTE);
   const [role, label] = [roleOf(element), (element as HTMLInputElement).labels?.[0]?.textContent];
-  for (const value of usable(element.getAttribute("data-testid"))) yield { by: "testid", value };
+  for (const value of usable(element.getAttribute(testIdAttribute()))) yield { by: "testid", value };
   for (const name of usable(role && nameOf(element)))
     yield { by: "role", value: role ?? "", options: { name, ...options } };
   for (const value of usable(element.getAttribute("aria-label") ?? label)) yield { by: "label", value, options };

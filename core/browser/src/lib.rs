@@ -27,9 +27,10 @@ mod script;
 mod step;
 
 pub use act::{Area, Button, Chord, Click, Field, ImageType, Modifier, Presence, Shot, StorageState, is_page};
-pub use chrome::{Environment, LaunchError, Pool, find_browser, sandbox};
+pub use act::{HttpReply, HttpRequest};
+pub use chrome::{Access, Environment, LaunchError, Pool, find_browser, sandbox};
 pub use failure::{Class, Failure};
-pub use identity::{Candidate, Identity, Purpose, derived_routes, from_release_0_1, is_generated};
+pub use identity::{Candidate, Identity, Purpose, derived_routes, from_release_0_1, is_generated, steady_words};
 pub use intercept::{Credentials, Forbids, Sent, Tape, take_credentials};
 pub use locate::{By, Locator, Scope, Target, UrlPattern};
 pub use origin::{off_limits, origin_of, origin_of_address};

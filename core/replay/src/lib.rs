@@ -10,11 +10,13 @@
 //! - `json_lines`: the parent that is another process
 //! - `live`, `session`: a `Session` performs one action; a [`Live`] one takes them from a parent
 //! - `primitives`: one file for each kind of step
+//! - `library`: the files that a test uses
 //! - `verdict`: the evidence of a step, and holding a replay to it
-//! - `options`, `protocol`, `secrets`: what comes in, what goes out, and what must not
+//! - `options`, `staging`, `protocol`, `secrets`: what comes in, what goes out, and what must not
 
 mod invocation;
 mod json_lines;
+mod library;
 mod live;
 mod options;
 mod primitives;
@@ -23,6 +25,7 @@ mod record;
 mod run;
 mod secrets;
 mod session;
+mod staging;
 mod verdict;
 
 pub use invocation::{Invocation, conclude, execute};

@@ -129,9 +129,11 @@ impl Live {
         let mut action = prepared?;
         if context.settings.is_guarded {
             refuse_stray_secrets(written.clone())?;
-            let has_secrets = self.session.profile.is_some() || !context.placeholders.secrets.lock().offer().is_empty();
+            let has_secrets = self.session.profile.is_some()
+                || context.library.has_secrets()
+                || !context.placeholders.secrets.lock().offer().is_empty();
             let rules = AgentRules { window: &self.session.window, test_folder: &context.folder, has_secrets };
-            action.primitive.vet(&rules)?;
+            action.vet(&rules)?;
         }
         // A test's stored secrets are not the parent's to send elsewhere, but a recording learns where its own go.
         action.secret_origin.take_if(|_| context.is_recording());

@@ -1,6 +1,9 @@
 //! What a recording or a replay is asked to do.
 
-use crate::protocol::RunnerError;
+use crate::{
+    protocol::RunnerError,
+    staging::{Staging, StagingOptions},
+};
 use kit_browser::{Emulation, StorageState, Tape, is_page, origin_of};
 use kit_util::{json, text};
 use serde::Deserialize;
@@ -25,7 +28,7 @@ pub struct CheckOptions {
     pub source: Option<String>,
     pub url: Option<String>,
     /// Set for a stranger's run, which connects through it.
-    pub proxy: Option<String>,
+    pub strangers_proxy: Option<String>,
     /// Whether `url` is not to be trusted with secrets, proxy or not.
     pub is_untrusted: Option<bool>,
     pub time_left_ms: Option<u32>,
@@ -42,6 +45,8 @@ pub struct RecordOptions {
     pub out: Option<PathBuf>,
     pub name: Option<String>,
     pub inline_secrets: Option<bool>,
+    /// A test that signs in. It runs first, and the recording starts with its cookies and storage.
+    pub session: Option<PathBuf>,
     #[serde(flatten)]
     pub browser: BrowserOptions,
 }
@@ -75,6 +80,10 @@ pub struct BrowserOptions {
     pub timezone: Option<String>,
     pub color_scheme: Option<String>,
     pub geolocation: Option<String>,
+    /// What `testid` locators read. Default: `data-testid`.
+    pub test_id_attribute: Option<String>,
+    #[serde(flatten)]
+    pub staging: StagingOptions,
     /// Other origins that an agent may visit, and that a hosted account may sign in at.
     pub allow_origin: Option<Vec<String>>,
     /// Gives each test's steps, and what the browser showed if it failed.
@@ -99,6 +108,8 @@ pub struct Settings {
     pub allowed_origins: Vec<String>,
     pub keeps_evidence: bool,
     pub picture_patience: Duration,
+    pub staging: Staging,
+    /// One that confines the run, and so wins over the user's own.
     pub proxy: Option<String>,
     /// Set for a replay against recorded traffic.
     pub tape: Option<Tape>,
@@ -129,7 +140,15 @@ pub fn read_storage_state(path: &Path) -> Result<StorageState, String> {
 
 impl BrowserOptions {
     pub fn check(self) -> Result<Settings, RunnerError> {
-        let values = [self.viewport, self.user_agent, self.locale, self.timezone, self.color_scheme, self.geolocation];
+        let values = [
+            self.viewport,
+            self.user_agent,
+            self.locale,
+            self.timezone,
+            self.color_scheme,
+            self.geolocation,
+            self.test_id_attribute,
+        ];
         let emulated: Vec<_> =
             Emulation::KEYS.into_iter().zip(values).filter_map(|(key, text)| Some((key, text?))).collect();
         for (key, text) in &emulated {
@@ -149,6 +168,7 @@ impl BrowserOptions {
             allowed_origins: origins,
             keeps_evidence: self.evidence == Some(true),
             picture_patience: Duration::from_secs(3),
+            staging: self.staging.check().map_err(RunnerError::UsageError)?,
             proxy: None,
             tape: None,
             deadline: None,

@@ -76,6 +76,14 @@ impl SavedAction {
         is_found
     }
 
+    pub(crate) fn used_files(mut self) -> Vec<String> {
+        let mut files = Vec::new();
+        walk(&self.primitive, &mut self.args, &mut |primitive, args| {
+            files.extend(args["file"].as_str().filter(|_| primitive == "use").map(String::from));
+        });
+        files
+    }
+
     pub(crate) fn uploads(mut self) -> bool {
         let mut is_found = false;
         walk(&self.primitive, &mut self.args, &mut |primitive, _| is_found |= primitive == "upload");

@@ -32,6 +32,8 @@ pub struct Block {
     pub window: u32,
     pub is_parallel: bool,
     pub is_critical: bool,
+    /// Whether it runs after a failure too.
+    pub always_runs: bool,
     pub account: Option<Account>,
     pub entry_url: Option<String>,
     /// Each with its line.
@@ -76,6 +78,7 @@ struct WrittenBlock<'a> {
     run_type: Option<RunType>,
     browser_window: Option<u32>,
     critical: Option<bool>,
+    always: Option<bool>,
     agentic_brief: Option<String>,
     expected_outcome: Option<String>,
     role: Option<String>,
@@ -155,6 +158,7 @@ fn read_block(piece: &RawValue, lines: &mut Lines) -> Result<Block, Flaw> {
         mode,
         window: block.browser_window.unwrap_or(1),
         is_critical: block.critical.unwrap_or(true),
+        always_runs: block.always == Some(true),
         entries,
     })
 }

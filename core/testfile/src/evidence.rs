@@ -62,6 +62,9 @@ impl Records {
 /// The same however the action is laid out, and in every release.
 pub fn fingerprint(action: &SavedAction) -> String {
     let mut defining = json!([action.primitive, DEFINING.map(|key| &action.args[key])]);
+    if action.primitive == "request" {
+        defining = json!([defining, action.args["method"]]);
+    }
     tidy(&mut defining);
     // FNV-1a.
     let hash = defining

@@ -9,15 +9,17 @@ use crate::{
 };
 use kit_util::text;
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     hash::{DefaultHasher, Hash, Hasher},
-    path::Path,
+    path::{Path, PathBuf},
 };
 use url::Url;
 
 pub const INLINE_SECRETS: &str = "inline_secrets";
 /// The header key of a recording that proves nothing. Its value says why.
 pub const DRAFT: &str = "draft";
+/// The header key that names the test which signs in first.
+pub const SESSION: &str = "session";
 pub const SIZE_LIMIT_MIB: u64 = 16;
 
 #[derive(Debug)]
@@ -44,6 +46,11 @@ pub fn digest(text: &str) -> u64 {
 pub fn read_text(path: &Path) -> Result<String, String> {
     let text = text::read_file(path, SIZE_LIMIT_MIB).map_err(|error| format!("{} {error}", path.display()))?;
     Ok(with_plain_line_ends(&text))
+}
+
+/// A file that the test at `path` names.
+pub fn beside(path: &Path, file: impl AsRef<Path>) -> PathBuf {
+    path.parent().unwrap_or(Path::new("")).join(file)
 }
 
 impl TestFile {
@@ -79,9 +86,31 @@ impl TestFile {
             || self.actions().any(SavedAction::holds_secret)
     }
 
-    /// Whether a page that it runs on is given a secret or a file.
-    pub fn holds_private_data(&self) -> bool {
-        self.holds_secret() || self.actions().any(SavedAction::uploads)
+    /// The file that signs in, with its line. Any other text under that key is a person's own note.
+    pub fn session(&self) -> Option<&(String, usize)> {
+        self.header.get(SESSION).filter(|(file, _)| file.to_lowercase().ends_with(".md"))
+    }
+
+    pub fn needs_other_files(&self) -> bool {
+        self.session().is_some() || self.actions().any(|action| !action.used_files().is_empty())
+    }
+
+    /// Whether a page that it runs on is given a secret, a file or a session, by this test or by one that it uses.
+    pub fn holds_private_data(&self, path: &Path) -> bool {
+        let (mut seen, mut waiting) = (HashSet::new(), Vec::new());
+        let is_private = |file: &Self, path: &Path, waiting: &mut Vec<PathBuf>| {
+            waiting.extend(file.actions().flat_map(SavedAction::used_files).map(|used| beside(path, used)));
+            file.holds_secret() || file.actions().any(SavedAction::uploads)
+        };
+        let real = path.canonicalize().unwrap_or_else(|_| path.into());
+        let mut is_found = self.session().is_some() || is_private(self, &real, &mut waiting);
+        while let Some(path) = waiting.pop().filter(|_| !is_found) {
+            // One that cannot be read may hold anything.
+            let Ok(path) = path.canonicalize() else { return true };
+            is_found = seen.insert(path.clone())
+                && Self::read(&path).map_or(true, |file| is_private(&file, &path, &mut waiting));
+        }
+        is_found
     }
 
     fn actions(&self) -> impl Iterator<Item = SavedAction> {

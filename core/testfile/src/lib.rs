@@ -19,7 +19,7 @@ pub use action::{SavedAction, StoredAction, in_arms, walk};
 pub use blocks::{Account, Block, BlockMode, BlockType, Component, Entry, parse as parse_blocks};
 pub use destination::{Destination, DestinationError};
 pub use evidence::{Records, fingerprint};
-pub use file::{DRAFT, INLINE_SECRETS, TestFile};
+pub use file::{DRAFT, INLINE_SECRETS, SESSION, TestFile, beside};
 pub use flaw::Flaw;
 pub use recording::Recording;
 pub use render::NewFile;

@@ -4,7 +4,7 @@ use regex::{Captures, Regex};
 use std::{ops::Range, sync::LazyLock};
 
 static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\{\{(?:base_url|profile\.(?<profile>email|password|id|display)|secret\.(?<secret>[A-Za-z0-9_]+))\}\}")
+    Regex::new(r"\{\{(?:base_url|(?<unique>unique)|var\.(?<variable>[A-Za-z0-9_]+)|profile\.(?<profile>email|password|id|display)|secret\.(?<secret>[A-Za-z0-9_]+))\}\}")
         .expect("a fixed pattern")
 });
 
@@ -14,12 +14,16 @@ pub enum Placeholder<'a> {
     /// A field of the test account.
     Profile(&'a str),
     Secret(&'a str),
+    Unique,
+    /// What a step has stored.
+    Variable(&'a str),
 }
 
 impl<'a> Placeholder<'a> {
     fn of(found: &Captures<'a>) -> Self {
-        let secret = found.name("secret").map(|name| Self::Secret(name.as_str()));
-        secret.or_else(|| found.name("profile").map(|field| Self::Profile(field.as_str()))).unwrap_or(Self::BaseUrl)
+        let part = |name| found.name(name).map(|part| part.as_str());
+        let named = part("secret").map(Self::Secret).or(part("profile").map(Self::Profile));
+        named.or(part("variable").map(Self::Variable)).or(part("unique").map(|_| Self::Unique)).unwrap_or(Self::BaseUrl)
     }
 
     pub fn is_secret(self) -> bool {
@@ -36,6 +40,11 @@ pub fn find(text: &str) -> impl Iterator<Item = (Placeholder<'_>, Range<usize>)>
 
 pub fn has_secret(text: &str) -> bool {
     find(text).any(|(placeholder, _)| placeholder.is_secret())
+}
+
+/// Whether a text holds something that differs from run to run.
+pub fn varies(text: &str) -> bool {
+    find(text).any(|(placeholder, _)| matches!(placeholder, Placeholder::Unique | Placeholder::Variable(_)))
 }
 
 pub fn for_secret(name: &str) -> String {

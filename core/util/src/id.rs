@@ -9,3 +9,9 @@ pub fn with_uuid(prefix: &str) -> String {
 pub fn short(prefix: &str) -> String {
     format!("{prefix}_{}", Alphanumeric.sample_string(&mut rand::rng(), 12))
 }
+
+/// Eight characters, a consonant and a digit in turn: a valid name in most places, and never a word or a number.
+pub fn unique_word() -> String {
+    let pick = |from: &[u8]| char::from(from[rand::random_range(..from.len())]);
+    (0..4).flat_map(|_| [pick(b"bcdfghjkmnpqrstvwxz"), pick(b"0123456789")]).collect()
+}

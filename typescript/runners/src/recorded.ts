@@ -14,7 +14,10 @@ export function recordedRunner(
     const { proxy, deadline } = scopeOf(ctx) ?? {};
     const timeLeftMs = deadline && Math.max(0, Math.round(deadline - performance.now()));
     const url = input?.url?.toString();
-    const { cases } = await runUnattended({ command: "check", ...test, url, proxy, timeLeftMs }, ctx.signal);
+    const { cases } = await runUnattended(
+      { command: "check", ...test, url, strangersProxy: proxy, timeLeftMs },
+      ctx.signal,
+    );
     return cases[0] as RunnerResult;
   }
   return [name, { run: Object.defineProperty(run, "name", { value: name }), description, isPrivate }];

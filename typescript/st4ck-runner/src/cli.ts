@@ -41,6 +41,7 @@ withAgentFlags(program.command("record"))
   .option("--out <file.md>", "where to save it (default: tests/<name>.md)")
   .option("--name <slug>", "the test's name (default: from --out or the instruction)")
   .addOption(resetOption())
+  .option("--session <file.md>", "start signed in by this test")
   .option("--inline-secrets", "keep passwords in the test file")
   .addOption(new Option("--no-mcp").hideHelp())
   .action((url: string, flags: Omit<RecordOptions, "url"> & BrowserFlags, command: Command) =>

@@ -19,6 +19,11 @@ export function withBrowserFlags(command: Command): Command {
     .option("--timezone <zone>", "such as Europe/Berlin")
     .option("--color-scheme <scheme>", "light, dark or no-preference")
     .option("--geolocation <lat,lon>", "also grants the permission")
+    .option("--test-id-attribute <name>", "what `testid` locators read (default: data-testid)")
+    .option("--header <name: value>", "send this to the test's origin only; may be repeated", repeated)
+    .option("--http-credentials <user:password>", "answer the challenges of the test's origin only")
+    .option("--proxy <url>", "send all of the browser's traffic through this")
+    .option("--ignore-https-errors", "accept any certificate")
     .option(
       "--allow-origin <origin>",
       "an agent may go, and a hosted account sign in, here too; may be repeated",

@@ -9,7 +9,7 @@ import type { RecordOptions } from "@runner-kit/native/types/replay";
 
 export type BrowserToolOptions = Omit<
   RecordOptions,
-  "url" | "instruction" | "out" | "name" | "inlineSecrets" | "evidence"
+  "url" | "instruction" | "out" | "name" | "inlineSecrets" | "session" | "evidence"
 >;
 
 interface BrowserTool {

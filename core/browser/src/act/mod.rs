@@ -1,5 +1,7 @@
 //! What a [`Window`](crate::Window) can do, a file for each kind of step.
 
+mod content;
+mod databases;
 mod deliver;
 mod find;
 mod forms;
@@ -10,6 +12,7 @@ mod layout;
 mod navigate;
 mod pointer;
 mod readiness;
+mod request;
 mod screenshot;
 mod script;
 mod settle;
@@ -22,6 +25,7 @@ pub use keyboard::Field;
 pub use keys::{Chord, Modifier};
 pub use navigate::is_page;
 pub use pointer::{Button, Click};
+pub use request::{HttpReply, HttpRequest};
 pub use screenshot::{Area, ImageType, Shot};
 pub use storage::StorageState;
 pub use wait::Presence;

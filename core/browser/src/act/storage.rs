@@ -1,5 +1,6 @@
-//! Saved cookies and local storage, in Playwright's layout.
+//! Saved cookies and local storage, in Playwright's layout, and the copy of a window's that a session is.
 
+use super::databases;
 use crate::{
     cdp::commands::{Cookie, GetCookies, ResetHistory, SameSite, SetCookies},
     failure::Failure,
@@ -13,6 +14,7 @@ use std::time::Duration;
 use url::Url;
 
 const LOAD_PATIENCE: Duration = Duration::from_secs(30);
+const READ_ITEMS: &str = "Object.keys(localStorage).map(name => ({ name, value: localStorage.getItem(name) }))";
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct StorageState {
@@ -47,6 +49,9 @@ struct OriginStorage {
     origin: Url,
     #[serde(default)]
     local_storage: Vec<Item>,
+    /// Its IndexedDB. Only a copy in memory has this.
+    #[serde(skip)]
+    databases: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -59,7 +64,8 @@ impl StorageState {
     pub(crate) async fn load(&self, window: &Window) -> Result<(), Failure> {
         let cookies = self.cookies.iter().cloned().map(Into::into).collect();
         window.root.send(SetCookies { cookies, browser_context_id: window.context.clone() }).await?;
-        let origins: Vec<_> = self.origins.iter().filter(|it| !it.local_storage.is_empty()).collect();
+        let origins: Vec<_> =
+            self.origins.iter().filter(|it| !it.local_storage.is_empty() || it.databases.is_some()).collect();
         if origins.is_empty() {
             return Ok(());
         }
@@ -67,11 +73,14 @@ impl StorageState {
         // Only a page of an origin can write its storage, so each gets an empty one that never reaches its server.
         let session = window.with_tab(|tab| tab.session.clone())?;
         window.change_handlers(|handlers| handlers.blank.is_on = true).await;
-        for OriginStorage { origin, local_storage } in origins {
+        for OriginStorage { origin, local_storage, databases } in origins {
             let step = Step::new(LOAD_PATIENCE);
             window.navigate(origin.as_str(), &step).await?;
             let items = json::to_string(local_storage);
             window.evaluate(&format!("{items}.forEach(it => localStorage.setItem(it.name, it.value))"), &step).await?;
+            if let Some(databases) = databases {
+                window.evaluate(&format!("({})({})", databases::WRITE, json::to_string(databases)), &step).await?;
+            }
         }
         window.navigate("about:blank", &Step::new(LOAD_PATIENCE)).await?;
         session.post(ResetHistory {});
@@ -81,16 +90,31 @@ impl StorageState {
 }
 
 impl Window {
+    /// Its cookies, and all that these origins have stored. The window is of no use afterwards.
+    pub async fn copy_state(&self, addresses: impl IntoIterator<Item = Url>) -> Result<StorageState, Failure> {
+        self.change_handlers(|handlers| handlers.blank.is_on = true).await;
+        let mut origins = Vec::new();
+        for origin in addresses {
+            let step = Step::new(LOAD_PATIENCE);
+            self.navigate(origin.as_str(), &step).await?;
+            let local_storage = json::decode(self.evaluate(READ_ITEMS, &step).await?).unwrap_or_default();
+            let databases = self.evaluate(databases::READ, &step).await?.as_str().map(String::from);
+            origins.push(OriginStorage { origin, local_storage, databases });
+        }
+        let cookies = self.root.send(GetCookies { browser_context_id: self.context.clone() }).await?.cookies;
+        let cookies = cookies.into_iter().map(|fields| SavedCookie { has_cross_site_ancestor: None, fields });
+        Ok(StorageState { cookies: cookies.collect(), origins })
+    }
+
     /// All of its cookies, and the local storage of the page on show.
     pub async fn storage_state(&self) -> Result<Value, Failure> {
-        const READ: &str = "origin === 'null' ? [] : \
-            [{ origin, localStorage: Object.keys(localStorage).map(name => ({ name, value: localStorage.getItem(name) })) }]";
+        let read = format!("origin === 'null' ? [] : [{{ origin, localStorage: {READ_ITEMS} }}]");
         let mut cookies = self.root.send(GetCookies { browser_context_id: self.context.clone() }).await?.cookies;
         for cookie in &mut cookies {
             cookie.same_site.get_or_insert(SameSite::Lax);
             cookie.partition_key = None;
         }
-        let origins = self.evaluate(READ, &Step::new(LOAD_PATIENCE)).await?;
+        let origins = self.evaluate(&read, &Step::new(LOAD_PATIENCE)).await?;
         Ok(json!({ "cookies": cookies, "origins": origins }))
     }
 }

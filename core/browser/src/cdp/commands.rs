@@ -53,6 +53,7 @@ commands! {
     "Page.handleJavaScriptDialog" HandleDialog { accept: bool, prompt_text: Option<String> };
     "Page.setInterceptFileChooserDialog" InterceptFileChooser { enabled: bool };
     "Page.addScriptToEvaluateOnNewDocument" AddScript { source: Word, world_name: Option<Word>, run_immediately: bool };
+    "Page.addScriptToEvaluateOnNewDocument" AddSetting { source: String, world_name: Word, run_immediately: bool };
     "Page.getLayoutMetrics" GetLayoutMetrics {} -> LayoutMetrics;
     "Page.captureScreenshot" CaptureScreenshot {
         format: Word, quality: Option<u8>, clip: Option<Clip>, capture_beyond_viewport: bool,
@@ -86,12 +87,14 @@ commands! {
 
     "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32, max_post_data_size: u32 };
     "Network.setBypassServiceWorker" BypassServiceWorker { bypass: bool };
+    "Security.setIgnoreCertificateErrors" IgnoreCertificateErrors { ignore: bool };
     "Storage.getCookies" GetCookies { browser_context_id: String } -> Cookies;
     "Storage.setCookies" SetCookies { browser_context_id: String, cookies: Vec<Cookie> };
 
     "Fetch.enable" EnableFetch { patterns: Vec<RequestPattern>, handle_auth_requests: bool };
     "Fetch.disable" DisableFetch {};
     "Fetch.continueRequest" ContinueRequest { request_id: String };
+    "Fetch.continueRequest" ContinueWithHeaders { request_id: String, headers: Vec<Header> };
     "Fetch.getResponseBody" GetResponseBody { request_id: String } -> Body;
     "Fetch.failRequest" FailRequest { request_id: String, error_reason: Word };
     "Fetch.continueWithAuth" ContinueWithAuth { request_id: String, auth_challenge_response: ChallengeResponse };

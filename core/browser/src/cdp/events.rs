@@ -46,6 +46,8 @@ incoming! {
         request_id: String, frame_id: String, resource_type: String, request: Request,
         response_status_code: Option<u16>, response_error_reason: Option<String>, response_headers: Option<Vec<Header>>,
     }
+    AuthRequired { request_id: String, request: Request, auth_challenge: Challenge }
+    Challenge { source: Option<String> }
     HeadersSent { request_id: String, headers: Headers }
     RequestSent {
         request_id: String, loader_id: String, frame_id: Option<String>, r#type: Option<String>, request: Request,
@@ -69,6 +71,10 @@ pub struct Headers(HashMap<String, String>);
 impl Headers {
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (String, String)> {
+        self.0.clone().into_iter()
     }
 
     pub fn has(&self, name: &str) -> bool {

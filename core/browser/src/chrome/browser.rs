@@ -6,7 +6,7 @@ use crate::{
         commands::{CreateContext, CreateTarget, SetDownloadBehavior, SetPermission},
     },
     failure::{Class, Failure},
-    intercept::Tape,
+    intercept::{Credentials, Tape},
     page::{Emulation, Router, Window, WindowState, Windows, auto_attach},
 };
 use serde_json::json;
@@ -15,6 +15,15 @@ use tokio::time::timeout;
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
 
+/// What it takes to reach a site that is not public.
+#[derive(Clone, Default)]
+pub struct Access {
+    pub headers: Vec<(String, String)>,
+    pub credentials: Option<Credentials>,
+    pub proxy_credentials: Option<Credentials>,
+    pub ignores_https_errors: bool,
+}
+
 /// What a window starts with.
 #[derive(Clone, Copy)]
 pub struct Environment<'a> {
@@ -22,6 +31,9 @@ pub struct Environment<'a> {
     pub emulation: &'a Emulation,
     /// All of the window's traffic goes through this.
     pub proxy: Option<&'a str>,
+    pub access: &'a Access,
+    /// The only origin that gets the headers and credentials of `access`.
+    pub home: &'a str,
     pub is_for_stranger: bool,
     /// Whether to log requests.
     pub watches_traffic: bool,
@@ -59,8 +71,17 @@ impl Browser {
     }
 
     pub async fn open_window(&self, environment: &Environment<'_>) -> Result<Window, Failure> {
-        let Environment { storage, emulation, proxy, is_for_stranger, watches_traffic, follows_timers, tape } =
-            *environment;
+        let Environment {
+            storage,
+            emulation,
+            proxy,
+            access,
+            home,
+            is_for_stranger,
+            watches_traffic,
+            follows_timers,
+            tape,
+        } = *environment;
         if !self.process.is_sandboxed {
             sandbox::admit_without(is_for_stranger)?;
         }
@@ -73,6 +94,11 @@ impl Browser {
             (state.is_proxied, state.follows_timers) = (proxy.is_some(), follows_timers);
             state.traffic.is_watched = watches_traffic;
             state.handlers.tape = tape.cloned().unwrap_or_default();
+            state.ignores_https_errors = access.ignores_https_errors;
+            let handlers = &mut state.handlers;
+            (handlers.headers.origin, handlers.headers.added) = (home.into(), access.headers.clone());
+            handlers.basic_auth.for_proxy.clone_from(&access.proxy_credentials);
+            access.credentials.iter().for_each(|it| handlers.basic_auth.add(home.into(), it.clone()));
         });
         if emulation.geolocation.is_some() {
             let permission = json!({ "name": "geolocation" });

@@ -9,7 +9,7 @@ mod process;
 mod profile;
 pub mod sandbox;
 
-pub use browser::Environment;
+pub use browser::{Access, Environment};
 pub use error::LaunchError;
 pub use lookup::find_browser;
 pub use pool::Pool;

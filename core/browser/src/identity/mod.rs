@@ -14,4 +14,4 @@ pub use facts::{Candidate, Identity, Purpose};
 pub use judge::{Judge, Verdict, complete};
 pub use legacy::from_release_0_1;
 pub use routes::{choose_by_routes, derived_routes};
-pub use words::is_generated;
+pub use words::{is_generated, steady_words};

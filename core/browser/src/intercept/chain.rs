@@ -3,7 +3,7 @@
 use super::{
     blank, credentials, fence,
     handler::{Answer, Handler, Paused},
-    probation, tape,
+    headers, probation, tape,
 };
 use crate::cdp::{
     CdpError, Session,
@@ -18,11 +18,12 @@ pub struct Handlers {
     pub probation: probation::Probation,
     pub tape: tape::Tape,
     pub basic_auth: credentials::BasicAuth,
+    pub headers: headers::ExtraHeaders,
 }
 
 impl Handlers {
-    fn chain(&mut self) -> [&mut dyn Handler; 5] {
-        [&mut self.blank, &mut self.fence, &mut self.probation, &mut self.tape, &mut self.basic_auth]
+    fn chain(&mut self) -> [&mut dyn Handler; 6] {
+        [&mut self.blank, &mut self.fence, &mut self.probation, &mut self.tape, &mut self.basic_auth, &mut self.headers]
     }
 
     fn patterns(&mut self) -> Vec<RequestPattern> {

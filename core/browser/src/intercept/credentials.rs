@@ -5,6 +5,7 @@ use crate::{
     cdp::{
         Session,
         commands::{ChallengeResponse, ContinueWithAuth, RequestPattern},
+        events::AuthRequired,
     },
     origin::origin_of_address,
 };
@@ -29,22 +30,26 @@ pub fn take_credentials(url: &mut Url) -> Option<Credentials> {
 #[derive(Default)]
 pub struct BasicAuth {
     by_origin: HashMap<String, Credentials>,
+    pub for_proxy: Option<Credentials>,
     /// A second challenge to one of these requests means that the credentials are wrong.
-    answered: HashSet<String>,
+    answered: HashSet<(String, bool)>,
 }
 
 impl BasicAuth {
     pub fn is_on(&self) -> bool {
-        !self.by_origin.is_empty()
+        !self.by_origin.is_empty() || self.for_proxy.is_some()
     }
 
     pub fn add(&mut self, origin: String, credentials: Credentials) {
         self.by_origin.insert(origin, credentials);
     }
 
-    pub fn answer_challenge(&mut self, session: &Session, request_id: String, url: &str) {
-        let known = self.by_origin.get(&origin_of_address(url));
-        let response = match known.filter(|_| self.answered.insert(request_id.clone())) {
+    pub fn answer_challenge(&mut self, session: &Session, event: AuthRequired) {
+        let AuthRequired { request_id, request, auth_challenge } = event;
+        let is_proxy = auth_challenge.source.as_deref() == Some("Proxy");
+        let known =
+            if is_proxy { self.for_proxy.as_ref() } else { self.by_origin.get(&origin_of_address(&request.url)) };
+        let response = match known.filter(|_| self.answered.insert((request_id.clone(), is_proxy))) {
             Some(Credentials { user, password }) => ChallengeResponse {
                 response: "ProvideCredentials",
                 username: Some(user.clone()),
@@ -60,7 +65,7 @@ impl Handler for BasicAuth {
     /// Chrome reports a challenge only for a request that it has held back.
     fn patterns(&self) -> Vec<RequestPattern> {
         let within = |origin| RequestPattern { url_pattern: Some(format!("{origin}/*")), ..Default::default() };
-        self.by_origin.keys().map(within).collect()
+        self.by_origin.keys().map(within).chain(self.for_proxy.iter().map(|_| RequestPattern::default())).collect()
     }
 
     fn answer(&mut self, _: &Paused) -> Option<Answer> {

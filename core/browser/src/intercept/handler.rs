@@ -2,7 +2,7 @@
 
 use crate::cdp::{
     Session,
-    commands::{ContinueRequest, FailRequest, FulfillRequest, RequestPattern},
+    commands::{ContinueRequest, ContinueWithHeaders, FailRequest, FulfillRequest, RequestPattern},
     events::{Header, Request},
 };
 
@@ -28,6 +28,8 @@ pub struct Reply {
 
 pub enum Answer {
     Continue,
+    /// With these headers in place of its own.
+    ContinueWith(Vec<Header>),
     /// A tab stays on its page, where any other failure would show an error page.
     Abort,
     Reply(Reply),
@@ -45,6 +47,7 @@ impl Answer {
     pub fn send(&self, session: &Session, request_id: String) {
         match self {
             Self::Continue => session.post(ContinueRequest { request_id }),
+            Self::ContinueWith(headers) => session.post(ContinueWithHeaders { request_id, headers: headers.clone() }),
             Self::Abort => session.post(FailRequest { request_id, error_reason: "Aborted" }),
             Self::Reply(Reply { status, headers, body }) => session.post(FulfillRequest {
                 request_id,

@@ -5,6 +5,7 @@ mod chain;
 mod credentials;
 mod fence;
 mod handler;
+mod headers;
 mod probation;
 mod tape;
 

@@ -59,10 +59,7 @@ impl Attachment {
                 self.session.fail_pending();
             }
             ("Fetch", "requestPaused") => self.answer_request(state, parse(params)?),
-            ("Fetch", "authRequired") => {
-                let events::RequestPaused { request_id, request, .. } = parse(params)?;
-                state.handlers.basic_auth.answer_challenge(&self.session, request_id, &request.url);
-            }
+            ("Fetch", "authRequired") => state.handlers.basic_auth.answer_challenge(&self.session, parse(params)?),
             _ => return None,
         }
         Some(())

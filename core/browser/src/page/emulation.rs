@@ -18,6 +18,7 @@ pub struct Emulation {
     timezone: Option<&'static str>,
     color_scheme: Option<String>,
     pub(crate) geolocation: Option<(f64, f64)>,
+    pub(crate) test_id_attribute: Option<String>,
 }
 
 fn pair<T: std::str::FromStr>(text: &str, separator: &[char]) -> Option<(T, T)> {
@@ -34,7 +35,8 @@ fn is_locale(text: &str) -> bool {
 }
 
 impl Emulation {
-    pub const KEYS: [&str; 6] = ["viewport", "user_agent", "locale", "timezone", "color_scheme", "geolocation"];
+    pub const KEYS: [&str; 7] =
+        ["viewport", "user_agent", "locale", "timezone", "color_scheme", "geolocation", "test_id_attribute"];
 
     /// The error says what the value should have been.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), &'static str> {
@@ -59,6 +61,11 @@ impl Emulation {
                 let place =
                     pair::<f64>(text, &[',']).filter(|(north, east)| north.abs() <= 90.0 && east.abs() <= 180.0);
                 self.geolocation = Some(place.ok_or("a latitude and a longitude, such as 52.52,13.40")?);
+            }
+            "test_id_attribute" => {
+                let is_name = text.starts_with(|c: char| c.is_ascii_alphabetic())
+                    && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+                self.test_id_attribute = Some(text_if(is_name).ok_or("an attribute's name, such as data-qa")?);
             }
             _ => return Err("a known setting"),
         }

@@ -5,8 +5,8 @@ use crate::{
     cdp::{
         Session,
         commands::{
-            AddBinding, AddScript, BypassServiceWorker, EmulateFocus, EnableNetwork, EnablePage, EnableRuntime,
-            InterceptFileChooser, SetAutoAttach,
+            AddBinding, AddScript, AddSetting, BypassServiceWorker, EmulateFocus, EnableNetwork, EnablePage,
+            EnableRuntime, IgnoreCertificateErrors, InterceptFileChooser, SetAutoAttach,
         },
     },
     script::{LANDING_BINDING, SCRIPT, TIMERS_SCRIPT, WORLD_NAME},
@@ -31,6 +31,9 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
     window.emulation.apply_to_frame(session);
     prepare_worker(session);
     session.post(EnablePage {});
+    if window.ignores_https_errors {
+        session.post(IgnoreCertificateErrors { ignore: true });
+    }
     if window.is_proxied {
         session.post(AddScript { source: WITHOUT_WEBRTC, ..AddScript::default() });
     }
@@ -45,6 +48,10 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
     session.post(AddBinding { name: LANDING_BINDING, execution_context_name: WORLD_NAME });
     // Last, because its world is the sign that a tab is set up and may navigate.
     session.post(AddScript { source: SCRIPT, world_name: Some(WORLD_NAME), run_immediately: true });
+    if let Some(name) = &window.emulation.test_id_attribute {
+        let source = format!("globalThis.chosenTestId = {name:?}");
+        session.post(AddSetting { source, world_name: WORLD_NAME, run_immediately: true });
+    }
 }
 
 pub fn prepare_worker(session: &Session) {

@@ -56,6 +56,7 @@ pub struct WindowState {
     pub diagnostics: Diagnostics,
     pub emulation: Emulation,
     pub is_proxied: bool,
+    pub ignores_https_errors: bool,
     pub traffic: Traffic,
     pub follows_timers: bool,
     /// The document that the latest input went to.

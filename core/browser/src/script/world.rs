@@ -50,6 +50,11 @@ impl World {
         }
     }
 
+    /// Calls a function of our own that gives a text. It is out of the page's sight.
+    pub async fn call(&self, function: &'static str, argument: Value) -> Result<String, CdpError> {
+        self.invoke(function, argument).await.map(Remote::into_text)
+    }
+
     /// One of the elements that the latest look found.
     pub async fn held(&self, index: usize) -> Result<Handle, CdpError> {
         let object = self.invoke("index => heldElement(index)", index.into()).await?;

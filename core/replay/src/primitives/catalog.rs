@@ -2,17 +2,21 @@
 
 use super::definition::{Action, AnyPrimitive, Element, Primitive, Role};
 use crate::{
-    secrets::{Placeholders, Profile, Rebase},
-    verdict::Casebook,
+    library::{Library, UsedTest},
+    secrets::{Filled, Placeholders, Profile, Rebase},
+    verdict::{Casebook, fill_evidence},
 };
 use kit_browser::{Class, DialogAnswer, Failure, Locator, Scope, Target, derived_routes};
-use kit_testfile::SavedAction;
+use kit_testfile::{Flaw, SavedAction};
 use kit_util::{json, keys::keys_of, text::clip, typescript::Declarations};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::time::Duration;
 use ts_rs::TS;
+
+/// Files that use each other many times over would otherwise fill the memory.
+const MOST_USED_STEPS: usize = 10_000;
 
 /// The arguments that name an element.
 #[derive(Deserialize, JsonSchema, TS)]
@@ -135,6 +139,27 @@ pub struct Reading<'a> {
     pub casebook: &'a Casebook,
     /// Set in a run on another deployment.
     pub rebase: Option<&'a Rebase>,
+    pub library: &'a Library,
+}
+
+impl<'a> Reading<'a> {
+    pub fn within(self, used: &'a UsedTest) -> Self {
+        Self { placeholders: &used.placeholders, casebook: &used.casebook, library: &used.library, ..self }
+    }
+}
+
+fn step_count(action: &Action) -> usize {
+    1 + action.nested.iter().map(step_count).sum::<usize>()
+}
+
+fn holds_secret(action: &Action) -> bool {
+    action.has_secret || action.nested.iter().any(holds_secret)
+}
+
+fn names_variable(args: &mut Value) -> bool {
+    let mut is_found = false;
+    json::edit_strings(args, &mut |text| is_found |= text.contains("{{var."));
+    is_found
 }
 
 pub struct Catalog(pub(super) &'static [Entry]);
@@ -187,15 +212,35 @@ impl Catalog {
         })
     }
 
+    fn prepare_used(&self, used: &UsedTest, reading: &Reading) -> Result<Vec<Action>, Failure> {
+        let (reading, mut actions, mut count) = (reading.within(used), Vec::new(), 0);
+        for (line, stored) in &used.actions {
+            let flaw = |why: String| Class::InvalidCommand.because(Flaw::at(*line, why).in_file(&used.path));
+            let action = self.prepare(stored.read(), &reading).map_err(|failure| flaw(failure.detail))?;
+            count += step_count(&action);
+            if count > MOST_USED_STEPS {
+                return Err(flaw(format!("a `use` may run {MOST_USED_STEPS} steps")));
+            }
+            actions.push(action);
+        }
+        used.placeholders.ensure_filled().map(|()| actions)
+    }
+
     pub(crate) fn prepare(&self, mut written: SavedAction, reading: &Reading) -> Result<Action, Failure> {
-        let Reading { placeholders, profile, casebook, rebase } = *reading;
+        let Reading { placeholders, profile, casebook, rebase, library } = *reading;
         let entry = self.find(&written.primitive)?;
-        let evidence = casebook.evidence_for(&written).map_err(bad_arguments)?;
+        let mut evidence = casebook.evidence_for(&written).map_err(bad_arguments)?;
+        let varying = evidence.as_mut().filter(|_| casebook.varies);
+        let varies = !entry.holds_actions && (varying.is_some() || names_variable(&mut written.args));
+        varying.into_iter().for_each(|evidence| fill_evidence(evidence, &placeholders.variables));
+        let as_written = varies.then(|| written.clone().into());
         if let Some(rebase) = rebase.filter(|_| !entry.holds_actions) {
             json::edit_strings(&mut written.args, &mut |text| rebase.apply(text));
             written.secret_origin.iter_mut().for_each(|origin| rebase.apply(origin));
         }
-        let has_secret = !entry.holds_actions && placeholders.fill(&mut written.args, profile, str::to_owned)?;
+        let filled =
+            (!entry.holds_actions).then(|| placeholders.fill_so_far(&mut written.args, profile, str::to_owned));
+        let Filled { has_secret, unready } = filled.transpose()?.unwrap_or_default();
         entry.refuse_unknown_arguments(&written.args)?;
         let named = |why: String| bad_arguments(format!("`{}`: {why}", entry.name));
         let primitive = (entry.parse)(&written.args).map_err(named)?;
@@ -215,9 +260,16 @@ impl Catalog {
             inner.secret_origin = inner.secret_origin.or_else(|| written.secret_origin.clone());
             self.prepare(inner, reading)
         });
+        let used = primitive.used_file().map(|file| library.open(file, placeholders, rebase));
+        let used = used.transpose().map_err(named)?;
+        let nested = used.as_ref().map_or_else(|| nested.collect(), |used| self.prepare_used(used, reading))?;
+        let has_secret = has_secret || used.is_some() && nested.iter().any(holds_secret);
         Ok(Action {
             name: entry.name,
-            nested: nested.collect::<Result<_, _>>()?,
+            nested,
+            used,
+            written: as_written,
+            unready,
             primitive,
             traits,
             target: Target::new(scope.unwrap_or_default(), locator),

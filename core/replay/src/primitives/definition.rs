@@ -1,6 +1,7 @@
 //! What a kind of step must say of itself, and what it is given to run with.
 
 use crate::{
+    library::UsedTest,
     protocol::{ActionResult, Answer, Question, Request},
     verdict::{Effect, Observation, StepEvidence},
 };
@@ -11,7 +12,7 @@ use kit_util::id;
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 use ts_rs::TS;
 
 /// The type's fields are the step's own arguments, and its doc comment is what a model is told of it.
@@ -54,6 +55,11 @@ pub trait Primitive: DeserializeOwned + JsonSchema + TS + Send + Sync + 'static 
 
     fn nested(&self, _timeout: Option<Duration>) -> Vec<SavedAction> {
         Vec::new()
+    }
+
+    /// The test whose steps are its nested ones.
+    fn used_file(&self) -> Option<&str> {
+        None
     }
 }
 
@@ -111,6 +117,7 @@ pub trait AnyPrimitive: Send + Sync {
     fn validate(&self, has_locator: bool) -> Result<(), String>;
     fn vet(&self, rules: &AgentRules) -> Result<(), Failure>;
     fn nested(&self, timeout: Option<Duration>) -> Vec<SavedAction>;
+    fn used_file(&self) -> Option<&str>;
 }
 
 impl<P: Primitive> AnyPrimitive for P {
@@ -141,6 +148,10 @@ impl<P: Primitive> AnyPrimitive for P {
     fn nested(&self, timeout: Option<Duration>) -> Vec<SavedAction> {
         P::nested(self, timeout)
     }
+
+    fn used_file(&self) -> Option<&str> {
+        P::used_file(self)
+    }
 }
 
 /// A step that is ready to run: its placeholders are filled and its arguments checked.
@@ -161,12 +172,28 @@ pub struct Action {
     /// The only origin that may see the secret. A command that is being recorded has none: it sets the origin.
     pub secret_origin: Option<String>,
     pub nested: Vec<Action>,
+    /// The file that `nested` comes from, if not this action's own.
+    pub used: Option<Arc<UsedTest>>,
+    /// Set if it depends on stored values, and so is to be prepared again when its turn comes.
+    pub written: Option<Box<SavedAction>>,
+    /// Why it cannot run with the values that are stored now.
+    pub unready: Option<Failure>,
 }
 
 impl Action {
     pub fn words(&self) -> String {
         let own = self.primitive.words(&self.target);
-        self.nested.first().map_or_else(|| own.clone(), |condition| format!("{own} {}", condition.words()))
+        self.nested
+            .first()
+            .filter(|_| self.used.is_none())
+            .map_or_else(|| own.clone(), |condition| format!("{own} {}", condition.words()))
+    }
+
+    /// A model may have written the file that it uses, so that file's steps are held to the rules too.
+    pub fn vet(&self, rules: &AgentRules) -> Result<(), Failure> {
+        self.primitive.vet(rules)?;
+        let test_folder = self.used.as_ref().and_then(|used| used.path.parent()).unwrap_or(rules.test_folder);
+        self.nested.iter().try_for_each(|inner| inner.vet(&AgentRules { test_folder, ..*rules }))
     }
 
     /// None where they are unknown, or not to be checked.
@@ -217,6 +244,8 @@ pub trait Host: Sync {
     /// Whether a document of this origin may be given what the action holds.
     fn permit(&self, action: &Action, origin: &str) -> Result<(), Failure>;
     fn test_folder(&self) -> &Path;
+    /// Keeps a text as `{{var.NAME}}`.
+    fn store(&self, name: &str, text: String) -> Result<(), Failure>;
     /// Whether a step is being recorded now, and so is held to no earlier outcome.
     fn is_recording(&self) -> bool;
     /// Whether what a step meets is to be kept as evidence.

@@ -23,7 +23,7 @@ const LONGEST_WORD: usize = 8;
 const COMMON_WORDS: [&str; 10] =
     ["admin", "demo", "guest", "login", "pass", "password", "root", "secret", "test", "user"];
 /// Arguments that hold the protocol's own words.
-const KEYWORDS: [&str; 6] = ["button", "by", "key", "kind", "modifiers", "primitive"];
+const KEYWORDS: [&str; 8] = ["button", "by", "file", "method", "key", "kind", "modifiers", "primitive"];
 
 static SECRET_FIELD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("(?i)pass|pw|secret|token|key").expect("a fixed pattern"));

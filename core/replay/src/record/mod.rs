@@ -4,6 +4,7 @@ mod conceal;
 mod proof;
 mod recorder;
 mod reset;
+mod session;
 mod steps;
 mod verify;
 

@@ -2,22 +2,25 @@
 
 use super::{
     reset::reset,
+    session::SignIn,
     steps::{Kept, Steps},
     verify::Rehearsal,
 };
 use crate::{
+    library::Library,
     live::{Live, Parent},
     options::{RecordOptions, page_address},
     primitives::CATALOG,
     protocol::{
         Answerer, Arrival, Console, EndedBy, Envelope, Pause, RunnerError, Saved, Tone, Verification, interrupted,
     },
+    run::SignedIn,
     secrets::{Placeholders, Secrets},
     session::{Context, Mode, Session},
     verdict::Filing,
 };
 use kit_browser::{Class, Emulation, Environment, Failure, Pool, Tape, take_credentials};
-use kit_testfile::{DRAFT, Destination, INLINE_SECRETS, NewFile};
+use kit_testfile::{DRAFT, Destination, INLINE_SECRETS, NewFile, SESSION};
 use parking_lot::Mutex;
 use serde_json::json;
 use std::{
@@ -41,6 +44,8 @@ pub struct Recorder {
     session: OnceLock<(Session, Option<u16>)>,
     /// For a model's recording, which is verified against its own traffic.
     tape: Option<Tape>,
+    sign_in: Option<SignIn>,
+    signed_in: OnceLock<Arc<SignedIn>>,
 }
 
 /// A recording that is ready to be written.
@@ -109,6 +114,7 @@ impl Recorder {
             (page_address(&options.url).map_err(RunnerError::UsageError)?, Secrets::new(&console.masking));
         secrets.mask_credentials(&url);
         let settings = Arc::new(options.browser.clone().check()?);
+        settings.staging.mask(&console.masking);
         let instruction = console.masking.text(options.instruction.clone());
         let destination = Destination::choose(options.name.clone(), options.out.clone(), &instruction)?;
         let pool = Pool::new(settings.headless);
@@ -122,18 +128,33 @@ impl Recorder {
             mode: Mode::Record,
             casebook: Arc::default(),
             rebase: None,
+            library: Library::of(&destination.path).into(),
             sign_in_origins: Vec::new(),
         });
         let mut steps = Steps::new(context.clone(), destination.name.clone(), options.inline_secrets == Some(true));
         steps.capture(take_credentials(&mut url.clone()).map(|credentials| credentials.password));
         let tape = context.settings.is_guarded.then(Tape::recording);
-        Ok(Self { options, destination, pool, context, steps: Arc::new(steps.into()), session: OnceLock::new(), tape })
+        let sign_in = options.session.as_deref().map(|file| SignIn::load(file, &context)).transpose()?;
+        Ok(Self {
+            sign_in,
+            signed_in: OnceLock::new(),
+            options,
+            destination,
+            pool,
+            context,
+            steps: Arc::new(steps.into()),
+            session: OnceLock::new(),
+            tape,
+        })
     }
 
     /// Shows the first page, and gives the session whose steps are recorded.
     pub async fn open(&self) -> Result<(Pause, Live), RunnerError> {
         let Context { console, placeholders, .. } = &*self.context;
         console.say(Tone::Heading, format!("Recording {} at {}", self.destination.name, self.options.url)).await;
+        if let Some(sign_in) = &self.sign_in {
+            let _ = self.signed_in.set(sign_in.run(&self.context).await?);
+        }
         let (session, page_url) = self.first_page().await.map_err(|failure| match failure.class {
             Class::BrowserError => RunnerError::BrowserError(failure.detail),
             _ => RunnerError::NavigationFailed(failure.detail),
@@ -153,9 +174,11 @@ impl Recorder {
         let Context { settings, placeholders, .. } = &*self.context;
         let (storage, emulation) = (settings.storage.as_ref(), &settings.emulation_over(Emulation::default()));
         let environment = Environment {
-            storage,
+            storage: self.signed_in.get().map(|it| &it.state).or(storage),
             emulation,
-            proxy: None,
+            proxy: settings.staging.proxy.as_deref(),
+            access: &settings.staging.access,
+            home: &placeholders.base_origin(),
             is_for_stranger: false,
             watches_traffic: true,
             follows_timers: true,
@@ -193,7 +216,8 @@ impl Recorder {
 
     async fn rehearse(&self, finished: &Finished, tape: Option<&Tape>) -> Result<Option<String>, String> {
         let Finished { destination, text, steps, .. } = finished;
-        Rehearsal { context: &self.context, text, path: &destination.path, steps, tape }.run().await
+        let signed_in = self.signed_in.get();
+        Rehearsal { context: &self.context, signed_in, text, path: &destination.path, steps, tape }.run().await
     }
 
     async fn verify_live(&self, how: &str, finished: &Finished) -> (Verification, Result<(), String>) {
@@ -262,9 +286,10 @@ impl Recorder {
             let kept = steps.concealed(&destination.name, &mut base_url);
             (destination, instruction, kept, steps.flaw(ended_by))
         };
+        settings.extend(self.sign_in.as_ref().map(|sign_in| (SESSION, sign_in.reference.clone())));
         settings.extend(draft.map(|why| (DRAFT, why.into())));
 
-        let mut filing = Filing::new(Vec::new(), (!is_inline).then_some(masking));
+        let mut filing = Filing::new(Vec::new(), (!is_inline).then_some(masking), &self.context.placeholders.variables);
         if let Some((session, status)) = self.session.get() {
             settings.extend(status.filter(|status| *status >= 400).map(|status| ("status", status.to_string())));
             let mut leaves: Vec<_> =

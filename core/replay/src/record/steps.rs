@@ -6,10 +6,11 @@ use crate::{
     primitives::{Outcome, Role},
     protocol::EndedBy,
     session::Context,
-    verdict::Observation,
+    verdict::{Observation, Varying},
 };
 use kit_browser::Class;
-use kit_testfile::SavedAction;
+use kit_testfile::{SavedAction, placeholder};
+use kit_util::json;
 use serde_json::json;
 use std::{mem, sync::Arc};
 use tokio::time::Instant;
@@ -111,7 +112,16 @@ impl Steps {
             self.finish_keying();
             let unseen = conceal::in_arms(&action, &outcome.typed);
             self.plain_texts.extend(outcome.typed.into_iter().filter(|text| !outcome.passwords.contains(text)));
-            self.capture(outcome.passwords.into_iter().filter(|_| !has_secret).chain(unseen));
+            let began = outcome.observation.as_ref().map_or_else(Instant::now, |observation| observation.began);
+            let variables = &self.context.placeholders.variables;
+            Varying::at(began, variables).generalise_arguments(&action.primitive, &mut action.args, role == Role::Acts);
+            // A password that is made anew in each run has no value to keep.
+            let written = action.args.to_string();
+            let is_made = |password: &String| {
+                placeholder::varies(&written) && !written.contains(json::to_string(password).trim_matches('"'))
+            };
+            let passwords: Vec<_> = outcome.passwords.into_iter().filter(|it| !has_secret && !is_made(it)).collect();
+            self.capture(passwords.into_iter().chain(unseen));
         }
         if let Some(status) = outcome.status {
             action.args["status"] = status.into();

@@ -9,7 +9,7 @@ use crate::{
     options::Settings,
     primitives::Role,
     protocol::Status,
-    run::{Plan, Stage, TestRun},
+    run::{Plan, SignedIn, Stage, TestRun},
     session::{Context, Session},
     verdict::{Site, is_write},
 };
@@ -19,7 +19,12 @@ use kit_testfile::TestFile;
 use kit_util::time::Timestamp;
 use parking_lot::Mutex;
 use regex::Regex;
-use std::{io, path::Path, sync::LazyLock, time::Duration};
+use std::{
+    io,
+    path::Path,
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -28,6 +33,8 @@ const PATIENCE_ON_TAPE: Duration = Duration::from_secs(10);
 
 pub struct Rehearsal<'a> {
     pub context: &'a Context,
+    /// The session that the recording began with.
+    pub signed_in: Option<&'a Arc<SignedIn>>,
     pub text: &'a str,
     pub path: &'a Path,
     pub steps: &'a [Kept],
@@ -61,7 +68,14 @@ impl Rehearsal<'_> {
             TestFile::parse(self.text).map_err(|flaw| flaw.in_file(self.path))?,
             self.context.placeholders.secrets.lock().clone(),
         );
-        let plan = Plan::of(file, self.path, secrets, None, &settings).map_err(|error| error.to_string())?;
+        // Recorded traffic holds the recording's own unique value, and none of its sign-in.
+        let plan = if self.tape.is_some() {
+            let variables = self.context.placeholders.variables.restarted();
+            Plan::alone(file, self.path, secrets, None, &settings, variables.into())
+        } else {
+            Plan::of(file, self.path, secrets, None, &settings)
+        };
+        let plan = plan.map_err(|error| error.to_string())?;
         let console = self.context.console.silenced();
         let stage =
             Stage::start(settings, &console, JsonLines::absent(&console)).await.map_err(|error| error.to_string())?;
@@ -72,6 +86,7 @@ impl Rehearsal<'_> {
         let probe = |session| self.probe(session, &trial, &findings).boxed();
         let mut test = TestRun::new(&plan, &stage, None, None);
         test.probe = Some(&probe);
+        test.progress.lock().signed_in = self.signed_in.cloned();
         let replayed = test.replay(Timestamp::now()).await;
         stage.pool.close().await;
 
@@ -94,7 +109,8 @@ impl Rehearsal<'_> {
             let Some(assertion) = is_wanted.then(|| session.prepare(step.action.clone()).ok()).flatten() else {
                 continue;
             };
-            if !session.holds(&assertion).await {
+            // A request that came out of turn would be given the reply that the tape holds for later.
+            if assertion.name == "request" && self.tape.is_some() || !session.holds(&assertion).await {
                 let mut findings = findings.lock();
                 findings.ever_failed[index] = true;
                 findings.held_early[index] &= at != trial.turning_point;

@@ -25,6 +25,7 @@ const LONGEST_RESERVE: Duration = Duration::from_secs(4);
 /// The case is masked. Chrome has ended when this returns.
 pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Parent>) -> Result<Case, RunnerError> {
     let (started_at, path) = (Timestamp::now(), &options.path);
+    let holds_keys = options.browser.staging.holds_keys();
     let mut settings = options.browser.check()?;
     settings.headless = true;
     if let Some(left) = options.time_left_ms.map(|ms| Duration::from_millis(ms.into())) {
@@ -32,9 +33,9 @@ pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Par
         (settings.deadline, settings.picture_patience) = (Some(Instant::now() + left - reserve), reserve * 2 / 3);
     }
     // A stranger is not shown the pages.
-    settings.keeps_evidence = options.proxy.is_none();
-    let is_untrusted = options.proxy.is_some() || options.is_untrusted == Some(true);
-    settings.proxy = options.proxy;
+    settings.keeps_evidence = options.strangers_proxy.is_none();
+    let is_untrusted = options.strangers_proxy.is_some() || options.is_untrusted == Some(true);
+    settings.proxy = options.strangers_proxy;
 
     let deployment = options.url.as_deref().map(page_address).transpose();
     let deployment = deployment.map_err(|why| RunnerError::UsageError(format!("`url` {why}")))?;
@@ -44,7 +45,13 @@ pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Par
         None => (TestFile::read(path), secrets.with_file_of(path)),
     };
     let file = file.map_err(RunnerError::InvalidTestFile)?;
-    if settings.proxy.is_some() && file.holds_private_data() {
+    if options.source.is_some() && file.needs_other_files() {
+        let refusal = "This test has a `session` or a `use`, and a build holds only its own source. Copy the other \
+            file's steps into it, or run it with `runners run` or `runners serve`";
+        return Err(RunnerError::UsageError(refusal.into()));
+    }
+    let is_private = || holds_keys || file.holds_private_data(path);
+    if settings.proxy.is_some() && is_private() {
         return Err(RunnerError::UsageError(
             "This test holds secrets or uploads files, so only a trusted caller may run it".into(),
         ));
@@ -54,7 +61,7 @@ pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Par
         let moves = recorded.is_none_or(|from| origin_of(&from) != origin_of(to));
         if !to.scheme().starts_with("http") {
             return Err(RunnerError::UsageError("`url` must be an http or https address".into()));
-        } else if moves && file.holds_private_data() {
+        } else if moves && is_private() {
             let refusal = "This test holds secrets or uploads files, so only a trusted caller may move it with `url`";
             return Err(RunnerError::UsageError(refusal.into()));
         }

@@ -1,14 +1,15 @@
 //! A test made ready to run. All that can be refused is refused here, before Chrome starts.
 
 use crate::{
+    library::Library,
     options::{Settings, page_address},
     primitives::{CATALOG, Reading},
     protocol::RunnerError,
-    secrets::{Masking, Placeholders, Profile, Rebase, Secrets, fill_secrets, moved},
+    secrets::{Masking, Placeholders, Profile, Rebase, Secrets, Variables, fill_secrets, moved},
     verdict::Casebook,
 };
-use kit_browser::Emulation;
-use kit_testfile::{Block, BlockType, DRAFT, Entry, Flaw, TestFile, placeholder};
+use kit_browser::{Emulation, origin_of};
+use kit_testfile::{Block, BlockType, DRAFT, Entry, Flaw, TestFile, beside, placeholder};
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -24,10 +25,19 @@ pub struct Plan {
     pub emulation: Emulation,
     pub(crate) rebase: Option<Rebase>,
     pub(crate) casebook: Arc<Casebook>,
+    pub(crate) library: Arc<Library>,
+    /// The test that signs in before this one.
+    pub(crate) sign_in: Option<Box<Plan>>,
+    /// The origin that gets `--header` and `--http-credentials`. A sign-in has that of the test which it serves.
+    pub(crate) home: String,
     /// Of the first page, where that is an error.
     pub(crate) status: Option<u16>,
     /// Of the file as it was read.
     pub(crate) digest: u64,
+}
+
+fn recorded_origin(file: &TestFile) -> Option<String> {
+    file.header.get("base_url").and_then(|(url, _)| page_address(url).ok()).as_ref().map(origin_of)
 }
 
 impl Plan {
@@ -36,6 +46,9 @@ impl Plan {
         let emulation = settings.emulation_over(Emulation::default());
         Self {
             name,
+            library: Arc::default(),
+            sign_in: None,
+            home: placeholders.base_origin(),
             path: PathBuf::new(),
             blocks,
             placeholders: placeholders.into(),
@@ -65,9 +78,49 @@ impl Plan {
     pub(crate) fn of(
         file: TestFile,
         path: &Path,
+        secrets: Secrets,
+        deployment: Option<&Url>,
+        settings: &Settings,
+    ) -> Result<Self, RunnerError> {
+        let (session, origin) = (file.session().cloned(), recorded_origin(&file));
+        let mut plan = Self::alone(file, path, secrets, deployment, settings, Arc::default())?;
+        if let Some((name, line)) = session {
+            let in_header =
+                |why| RunnerError::InvalidTestFile(Flaw::at(line, format!("`session`: {why}")).in_file(path));
+            let sign_in = beside(path, name);
+            let file = TestFile::read(&sign_in).map_err(in_header)?;
+            // A separate sign-in site stays where it is.
+            let deployment = deployment.filter(|_| recorded_origin(&file).is_none_or(|own| Some(own) == origin));
+            plan.sign_in = Some(Self::of_sign_in(file, &sign_in, &plan.placeholders, deployment, settings)?.into());
+        }
+        Ok(plan)
+    }
+
+    /// `user` is of the test that it signs in for.
+    pub(crate) fn of_sign_in(
+        file: TestFile,
+        path: &Path,
+        user: &Placeholders,
+        deployment: Option<&Url>,
+        settings: &Settings,
+    ) -> Result<Self, RunnerError> {
+        if let Some((_, line)) = file.session() {
+            let flaw = Flaw::at(*line, "a test that signs in cannot have a `session` itself; give it a `use` step");
+            return Err(RunnerError::InvalidTestFile(flaw.in_file(path)));
+        }
+        let secrets = user.secrets.lock().of_other(path);
+        let plan = Self::alone(file, path, secrets, deployment, settings, Arc::default())?;
+        Ok(Self { home: user.base_origin(), ..plan })
+    }
+
+    /// Without its session.
+    pub(crate) fn alone(
+        file: TestFile,
+        path: &Path,
         mut secrets: Secrets,
         deployment: Option<&Url>,
         settings: &Settings,
+        variables: Arc<Variables>,
     ) -> Result<Self, RunnerError> {
         let (name, TestFile { header, blocks, evidence, digest }) = (file.name(path), file);
         let invalid = |flaw: Flaw| RunnerError::InvalidTestFile(flaw.in_file(path));
@@ -108,11 +161,14 @@ impl Plan {
         if settings.proxy.is_none() {
             secrets.mask_credentials(&start_url);
         }
-        let plan = Self {
+        let mut plan = Self {
             name,
+            library: Library::of(path).into(),
+            sign_in: None,
+            home: origin_of(&start_url),
             path: path.into(),
             blocks,
-            placeholders: Placeholders::new(start_url, secrets).into(),
+            placeholders: Placeholders { variables, ..Placeholders::new(start_url, secrets) }.into(),
             rebase: deployment.and_then(|to| Rebase::new(&recorded, to)),
             emulation: settings.emulation_over(emulation),
             casebook: Casebook::read(evidence).map_err(invalid)?.into(),
@@ -121,6 +177,9 @@ impl Plan {
         };
         plan.check(false).map_err(invalid)?;
         plan.placeholders.secrets.lock().ensure_found().map_err(RunnerError::MissingSecret)?;
+        if let Some(casebook) = Arc::get_mut(&mut plan.casebook) {
+            plan.library.all().iter().for_each(|used| casebook.learn_from(&used.casebook));
+        }
         Ok(plan)
     }
 
@@ -134,7 +193,13 @@ impl Plan {
             display: "1".into(),
         });
         let (placeholders, rebase) = (&*self.placeholders, self.rebase.as_ref());
-        let reading = Reading { placeholders, profile: any_profile.as_ref(), casebook: &self.casebook, rebase };
+        let reading = Reading {
+            placeholders,
+            profile: any_profile.as_ref(),
+            casebook: &self.casebook,
+            rebase,
+            library: &self.library,
+        };
         let runnable = self.blocks.iter().filter(|block| has_server || block.kind == BlockType::Frontend);
         for (line, entry) in runnable.flat_map(|block| &block.entries) {
             let problem = match entry {

@@ -12,7 +12,13 @@ use tracing::Instrument;
 
 impl TestRun<'_> {
     pub async fn replay(&self, started_at: Timestamp) -> Replayed {
-        let reports = self.run_blocks().instrument(tracing::info_span!("test", file = self.context.file)).await;
+        let run = async {
+            match &self.plan.sign_in {
+                Some(sign_in) => self.run_signed_in(sign_in).await,
+                None => self.run_blocks().await,
+            }
+        };
+        let reports = run.instrument(tracing::info_span!("test", file = self.context.file)).await;
         let has_passed = reports[self.first_block.unwrap_or(0)..].iter().all(|report| report.status == Status::Passed);
         let (name, duration_ms) = (self.plan.name.clone(), Timestamp::now().millis_since(started_at));
         let steps = reports.iter().flat_map(|report| &report.actions).filter(|it| it.error.is_none()).count();
@@ -39,7 +45,7 @@ impl TestRun<'_> {
         }
     }
 
-    async fn run_blocks(&self) -> Vec<BlockReport> {
+    pub(super) async fn run_blocks(&self) -> Vec<BlockReport> {
         let numbered: Vec<_> = self.plan.blocks.iter().enumerate().collect();
         let mut reports = Vec::new();
         for group in numbered.chunk_by(|(_, one), (_, next)| one.is_parallel && next.is_parallel) {
@@ -58,7 +64,8 @@ impl TestRun<'_> {
         let mut reports = Vec::new();
         for (index, block) in blocks {
             let mut report = BlockReport::skipped(index, block);
-            let is_cut_off = self.progress.lock().last_block.is_some_and(|last| index > last);
+            let cleans_up = block.always_runs && !self.context.console.interrupt.is_cancelled();
+            let is_cut_off = !cleans_up && self.progress.lock().last_block.is_some_and(|last| index > last);
             if index >= self.first_block.unwrap_or(0) && !is_cut_off {
                 BlockRun::new(self, block, &mut report).run().await;
             }

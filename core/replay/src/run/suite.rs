@@ -2,17 +2,18 @@
 
 use super::{
     plan::Plan,
+    signed_in::key_of,
     test_run::{Stage, TestRun},
 };
 use crate::{
     live::Parent,
     options::{RunOptions, page_address},
-    protocol::{Console, Envelope, RunnerError, Status, Tone},
+    protocol::{Console, Envelope, Reported, RunnerError, Status, Tone},
 };
 use futures::{StreamExt, stream};
 use kit_testfile::expand;
 use kit_util::time::Timestamp;
-use std::{sync::Arc, thread::available_parallelism};
+use std::{collections::HashSet, sync::Arc, thread::available_parallelism};
 
 struct Suite {
     stage: Stage,
@@ -43,8 +44,15 @@ pub async fn run_files(options: RunOptions, console: &Console, parent: Arc<dyn P
 
 impl Suite {
     async fn run(&self, plans: &[Plan], workers: usize, started_at: Timestamp) -> bool {
-        let run = |at: usize| self.run_test(&plans[at], if self.is_single { started_at } else { Timestamp::now() });
-        let outcomes: Vec<_> = stream::iter(0..plans.len()).map(run).buffer_unordered(workers).collect().await;
+        // A test that signs in for others goes first, so that one run of it serves both ends.
+        let sign_ins: HashSet<_> = plans.iter().filter_map(|plan| plan.sign_in.as_deref()).map(key_of).collect();
+        let (first, rest): (Vec<_>, Vec<_>) = (0..plans.len()).partition(|at| sign_ins.contains(&key_of(&plans[*at])));
+        let mut outcomes = Vec::new();
+        for (group, signs_in) in [(first, true), (rest, false)] {
+            let started_at = || if self.is_single { started_at } else { Timestamp::now() };
+            let run = |at: usize| self.run_test(&plans[at], signs_in, started_at());
+            outcomes.extend(stream::iter(group).map(run).buffer_unordered(workers).collect::<Vec<_>>().await);
+        }
         let passed = outcomes.iter().filter(|outcome| outcome.has_passed).count();
         let (failed, healed) = (plans.len() - passed, outcomes.iter().map(|outcome| outcome.healed).sum());
         if !self.is_single {
@@ -55,9 +63,10 @@ impl Suite {
         failed == 0 && outcomes.iter().all(|outcome| outcome.is_saved)
     }
 
-    async fn run_test(&self, plan: &Plan, started_at: Timestamp) -> Outcome {
+    async fn run_test(&self, plan: &Plan, signs_in: bool, started_at: Timestamp) -> Outcome {
         let (name, console) = (plan.path.display().to_string(), &self.stage.console);
         let test = TestRun::new(plan, &self.stage, None, (!self.is_single).then(|| name.clone()));
+        let test = if signs_in { test.signing_in() } else { test };
         let replayed = test.replay(started_at).await;
         test.report(&replayed).await;
         let has_passed = replayed.status == Status::Passed;
@@ -71,6 +80,12 @@ impl Suite {
                     console.say(Tone::Problem, format!("{name} was not updated: {why}")).await;
                 }
             }
+        }
+        if signs_in {
+            let error =
+                replayed.blocks.iter().find_map(|it| if let Reported::Run(it) = it { it.error.clone() } else { None });
+            let session = test.leave_session(error).await;
+            *self.stage.sign_ins.slot_of(plan).lock().await = Some(session);
         }
         if !self.is_single {
             test.close_windows();

@@ -1,6 +1,10 @@
 //! The state of one test while it runs: its windows, their accounts, and its heals.
 
-use super::{plan::Plan, server::Server};
+use super::{
+    plan::Plan,
+    server::Server,
+    signed_in::{SignIns, SignedIn},
+};
 use crate::{
     live::Parent,
     options::Settings,
@@ -24,14 +28,23 @@ pub struct Stage {
     pub parent: Arc<dyn Parent>,
     /// Whether passing tests are to be brought up to date.
     pub(crate) updates: bool,
+    pub(super) sign_ins: SignIns,
 }
 
 impl Stage {
     /// Resolves once Chrome has answered, unless a signal comes first.
     pub async fn start(settings: Settings, console: &Console, parent: Arc<dyn Parent>) -> Result<Self, RunnerError> {
+        settings.staging.mask(&console.masking);
         let pool = Pool::new(settings.headless);
         console.interrupt.run_until_cancelled(pool.start()).await.transpose()?;
-        Ok(Self { pool, settings: settings.into(), console: console.clone(), parent, updates: false })
+        Ok(Self {
+            pool,
+            settings: settings.into(),
+            console: console.clone(),
+            parent,
+            updates: false,
+            sign_ins: SignIns::default(),
+        })
     }
 }
 
@@ -53,12 +66,16 @@ pub struct TestRun<'a> {
 pub struct Progress {
     pub sessions: HashMap<u32, Session>,
     /// The account that each window last used.
-    profiles: HashMap<u32, Profile>,
+    pub profiles: HashMap<u32, Profile>,
     /// Blocks after this one are skipped.
     pub last_block: Option<usize>,
     pub heal_count: u32,
     /// With `--update`: what each saved action met, by its window.
     pub observed: HashMap<u32, Vec<(Position, Observation)>>,
+    /// What its windows start with.
+    pub signed_in: Option<Arc<SignedIn>>,
+    /// For a test that signs in for others: the address at which each action began.
+    pub trail: Option<Vec<(Position, String)>>,
 }
 
 impl<'a> TestRun<'a> {
@@ -74,6 +91,7 @@ impl<'a> TestRun<'a> {
             mode: if stage.updates { Mode::Update } else { Mode::Replay },
             casebook: plan.casebook.clone(),
             rebase: plan.rebase.clone(),
+            library: plan.library.clone(),
             sign_in_origins: if server.is_some() { stage.settings.allowed_origins.clone() } else { Vec::new() },
         };
         Self {
@@ -108,18 +126,25 @@ impl<'a> TestRun<'a> {
             None => self.context.console.unless_interrupted(self.open(block, position, profile.as_ref())).await?,
         };
         (session.profile, session.position) = (profile, position);
+        if let Some(trail) = &mut self.progress.lock().trail {
+            trail.extend(session.window.url().map(|address| (position, address)));
+        }
         Ok(session)
     }
 
     async fn open(&self, block: &Block, position: Position, profile: Option<&Profile>) -> Result<Session, Failure> {
         let (settings, placeholders) = (&self.stage.settings, &self.plan.placeholders);
         let saved = self.server.zip(profile).and_then(|(server, profile)| server.saved_state(profile));
+        let signed_in = self.progress.lock().signed_in.clone();
+        let signs_in = signed_in.is_some() || self.progress.lock().trail.is_some();
         let environment = Environment {
-            storage: settings.storage.as_ref().or(saved.as_ref()),
+            storage: signed_in.as_ref().map(|it| &it.state).or(settings.storage.as_ref()).or(saved.as_ref()),
             emulation: &self.plan.emulation,
-            proxy: settings.proxy.as_deref(),
+            proxy: settings.proxy.as_deref().or(settings.staging.proxy.as_deref()),
+            access: &settings.staging.access,
+            home: &self.plan.home,
             is_for_stranger: settings.proxy.is_some() && settings.tape.is_none(),
-            watches_traffic: self.context.observes() || !self.plan.casebook.is_empty(),
+            watches_traffic: self.context.observes() || signs_in || !self.plan.casebook.is_empty(),
             follows_timers: self.context.observes() || self.plan.casebook.has_timers,
             tape: settings.tape.as_ref(),
         };

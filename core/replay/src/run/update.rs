@@ -15,7 +15,11 @@ impl TestRun<'_> {
     /// Gives the number of steps that changed. The windows must still be open.
     pub(super) async fn update_file(&self) -> Result<usize, String> {
         let mut revision = Revision::open(&self.plan.path, self.plan.digest)?;
-        let mut filing = Filing::new(mem::take(&mut revision.evidence), Some(&self.context.console.masking));
+        let mut filing = Filing::new(
+            mem::take(&mut revision.evidence),
+            Some(&self.context.console.masking),
+            &self.plan.placeholders.variables,
+        );
         let (by_window, sessions) = {
             let mut progress = self.progress.lock();
             (mem::take(&mut progress.observed), progress.sessions.clone())

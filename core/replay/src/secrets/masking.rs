@@ -59,6 +59,10 @@ impl Masking {
         self.lock().hidden_though_cut(text)
     }
 
+    pub fn would_hide(&self, text: &str) -> bool {
+        self.lock().hidden(text.into()) != text
+    }
+
     pub fn value(&self, message: &impl Serialize) -> Value {
         let mut message = json!(message);
         let fields = message.as_object_mut().into_iter().flatten();

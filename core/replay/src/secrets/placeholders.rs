@@ -1,14 +1,18 @@
 //! Fills a step's placeholders.
 
-use super::store::Secrets;
+use super::{
+    escaping::{Language, edit_arguments, in_script},
+    masking::Masking,
+    store::Secrets,
+    variables::Variables,
+};
 use kit_browser::{Class, Failure, origin_of, take_credentials};
 use kit_testfile::placeholder::{self, Placeholder};
-use kit_util::json;
 use parking_lot::Mutex;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 use ts_rs::TS;
 use url::Url;
 
@@ -57,13 +61,23 @@ pub struct Placeholders {
     /// The same with them, for opening a window.
     pub start_url: Url,
     pub secrets: Mutex<Secrets>,
+    /// Shared with the files that the test uses.
+    pub variables: Arc<Variables>,
+}
+
+/// What went into a step's arguments.
+#[derive(Default)]
+pub struct Filled {
+    pub has_secret: bool,
+    /// Why a stand-in took a stored value's place. An earlier step may yet store one that fits.
+    pub unready: Option<Failure>,
 }
 
 impl Placeholders {
     pub fn new(start_url: Url, secrets: Secrets) -> Self {
         let mut base_url = start_url.clone();
         take_credentials(&mut base_url);
-        Self { base_url, start_url, secrets: secrets.into() }
+        Self { base_url, start_url, secrets: secrets.into(), variables: Arc::default() }
     }
 
     pub fn base_origin(&self) -> String {
@@ -75,22 +89,45 @@ impl Placeholders {
         self.secrets.lock().ensure_found().map_err(|why| Class::InvalidCommand.because(why))
     }
 
-    /// Substitutes once, inside strings, with each value passed through `escape`. Tells whether a secret went in.
-    /// A secret with no value stays as it is, for [`Secrets::ensure_found`] to report.
+    /// A text that holds a secret is bound to its origin as the secret is, and its escaped spelling is masked too.
+    pub(crate) fn store(&self, name: &str, text: String, masking: &Masking) {
+        let holds_secret = masking.would_hide(&text);
+        if holds_secret {
+            masking.add(&in_script(&text));
+        }
+        self.variables.store(name, text, holds_secret);
+    }
+
+    /// Substitutes once, inside strings, with each value but a stored one passed through `escape`. Tells whether a
+    /// secret went in. A secret with no value stays as it is, for [`Secrets::ensure_found`] to report.
     pub fn fill(
         &self,
         args: &mut Value,
         profile: Option<&Profile>,
         escape: fn(&str) -> String,
     ) -> Result<bool, Failure> {
-        let (mut has_secret, mut lacking) = (false, None);
-        json::edit_strings(args, &mut |text| {
+        let filled = self.fill_so_far(args, profile, escape)?;
+        filled.unready.map_or(Ok(filled.has_secret), Err)
+    }
+
+    /// As [`Self::fill`], for a step whose turn may not have come.
+    pub(crate) fn fill_so_far(
+        &self,
+        args: &mut Value,
+        profile: Option<&Profile>,
+        escape: fn(&str) -> String,
+    ) -> Result<Filled, Failure> {
+        let (mut filled, mut lacking) = (Filled::default(), None);
+        edit_arguments(args, &mut |text, language| {
             if !text.contains("{{") {
                 return;
             }
             *text = placeholder::replace(text, |placeholder, place| {
-                has_secret |= placeholder.is_secret();
+                filled.has_secret |= placeholder.is_secret();
+                let before = &text[..place.start];
                 let value = match (placeholder, profile) {
+                    (Placeholder::Variable(name), _) => return Some(self.stored(name, language, before, &mut filled)),
+                    (Placeholder::Unique, _) => return language.escape(&self.variables.unique, before).ok(),
                     (Placeholder::Secret(name), _) => self.secrets.lock().value_of(name)?,
                     (Placeholder::BaseUrl, _) => self.base_url.as_str().trim_end_matches('/').into(),
                     (Placeholder::Profile(field), Some(profile)) => profile.field(field).into(),
@@ -101,7 +138,21 @@ impl Placeholders {
         });
         let no_value =
             |field| format!("{field} has no value: only a block with a role, in an integrated run, has a profile");
-        lacking.map_or(Ok(has_secret), |field| Err(Class::InvalidCommand.because(no_value(field))))
+        lacking.map_or(Ok(filled), |field| Err(Class::InvalidCommand.because(no_value(field))))
+    }
+
+    fn stored(&self, name: &str, language: Language, before: &str, filled: &mut Filled) -> String {
+        /// Passes for a text, a key and a number alike.
+        const STAND_IN: &str = "1";
+        let escaped = self.variables.get(name).and_then(|stored| {
+            filled.has_secret |= stored.holds_secret;
+            let unfit = |why| format!("{{{{var.{name}}}}} is {:?}, and here {why}. Store another text", stored.text);
+            language.escape(&stored.text, before).map_err(|why| Class::InvalidCommand.because(unfit(why)))
+        });
+        escaped.unwrap_or_else(|failure| {
+            filled.unready.get_or_insert(failure);
+            STAND_IN.into()
+        })
     }
 }
 

@@ -59,6 +59,12 @@ impl Secrets {
         Self { masking: masking.clone(), ..Self::default() }
     }
 
+    /// Those of another test in the same run.
+    #[must_use]
+    pub fn of_other(&self, test: &Path) -> Self {
+        Self::for_stranger(&self.masking).with_file_of(test)
+    }
+
     /// Adds the secrets file of a test.
     #[must_use]
     pub fn with_file_of(self, test: &Path) -> Self {

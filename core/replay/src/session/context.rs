@@ -1,4 +1,5 @@
 use crate::{
+    library::Library,
     options::Settings,
     primitives::Reading,
     protocol::{Answerer, Console, Envelope},
@@ -27,6 +28,7 @@ pub struct Context {
     pub mode: Mode,
     pub casebook: Arc<Casebook>,
     pub rebase: Option<Rebase>,
+    pub library: Arc<Library>,
     /// Where a hosted account's password may go, beside the test's own origin.
     pub sign_in_origins: Vec<String>,
 }
@@ -37,7 +39,13 @@ impl Context {
     }
 
     pub fn reading<'a>(&'a self, profile: Option<&'a Profile>) -> Reading<'a> {
-        Reading { placeholders: &self.placeholders, profile, casebook: &self.casebook, rebase: self.rebase.as_ref() }
+        Reading {
+            placeholders: &self.placeholders,
+            profile,
+            casebook: &self.casebook,
+            rebase: self.rebase.as_ref(),
+            library: &self.library,
+        }
     }
 
     pub fn is_recording(&self) -> bool {

@@ -1,10 +1,12 @@
 use super::{context::Context, witness::Witness};
 use crate::{
+    library::UsedTest,
     primitives::{Action, CATALOG, Host, Outcome, Performed, Role, Turn},
     protocol::{ActionResult, Answer, Envelope, Heal, Question, Tone},
     secrets::{Keystrokes, Profile},
     verdict::{
-        Cause, Debtor, Effect, Observation, Observed, Span, StepEvidence, TestEvidence, observe, wait_for_writes,
+        Cause, Debtor, Effect, Observation, Observed, Span, StepEvidence, TestEvidence, generalise_request, observe,
+        wait_for_writes,
     },
 };
 use futures::{FutureExt, future::BoxFuture};
@@ -50,6 +52,8 @@ pub struct Session {
     pub(crate) has_parent: bool,
     pub(crate) witness: Arc<Witness>,
     keystrokes: Arc<Keystrokes>,
+    /// The file whose steps it is running, if not the test's own.
+    used: Option<Arc<UsedTest>>,
 }
 
 impl Session {
@@ -63,6 +67,7 @@ impl Session {
             position,
             has_parent: false,
             keystrokes,
+            used: None,
         }
     }
 
@@ -76,7 +81,13 @@ impl Session {
     }
 
     pub(crate) fn prepare(&self, written: SavedAction) -> Result<Action, Failure> {
-        CATALOG.prepare(written, &self.context.reading(self.profile.as_ref()))
+        let reading = self.context.reading(self.profile.as_ref());
+        CATALOG.prepare(written, &self.used.as_ref().map_or(reading, |used| reading.within(used)))
+    }
+
+    /// The action with the values that are stored by now, if it depends on any.
+    fn refreshed(&self, action: &Action) -> Result<Option<Action>, Failure> {
+        action.written.as_deref().map(|written| self.prepare(written.clone())).transpose()
     }
 
     pub(crate) async fn wait_until_ready_for(&self, action: &Action) {
@@ -98,12 +109,27 @@ impl Session {
             .await;
         let exchanges: Vec<_> = window.read_traffic(|traffic| traffic.iter().cloned().collect());
         let opened = witness.opening.lock().ended;
-        observe(steps, &Observed { site: &witness.site, exchanges: &exchanges, opened })
+        let evidence = observe(steps, &Observed { site: &witness.site, exchanges: &exchanges, opened });
+        let stored = context.placeholders.variables.all_texts();
+        for StepEvidence { effects, ready, .. } in steps.iter_mut().map(|step| &mut step.evidence) {
+            let requests = effects.iter_mut().flatten().map(|effect| &mut effect.request).chain(&mut ready.requests);
+            requests.for_each(|request| generalise_request(request, &stored));
+        }
+        evidence
     }
 
     pub(crate) async fn perform(&self, action: &Action, pace: Pace<'_>) -> Performed {
         let span = tracing::info_span!("step", action.name, self.position.block, self.position.action);
-        self.perform_and_show(action, pace).instrument(span).await
+        let refreshed = match self.refreshed(action) {
+            Ok(refreshed) => refreshed,
+            Err(failure) => {
+                let result = self.write_up(action.name, Timestamp::now(), None, Some(failure)).await;
+                return Performed { result, outcome: Outcome::default() };
+            }
+        };
+        let within = action.used.clone().map(|used| Self { used: Some(used), ..self.clone() });
+        let (session, action) = (within.as_ref().unwrap_or(self), refreshed.as_ref().unwrap_or(action));
+        session.perform_and_show(action, pace).instrument(span).await
     }
 
     async fn perform_and_show(&self, action: &Action, pace: Pace<'_>) -> Performed {
@@ -173,7 +199,7 @@ impl Session {
         typed: &'a [String],
         redact: &'a (dyn Fn(&mut Candidate) + Sync),
     ) -> Option<Wanted<'a>> {
-        let is_replayed = matches!(pace, Pace::Saved { .. }) && !self.context.is_recording();
+        let is_replayed = matches!(pace, Pace::Saved { .. }) && !self.is_recording();
         Some(Wanted {
             purpose: action.traits.purpose?,
             recorded: action.evidence.as_ref().and_then(|evidence| evidence.identity.as_ref()),
@@ -193,6 +219,7 @@ impl Session {
         // One that came between steps is no fault of this step.
         let _earlier = window.take_refused_origin();
         let work = async {
+            action.unready.clone().map_or(Ok(()), Err)?;
             if !action.traits.permits_itself && (action.has_secret || self.context.is_recording()) {
                 // A recording may yet find a password in this step, and binds it to this origin.
                 let origin = turn.outcome.origin.insert(origin_of_address(&window.url()?));
@@ -336,11 +363,21 @@ impl Host for Session {
     }
 
     fn test_folder(&self) -> &Path {
-        &self.context.folder
+        self.used.as_ref().and_then(|used| used.path.parent()).unwrap_or(&self.context.folder)
+    }
+
+    fn store(&self, name: &str, text: String) -> Result<(), Failure> {
+        let Context { console, settings, placeholders, .. } = &*self.context;
+        // A model could have it changed, and it would then no longer be masked.
+        if settings.is_guarded && console.masking.would_hide(&text) {
+            return Err(Class::InvalidCommand.because("The text holds a secret; store a part that does not"));
+        }
+        placeholders.store(name, text, &console.masking);
+        Ok(())
     }
 
     fn is_recording(&self) -> bool {
-        self.context.is_recording()
+        self.context.is_recording() && self.used.is_none()
     }
 
     fn observes(&self) -> bool {
@@ -370,6 +407,10 @@ impl Host for Session {
         // It ignores the run's deadline: a condition that was cut short would choose the wrong arm.
         let mut step = Step::new(condition.timeout.unwrap_or(self.context.settings.timeout));
         (step.interval, step.ambiguous_limit) = (condition.traits.interval, SAVED_AMBIGUOUS_LIMIT);
-        async move { self.run(condition, &step).await.1.map_or(Ok(()), Err) }.boxed()
+        async move {
+            let refreshed = self.refreshed(condition)?;
+            self.run(refreshed.as_ref().unwrap_or(condition), &step).await.1.map_or(Ok(()), Err)
+        }
+        .boxed()
     }
 }

@@ -49,7 +49,7 @@ impl Witness {
         }
         let recorded = action.evidence.as_ref().filter(|evidence| evidence.is_whole());
         let timers_ms = match (mode, recorded) {
-            (Mode::Record, _) => timers_to_await(&window.input_timers().await),
+            (Mode::Record, None) => timers_to_await(&window.input_timers().await),
             (_, Some(evidence)) => {
                 let previous = *self.previous.lock();
                 wait_until_ready(window, &self.site, &evidence.ready, previous, timeout).await;

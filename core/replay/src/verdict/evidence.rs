@@ -2,7 +2,7 @@
 
 use super::requests::is_write;
 use kit_browser::{Identity, Locator, from_release_0_1};
-use kit_testfile::{Flaw, Records, SavedAction};
+use kit_testfile::{Flaw, Records, SavedAction, placeholder};
 use kit_util::json;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -120,6 +120,9 @@ pub struct Casebook {
     pub known_requests: Vec<String>,
     pub background: Vec<String>,
     pub has_timers: bool,
+    /// Whether any of it holds `{{unique}}` or a stored value.
+    pub varies: bool,
+    has_borrowed: bool,
 }
 
 impl Casebook {
@@ -132,6 +135,7 @@ impl Casebook {
                 continue;
             }
             let StepEvidence { effects, ready, .. } = json::parse(text).map_err(flaw)?;
+            casebook.varies |= placeholder::varies(text);
             casebook.has_timers |= ready.timers_ms > 0;
             casebook.known_requests.extend(effects.into_iter().flatten().map(|it| it.request).chain(ready.requests));
         }
@@ -141,8 +145,16 @@ impl Casebook {
         Ok(Self { records, ..casebook })
     }
 
+    /// Takes in what a file that this test uses knows of the app.
+    pub fn learn_from(&mut self, used: &Self) {
+        self.known_requests.extend_from_slice(&used.known_requests);
+        self.background.extend_from_slice(&used.background);
+        self.has_timers |= used.has_timers;
+        self.has_borrowed |= !used.is_empty();
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.records.iter().next().is_none()
+        !self.has_borrowed && self.records.iter().next().is_none()
     }
 
     /// `written` must be as the file has it: with its placeholders, and at the address where it was recorded.

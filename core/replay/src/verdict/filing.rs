@@ -1,7 +1,7 @@
 //! Puts observations into a file's actions and evidence.
 
-use super::{evidence::TestEvidence, observe::Observation};
-use crate::secrets::Masking;
+use super::{evidence::TestEvidence, observe::Observation, varying::Varying};
+use crate::secrets::{Masking, Variables};
 use kit_testfile::{Records, SavedAction, fingerprint, in_arms};
 use kit_util::json;
 use serde_json::{Map, Value, json};
@@ -11,13 +11,14 @@ pub struct Filing<'a> {
     records: BTreeMap<u64, Value>,
     /// None where secrets stay in the file.
     masking: Option<&'a Masking>,
+    variables: &'a Variables,
     pub changed_count: usize,
 }
 
 impl<'a> Filing<'a> {
-    pub fn new(records: Vec<Value>, masking: Option<&'a Masking>) -> Self {
+    pub fn new(records: Vec<Value>, masking: Option<&'a Masking>, variables: &'a Variables) -> Self {
         let records = records.into_iter().filter_map(|record| Some((record["id"].as_u64()?, record))).collect();
-        Self { records, masking, changed_count: 0 }
+        Self { records, masking, variables, changed_count: 0 }
     }
 
     /// Gives the written action, or the steps in its arms, new evidence where the old no longer fits.
@@ -26,8 +27,10 @@ impl<'a> Filing<'a> {
             in_arms(action, index).into_iter().for_each(|action| self.file(action, inner.clone()));
         }
         let Some(fields) = action.as_object_mut().filter(|_| observation.is_outdated) else { return };
+        let varying = Varying::at(observation.began, self.variables);
         if let Some((locator, args)) = observation.healed_to.zip(fields.get_mut("args")) {
             args["locator"] = json!(locator);
+            varying.generalise_argument("locator", &mut args["locator"], true);
         }
         fields.retain(|key, _| key != "fallbacks" && key != "target");
         // A step may have been copied with its id, so a record is never changed in place.
@@ -40,6 +43,7 @@ impl<'a> Filing<'a> {
         }
         self.masking.inspect(|masking| masking.hide_all(evidence));
         let written: SavedAction = json::decode(&*action).unwrap_or_default();
+        varying.generalise_evidence(evidence, &written.args);
         let mut record = Map::from_iter([("id".into(), json!(id)), ("for".into(), json!(fingerprint(&written)))]);
         record.extend(json!(evidence).as_object().cloned().unwrap_or_default());
         // A replay outruns a person, so it knows less than the recording did of what had finished.

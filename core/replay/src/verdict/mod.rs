@@ -6,6 +6,7 @@ mod ledger;
 mod observe;
 mod pace;
 mod requests;
+mod varying;
 
 pub use evidence::{Casebook, Effect, StepEvidence, TestEvidence};
 pub use filing::Filing;
@@ -13,3 +14,4 @@ pub use ledger::{Cause, Debtor, Ledger};
 pub use observe::{Observation, Observed, observe};
 pub use pace::{Span, timers_to_await, wait_for_writes, wait_until_quiet, wait_until_ready};
 pub use requests::{Site, is_write};
+pub use varying::{Varying, fill_evidence, generalise_request};
