@@ -62,6 +62,7 @@ struct Start {
     url: Url,
     instruction: String,
     name: Option<String>,
+    session: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -83,7 +84,7 @@ impl BrowserTools {
                 "start_recording",
                 &start,
                 &["url", "instruction"],
-                json!({ "url": text, "instruction": text, "name": text }),
+                json!({ "url": text, "instruction": text, "name": text, "session": { "type": "string", "description": "A test file that signs in first" } }),
             ),
             spec(
                 "finish_recording",
@@ -186,13 +187,14 @@ impl BrowserTools {
         }
     }
 
-    async fn start(&self, state: &mut State, Start { url, instruction, name }: Start) -> Result<String, String> {
+    async fn start(&self, state: &mut State, Start { url, instruction, name, session }: Start) -> Result<String, String> {
         if !url.scheme().starts_with("http") {
             return Err("`url` must be an http or https address".into());
         }
         let requested = self.admit(state, url.as_str())?;
         let browser = BrowserOptions { is_guarded: true, ..self.browser.clone() };
-        let options = RecordOptions { url: url.into(), instruction, name, out: None, inline_secrets: None, browser };
+        let options =
+            RecordOptions { url: url.into(), instruction, name, session, out: None, inline_secrets: None, browser };
         let recorder = Recorder::new(options, &self.console, JsonLines::absent(&self.console));
         let recorder = recorder.map_err(|error| self.explain(&error))?;
         let opened = self.console.interrupt.run_until_cancelled(self.open(state, &recorder, requested)).await;
@@ -216,7 +218,7 @@ impl BrowserTools {
     ) -> Result<(Controls, String), String> {
         let (pause, live) = recorder.open().await.map_err(|error| self.explain(&error))?;
         let reached = self.admit(state, &pause.page_url)?;
-        if pause.secrets.as_ref().is_some_and(|names| !names.is_empty()) {
+        if self.browser.staging.holds_keys() || pause.secrets.as_ref().is_some_and(|names| !names.is_empty()) {
             state.home.get_or_insert([requested, reached]);
         }
         Controls::open(&pause, live).await

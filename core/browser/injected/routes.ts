@@ -6,6 +6,7 @@ import { TEST_IDS } from "./identity.js";
 import { matchesIn } from "./locate.js";
 import { Rows } from "./rows.js";
 import { stableClasses, UNSTABLE_NAME } from "./surroundings.js";
+import { testIdAttribute } from "./test-id.js";
 import { BUTTONS, textsIn } from "./text.js";
 
 const LONGEST_ROUTE = 100;
@@ -76,7 +77,7 @@ function* routesTo(element: Element): Generator<Locator> {
   const usable = (text: string | null | undefined): string[] =>
     [collapse(text ?? "")].filter((it) => it && it.length <= LONGEST_ROUTE);
   const [role, label] = [roleOf(element), (element as HTMLInputElement).labels?.[0]?.textContent];
-  for (const value of usable(element.getAttribute("data-testid"))) yield { by: "testid", value };
+  for (const value of usable(element.getAttribute(testIdAttribute()))) yield { by: "testid", value };
   for (const name of usable(role && nameOf(element)))
     yield { by: "role", value: role ?? "", options: { name, ...options } };
   for (const value of usable(element.getAttribute("aria-label") ?? label)) yield { by: "label", value, options };

@@ -180,7 +180,7 @@ impl Live {
             return Ok(Exposure::None);
         }
         let Holdings { typed, shown, stored } = window.holdings(&Step::new(context.settings.timeout)).await?;
-        Ok(match (masking.finds_secret(&typed), masking.finds_secret(&(shown + &stored))) {
+        Ok(match (masking.would_hide(&typed), masking.finds_secret(&(shown + &stored))) {
             (true, _) => Exposure::InField,
             (false, true) => Exposure::InPage,
             (false, false) => Exposure::None,
@@ -194,7 +194,7 @@ impl Live {
         let mut action = prepared?;
         if context.settings.is_guarded {
             refuse_stray_secrets(written.clone())?;
-            if action.has_secret && self.has_run_script.load(Ordering::Relaxed) {
+            if action.holds_secret() && self.has_run_script.load(Ordering::Relaxed) {
                 return Err(Class::InvalidCommand
                     .because("A script has run, and could watch for a secret. Record again, and sign in first"));
             }
@@ -205,7 +205,7 @@ impl Live {
                 exposure: self.exposure().await?,
                 has_run_script: &self.has_run_script,
             };
-            action.primitive.vet(&rules)?;
+            action.vet(&rules)?;
         }
         // A test's stored secrets are not the parent's to send elsewhere, but a recording learns where its own go.
         action.secret_origin.take_if(|_| context.is_recording());

@@ -1,5 +1,7 @@
 //! What a [`Window`](crate::Window) can do, a file for each kind of step.
 
+mod content;
+mod databases;
 mod deliver;
 mod download;
 mod find;
@@ -15,6 +17,7 @@ mod mock;
 mod navigate;
 mod pointer;
 mod readiness;
+mod request;
 mod screenshot;
 mod script;
 mod settle;
@@ -33,6 +36,7 @@ pub use keys::{Chord, Modifier};
 pub use likeness::Unlike;
 pub use navigate::is_page;
 pub use pointer::{Button, Click};
+pub use request::{HttpReply, HttpRequest};
 pub use screenshot::{Area, ImageType, Shot};
 pub use storage::StorageState;
 pub use tabs::WhichTab;

@@ -6,6 +6,7 @@ mod credentials;
 mod fence;
 mod handler;
 mod mock;
+mod headers;
 mod probation;
 mod tape;
 

@@ -63,6 +63,7 @@ pub struct WindowState {
     pub emulation: Emulation,
     pub is_for_stranger: bool,
     pub is_proxied: bool,
+    pub ignores_https_errors: bool,
     pub traffic: Traffic,
     pub follows_timers: bool,
     pub follows_listeners: bool,

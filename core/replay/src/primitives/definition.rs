@@ -1,6 +1,7 @@
 //! What a kind of step must say of itself, and what it is given to run with.
 
 use crate::{
+    library::UsedTest,
     protocol::{ActionResult, Answer, Question, Request},
     secrets::Masking,
     verdict::{Effect, Observation, StepEvidence},
@@ -12,11 +13,7 @@ use kit_util::id;
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use std::{
-    path::Path,
-    sync::atomic::{AtomicBool, Ordering},
-    time::Duration,
-};
+use std::{path::Path, sync::{Arc, atomic::{AtomicBool, Ordering}}, time::Duration};
 use ts_rs::TS;
 
 /// The type's fields are the step's own arguments, and its doc comment is what a model is told of it.
@@ -59,6 +56,11 @@ pub trait Primitive: DeserializeOwned + JsonSchema + TS + Send + Sync + 'static 
 
     fn nested(&self, _timeout: Option<Duration>) -> Vec<SavedAction> {
         Vec::new()
+    }
+
+    /// The test whose steps are its nested ones.
+    fn used_file(&self) -> Option<&str> {
+        None
     }
 }
 
@@ -118,6 +120,7 @@ pub trait AnyPrimitive: Send + Sync {
     fn validate(&self, has_locator: bool) -> Result<(), String>;
     fn vet(&self, rules: &AgentRules) -> Result<(), Failure>;
     fn nested(&self, timeout: Option<Duration>) -> Vec<SavedAction>;
+    fn used_file(&self) -> Option<&str>;
 }
 
 impl<P: Primitive> AnyPrimitive for P {
@@ -148,6 +151,10 @@ impl<P: Primitive> AnyPrimitive for P {
     fn nested(&self, timeout: Option<Duration>) -> Vec<SavedAction> {
         P::nested(self, timeout)
     }
+
+    fn used_file(&self) -> Option<&str> {
+        P::used_file(self)
+    }
 }
 
 /// A step that is ready to run: its placeholders are filled and its arguments checked.
@@ -168,17 +175,38 @@ pub struct Action {
     /// The only origin that may see the secret. A command that is being recorded has none: it sets the origin.
     pub secret_origin: Option<String>,
     pub nested: Vec<Action>,
+    /// The file that `nested` comes from, if not this action's own.
+    pub used: Option<Arc<UsedTest>>,
+    /// Set if it depends on stored values, and so is to be prepared again when its turn comes.
+    pub written: Option<Box<SavedAction>>,
+    /// Why it cannot run with the values that are stored now.
+    pub unready: Option<Failure>,
 }
 
 impl Action {
     pub fn words(&self) -> String {
         let own = self.primitive.words(&self.target);
-        self.nested.first().map_or_else(|| own.clone(), |condition| format!("{own} {}", condition.words()))
+        self.nested
+            .first()
+            .filter(|_| self.used.is_none())
+            .map_or_else(|| own.clone(), |condition| format!("{own} {}", condition.words()))
+    }
+
+    /// A model may have written the file that it uses, so that file's steps are held to the rules too.
+    pub fn vet(&self, rules: &AgentRules) -> Result<(), Failure> {
+        self.primitive.vet(rules)?;
+        let test_folder = self.used.as_ref().and_then(|used| used.path.parent()).unwrap_or(rules.test_folder);
+        self.nested.iter().try_for_each(|inner| inner.vet(&AgentRules { test_folder, ..*rules }))
     }
 
     /// None where they are unknown, or not to be checked.
     pub fn recorded_effects(&self) -> Option<&[Effect]> {
         self.evidence.as_ref().filter(|_| self.checks_effects)?.effects.as_deref()
+    }
+
+    /// Its own, or one in the steps that it holds.
+    pub fn holds_secret(&self) -> bool {
+        self.has_secret || self.nested.iter().any(Self::holds_secret)
     }
 
     pub fn named_target(&self) -> Option<&Target> {
@@ -225,6 +253,8 @@ pub trait Host: Sync {
     fn permit(&self, action: &Action, origin: &str) -> Result<(), Failure>;
     fn test_folder(&self) -> &Path;
     fn masking(&self) -> &Masking;
+    /// Keeps a text as `{{var.NAME}}`.
+    fn store(&self, name: &str, text: String) -> Result<(), Failure>;
     /// Whether a step is being recorded now, and so is held to no earlier outcome.
     fn is_recording(&self) -> bool;
     /// Whether what a step meets is to be kept as evidence.
@@ -286,11 +316,12 @@ impl AgentRules<'_> {
         if self.exposure == Exposure::InField { Err(Class::InvalidCommand.because(why)) } else { Ok(()) }
     }
 
+    pub fn refuse_while_exposed(&self, why: &str) -> Result<(), Failure> {
+        if self.exposure == Exposure::None { Ok(()) } else { Err(Class::InvalidCommand.because(why)) }
+    }
+
     pub fn vet_script(&self) -> Result<(), Failure> {
-        if self.exposure != Exposure::None {
-            let why = "Scripts are off while the page holds a secret, which a script could read; wait for an element";
-            return Err(Class::InvalidCommand.because(why));
-        }
+        self.refuse_while_exposed("Scripts are off while the page holds a secret, which a script could read; wait for an element")?;
         self.has_run_script.store(true, Ordering::Relaxed);
         Ok(())
     }

@@ -93,7 +93,7 @@ impl Primitive for Expect {
         let of_download = self.download.as_ref().and_then(|it| it.name.as_ref());
         let patterns = [self.text.as_ref(), self.value.as_ref(), self.title.as_ref(), of_attribute, of_download];
         if patterns.into_iter().any(|it| matches!(it, Some(TextPattern::Regex(..)))) {
-            rules.refuse_beside_secrets("A `regex` could spell out a secret, so it is off here; give a plain text")?;
+            rules.refuse_while_exposed("A `regex` could spell out a secret, so it is off here; give a plain text")?;
         }
         Ok(())
     }

@@ -49,10 +49,9 @@ impl Primitive for Mock {
         }
     }
 
-    /// It outlasts the page, so what counts is whether a secret may ever be typed.
+    /// A body may hold a script.
     fn vet(&self, rules: &AgentRules) -> Result<(), Failure> {
-        let why = "A mock's `body` is off while there are secrets, which a script in it could read; give only `status`";
-        if self.body.is_some() { rules.refuse_beside_secrets(why) } else { Ok(()) }
+        if self.body.is_some() { rules.vet_script() } else { Ok(()) }
     }
 
     async fn run(&self, turn: &mut Turn<'_>) -> Result<(), Failure> {

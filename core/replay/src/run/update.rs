@@ -15,13 +15,13 @@ impl TestRun<'_> {
     /// Gives the number of steps that changed. The windows must still be open.
     pub(super) async fn update_file(&self) -> Result<usize, String> {
         let mut revision = Revision::open(&self.plan.path, self.plan.digest)?;
-        let mut filing = Filing::new(mem::take(&mut revision.evidence), Some(&self.context.console.masking));
+        let mut filing = Filing::new(mem::take(&mut revision.evidence), Some(&self.context.console.masking), &self.plan.placeholders.variables);
         let (mut by_window, sessions, mut repairs) = {
             let mut progress = self.progress.lock();
             (mem::take(&mut progress.observed), progress.sessions.clone(), mem::take(&mut progress.repairs))
         };
         for (position, steps) in &mut repairs {
-            if steps.iter().any(|step| self.context.console.masking.finds_secret(&step.written.args.to_string())) {
+            if steps.iter().any(|step| self.context.console.masking.would_hide(&step.written.args.to_string())) {
                 return Err("a step of its repair spells out a secret".into());
             }
             let observed = by_window.entry(self.plan.blocks[position.block].window).or_default();

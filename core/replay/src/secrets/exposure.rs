@@ -9,5 +9,5 @@ pub async fn shows_secret(window: &Window, masking: &Masking, step: &Step<'_>) -
     }
     // A snapshot has generated text, but leaves out the page behind a dialog.
     let text = window.snapshot(&Target::default(), step).await? + &window.holdings(step).await?.shown;
-    Ok(masking.finds_secret(&text))
+    Ok(masking.would_hide(&text))
 }

@@ -59,7 +59,7 @@ impl Masking {
         self.lock().hidden_though_cut(text)
     }
 
-    pub fn finds_secret(&self, text: &str) -> bool {
+    pub fn would_hide(&self, text: &str) -> bool {
         self.lock().hidden(text.into()) != text
     }
 
