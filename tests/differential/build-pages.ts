@@ -32,6 +32,7 @@ export async function buildPages() {
     "/shoelace": file("text/html", "./pages/shoelace.html"),
     "/shoelace.css": file("text/css", "@shoelace-style/shoelace/dist/themes/light.css"),
     "/shoelace.js": await bundle("./pages/shoelace.js"),
+    "/names": file("text/html", "./pages/names.html"),
     "/plain": file("text/html", "./pages/plain.html"),
   };
 }

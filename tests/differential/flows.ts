@@ -161,6 +161,11 @@ export const flows = {
     ],
   },
 
+  names: {
+    scopes: [],
+    stages: [{ name: "changing a value inside a name", steps: [fill(css("#days"), "9")] }],
+  },
+
   plain: {
     scopes: [
       named("region", "YAML"),

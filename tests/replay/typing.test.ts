@@ -77,6 +77,12 @@ describe("fill", () => {
     fails,
   });
 
+  replayCase("follows the focus to a field that its own focus opens", {
+    html: field("Find", `onfocus="wide.hidden = false; wide.focus()"`) + field("Wide", "id=wide hidden value=old"),
+    steps: [fill(label("Find"), "a"), fill(label("Find"), "b")],
+    seen: ["Wide=a", "Wide=b"],
+  });
+
   test("fails when the field cannot hold the value", async () => {
     const { runner } = await startRecording(field("Day", "type=date") + field("Count", "type=number"));
     const { results } = await runner.finish(
@@ -122,6 +128,12 @@ describe("press", () => {
       report("notes.value"),
     ],
     seen: ["go", "go", "\n"],
+  });
+
+  replayCase("on a plain element takes the focus from a field", {
+    html: `${field("Other", "autofocus")}<p>Menu</p><script>onkeydown = (event) => saw([event.code, event.location])</script>`,
+    steps: [press("x", text("Menu")), press("NumpadEnter", text("Menu"))],
+    seen: ["KeyX,0", "NumpadEnter,3"],
   });
 
   replayCase("never sends the key to another field", {

@@ -41,6 +41,42 @@ replayCase("refuses an input that takes no files", {
   fails: "element_not_actionable",
 });
 
+const chooserButton = (setUp = "") => `<button onclick="setTimeout(choose, 100)">Attach</button><script>
+  function choose() {
+    const input = document.createElement("input");
+    input.type = "file";
+    input.onchange = () => saw([...input.files].map((file) => file.webkitRelativePath || file.name).sort());
+    ${setUp};
+    input.click();
+  }</script>`;
+const album = { "album/a.txt": "a", "album/deep/b.txt": "b" };
+
+replayCase("answers the chooser that a button opens", {
+  html: chooserButton(),
+  files: album,
+  steps: [upload(css("button"), ["album/a.txt"]), upload(css("button"), ["album/a.txt", "album/deep/b.txt"])],
+  seen: ["a.txt"],
+  fails: "element_not_actionable",
+  detail: /one file only/,
+});
+
+replayCase("fails on a button that opens no chooser", {
+  html: "<button>Attach</button>",
+  files: album,
+  steps: [upload(css("button"), ["album/a.txt"], briefly)],
+  fails: "element_not_actionable",
+  detail: /no file chooser/,
+});
+
+replayCase("gives a folder to an input that takes one, and to no other", {
+  html: chooserButton("input.webkitdirectory = true") + picker("multiple"),
+  files: album,
+  steps: [upload(css("button"), "album"), upload(input, "album")],
+  seen: ["album/a.txt,album/deep/b.txt"],
+  fails: "element_not_actionable",
+  detail: /not a folder/,
+});
+
 test("looks in the working directory, then beside the test", async () => {
   const site = await serveSite({ "/": picker("multiple") });
   const cwd = tempFolder({
@@ -58,9 +94,9 @@ test("keeps to ST4CK_ALLOWED_FILE_ROOTS", async () => {
   symlinkSync(join(folder, "open-not/out.txt"), join(folder, "open/link.txt"));
   const { site, runner } = await startRecording(picker(), { env: { ST4CK_ALLOWED_FILE_ROOTS: join(folder, "open") } });
 
-  const paths = ["open-not/out.txt", "open/../open-not/out.txt", "open/link.txt", "open/in.txt"];
+  const paths = ["open-not/out.txt", "open/../open-not/out.txt", "open/link.txt", "open-not", "open", "open/in.txt"];
   const { results } = await runner.finish(...paths.map((path) => command(upload(input, [`${folder}/${path}`]))));
 
-  expect(results.map(verdict)).toEqual(["invalid_command", "invalid_command", "invalid_command", "passed"]);
+  expect(results.map(verdict)).toEqual([...Array(5).fill("invalid_command"), "passed"]);
   expect(site.seen).toEqual(["in.txt:1"]);
 });

@@ -1,11 +1,12 @@
 import { getAriaChecked, getAriaCheckedRoles } from "ivya/utils";
+import { isScriptless } from "./activity.js";
 import { roleOf } from "./aria.js";
 import { collapse, describe, focusedElement, holds, isFrame } from "./dom.js";
-import type { Choice, Look } from "./generated.js";
+import type { Choice, FieldKind, Look } from "./generated.js";
 import { raise } from "./guard.js";
 import { blocked, ifDisabled, ifHidden, unfit } from "./refusal.js";
 
-const FIELDS = "input, textarea, select";
+export const FIELDS = "input, textarea, select";
 export const CONTROLS = `${FIELDS}, button, a, [role=button], [role=link], [role=checkbox], [role=radio], [role=switch]`;
 const TYPED_INPUTS = ["text", "email", "number", "password", "search", "tel", "url"];
 const PICKED_INPUTS = ["color", "date", "datetime-local", "month", "range", "time", "week"];
@@ -26,22 +27,61 @@ function announceChange(control: Element): void {
   control.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
+/** The fields that were shown when a field was first given the focus. */
+const shownBeside = new WeakMap<Element, Set<Element>>();
+
+function shownFields(field: Element): Element[] {
+  const roots = new Set([document, field.getRootNode() as Document | ShadowRoot]);
+  const fields = [...roots].flatMap((root) => [...root.querySelectorAll("input, textarea")]);
+  return fields.filter((it) => it.checkVisibility({ visibilityProperty: true }));
+}
+
+/** A search box may open a larger one and pass the focus on. A field that was there already is another field. */
+function isHeir(field: Element, focused: Element | null): focused is Element {
+  const before = shownBeside.get(field);
+  if (!before || !focused || before.has(focused) || !shownFields(field).includes(focused)) return false;
+  const kindOf = (it: Element) => (it as HTMLInputElement).type.replace(/^(search|textarea)$/, "text");
+  return kindOf(field) === kindOf(focused) && !(focused as HTMLInputElement).readOnly;
+}
+
 /** Moves the focus, and guards the keys that follow. */
 export function focus(element: Element): Look {
   let receiver = controlOf(element);
   while (isEditableRegion(receiver) && receiver.parentElement?.isContentEditable) receiver = receiver.parentElement;
+  if (receiver.matches("input, textarea") && !shownBeside.has(receiver))
+    shownBeside.set(receiver, new Set(shownFields(receiver)));
   (receiver as HTMLElement).focus();
   const focused = focusedElement();
   if (!holds(receiver, focused)) {
     const holder = focused && focused !== document.body ? `, which is on ${describe(focused)}` : "";
-    return ifHidden(receiver) ?? ifDisabled(receiver) ?? blocked(receiver, `does not take the focus${holder}`);
+    if (!isHeir(receiver, focused))
+      return ifHidden(receiver) ?? ifDisabled(receiver) ?? blocked(receiver, `does not take the focus${holder}`);
+    receiver = focused;
   }
   raise("keys", receiver);
   return asField(focused);
 }
 
-function asField(element: Element | null): Look {
-  return { outcome: "field", kind: element?.matches("input[type=password]") ? "password" : "text", origin };
+/** A key for a plain element goes where it would after a click there: to what holds it, and never to another field. */
+export function focusForKey(element: Element): Look {
+  const look = focus(element);
+  const modal = document.querySelector(":modal");
+  const isInert = element.closest("[inert]") || (modal && !element.closest(":modal"));
+  const isPlain = !controlOf(element).matches(`${CONTROLS}, [contenteditable], [tabindex]`);
+  if (look.outcome === "field" || !isPlain || isInert || ifHidden(element)) return look;
+  (focusedElement() as HTMLElement | null)?.blur();
+  const holder = element.closest<HTMLElement>("[tabindex], dialog");
+  if (holder) holder.focus();
+  else window.focus();
+  const focused = focusedElement();
+  if (!focused || !holds(focused, element)) return look;
+  raise("keys", focused);
+  return asField(focused);
+}
+
+export function asField(element: Element | null, kind?: FieldKind): Look {
+  kind ??= element?.matches("input[type=password]") ? "password" : "text";
+  return { outcome: "field", kind, origin, is_unguarded: isScriptless() };
 }
 
 /** `field`, if keys would go to this document. */
@@ -69,11 +109,10 @@ export function prepareFill(element: Element): Look {
   const focused = focus(field);
   if (!isPicked) {
     if (focused.outcome !== "field") return focused;
-    if (isTextControl) field.select();
+    if (isTextControl) (focusedElement() as HTMLInputElement).select();
     else getSelection()?.selectAllChildren(field);
   }
-  const kind = isPicked ? "picked" : type === "password" || type === "number" ? type : "text";
-  return { outcome: "field", kind, origin };
+  return asField(field, isPicked ? "picked" : type === "number" ? type : undefined);
 }
 
 /** Dates, colours and ranges take no typing. */
@@ -124,6 +163,20 @@ export function select(element: Element, choices: Choice[]): Look {
   return { outcome: "done" };
 }
 
+/** The open list of a `<select>` is a native window, which the mouse cannot reach. */
+export function chooseOption(list: HTMLSelectElement, option: HTMLOptionElement): Look {
+  if (option.matches(":disabled")) return blocked(option, "is disabled");
+  if (getComputedStyle(option).display === "none") return blocked(option, "is hidden");
+  // Losing the focus closes the list.
+  list.blur();
+  list.focus();
+  return option.selected ? { outcome: "done" } : select(list, [{ index: option.index }]);
+}
+
+export function stateOf(box: Element): boolean | string {
+  return getAriaChecked(controlOf(box));
+}
+
 /** `done` if the box is in the wanted state, and nothing if a click would be needed. */
 export function ifNoToggle(element: Element, checked: boolean): Look | undefined {
   const box = controlOf(element);
@@ -134,14 +187,16 @@ export function ifNoToggle(element: Element, checked: boolean): Look | undefined
   return role === "radio" && !checked ? unfit(box, "is a radio button, which only choosing another clears") : undefined;
 }
 
-export function ifNoFileInput(element: Element, count: number): Look | undefined {
+/** Nothing, for an element whose click may open a file chooser. */
+export function prepareUpload(element: Element, count: number): Look | undefined {
   const input = controlOf(element);
-  if (!(input instanceof HTMLInputElement) || input.type !== "file") return unfit(input, "is not a file input");
-  return count > 1 && !input.multiple ? unfit(input, "takes one file only") : ifDisabled(input);
+  if (input.matches("input[type=file]")) return ifDisabled(input) ?? (count ? { outcome: "ready" } : clearFiles(input));
+  const isButton = !input.matches(FIELDS) || input.matches("[type=button], [type=image], [readonly]");
+  return isButton && count ? undefined : unfit(input, "is not a file input");
 }
 
 /** DevTools ignores an empty list of files. */
-export function clearFiles(element: Element): Look {
+function clearFiles(element: Element): Look {
   const input = controlOf(element) as HTMLInputElement;
   input.value = "";
   announceChange(input);

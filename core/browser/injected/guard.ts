@@ -5,9 +5,20 @@ import type { Gesture, Landing } from "./generated.js";
 /** A DevTools binding. It reports at once, because the input may be the last thing this document does. */
 declare function reportLanding(json: string): void;
 
+const BUTTON_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
 const EVENTS: Record<Gesture, string[]> = {
   hover: ["pointermove", "mousemove"],
-  click: ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"],
+  click: BUTTON_EVENTS,
+  drag: BUTTON_EVENTS,
   keys: ["keydown", "keypress", "beforeinput", "textInput", "input", "keyup"],
 };
 

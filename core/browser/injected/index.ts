@@ -2,22 +2,24 @@
 import { endInput, frame, frameCount, inputTimers, tasks, wantsFrame, watchChanges } from "./activity.js";
 import { withAriaCache } from "./aria.js";
 import { describe } from "./dom.js";
+import { confirmText, editorOf, guardEditor, paste, prepareEditor } from "./editors.js";
 import {
-  clearFiles,
   controlOf,
   focus,
+  focusForKey,
   ifFocused,
-  ifNoFileInput,
   ifNoToggle,
   prepareFill,
+  prepareUpload,
   select,
   setPicked,
+  stateOf,
 } from "./forms.js";
 import type { Call, Intent, Look, Part, Survey } from "./generated.js";
 import { listen, lower, raise } from "./guard.js";
 import { locate } from "./locate.js";
 import { outline } from "./outline.js";
-import { approach, passThrough, reveal } from "./pointer.js";
+import { aimDrop, approach, passThrough, reveal } from "./pointer.js";
 import { blocked, ifHidden } from "./refusal.js";
 import { routeTo } from "./routes.js";
 import { ROWS } from "./rows.js";
@@ -29,6 +31,7 @@ import { survey } from "./survey.js";
 let held: Element[] = [];
 let surveyed: { element: Element; around: string }[] = [];
 let nextTarget: Sample | undefined;
+let stateBeforeClick: boolean | string | undefined;
 let stopWatching: (() => boolean) | undefined;
 
 const READY: Look = { outcome: "ready" };
@@ -39,20 +42,27 @@ function prepare(element: Element, intent: Intent, earlier?: Sample): Look | Pro
     case "find":
       return { outcome: "found", element: describe(element), visible: !ifHidden(element) };
     case "point":
-      return approach(element, intent.gesture, intent.attempt, earlier);
+      return approach({ element, ...intent }, intent.gesture, earlier);
+    case "drop":
+      return aimDrop({ element, ...intent }, intent.stage);
     case "toggle":
-      return ifNoToggle(element, intent.checked) ?? approach(element, "click", intent.attempt, earlier);
+      stateBeforeClick = stateOf(element);
+      return ifNoToggle(element, intent.checked) ?? approach({ element, position: null, ...intent }, "click", earlier);
     case "focus":
       return focus(element);
-    case "fill":
+    case "press":
+      return focusForKey(element);
+    case "fill": {
       stopWatching?.();
       stopWatching = watchChanges(element);
-      return prepareFill(element);
+      const editor = editorOf(element);
+      return editor ? prepareEditor(editor) : prepareFill(element);
+    }
     case "select":
       return select(element, intent.choices);
     case "upload":
       held = [controlOf(element)];
-      return ifNoFileInput(element, intent.count) ?? (intent.count ? READY : clearFiles(element));
+      return prepareUpload(element, intent.count) ?? approach({ element, position: null, ...intent }, "click");
     case "outline": {
       const { nodes, frames } = outline(element);
       held = frames;
@@ -76,7 +86,7 @@ async function look(path: Part[], intent: Intent): Promise<Look> {
   if (located.outcome === "frame") {
     if (intent.to === "find" || intent.to === "outline")
       return { outcome: "frame", used: located.used, visible: !ifHidden(element) };
-    reveal(element);
+    if (intent.to !== "drop" || intent.stage !== "survey") reveal(element);
     return (intent.to !== "upload" && ifHidden(element)) || { outcome: "frame", used: located.used, visible: true };
   }
   const framesBefore = frameCount();
@@ -133,6 +143,8 @@ function confirmToggle(path: Part[], checked: boolean): Look {
   const located = held[0]?.isConnected ? undefined : locate(path);
   const box = located?.outcome === "element" && !isToggled(held[0]) ? located.element : held[0];
   if (!box || isToggled(box)) return { outcome: "done" };
+  const states = [stateBeforeClick, stateOf(box)];
+  if (states[0] !== states[1] && states.includes("mixed")) return { outcome: "half_toggled" };
   return blocked(box, `was clicked but did not become ${checked ? "checked" : "unchecked"}`);
 }
 
@@ -157,6 +169,12 @@ function answer(call: Call): Look | Promise<Look> {
       return element ? passThrough(element, call.point) : REPLACED;
     case "set_picked":
       return element ? setPicked(element, call.value) : REPLACED;
+    case "paste":
+      return paste(call.text);
+    case "guard_editor":
+      return guardEditor();
+    case "confirm_text":
+      return confirmText(call.text);
     case "confirm_toggle":
       return confirmToggle(call.path, call.checked);
     case "shield":

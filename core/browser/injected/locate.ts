@@ -10,6 +10,7 @@ import {
 import { isDisabled, isHiddenFromAria, nameOf, roleOf, withAriaCache } from "./aria.js";
 import { collapse, descendants, describe, elementAt, holds, isFrame } from "./dom.js";
 import type { Locator, LocatorOptions, Look, Part } from "./generated.js";
+import { labellersOf } from "./names.js";
 
 type Root = Element | Document;
 
@@ -84,7 +85,24 @@ function query({ by, value, options }: Locator, root: Root): Element[] {
     text: () => getByTextSelector(value, exact),
     css: () => value,
   }[by]();
-  return engine.querySelectorAll(engine.parseSelector(selector), root).filter(meets(options ?? {}));
+  const found = engine.querySelectorAll(engine.parseSelector(selector), root);
+  const missed = by === "label" ? labelledBeyondIvya(root, value, exact.exact) : [];
+  const all = missed.length ? descendants(root).filter((it) => found.includes(it) || missed.includes(it)) : found;
+  return all.filter(meets(options ?? {}));
+}
+
+function fits(text: string, wanted: string, exact: boolean | undefined): boolean {
+  return exact ? text === wanted : text.toLowerCase().includes(wanted.toLowerCase());
+}
+
+/** ivya passes over the label of a custom element, and of a control whose `aria-labelledby` names nothing. */
+function labelledBeyondIvya(root: Root, value: string, exact: boolean): Element[] {
+  return [...root.querySelectorAll("label")].flatMap((label) => {
+    const { control } = label;
+    const isMissed = control && (control.localName.includes("-") || control.hasAttribute("aria-labelledby"));
+    if (!isMissed || labellersOf(control).length || control.ariaLabel?.trim()) return [];
+    return fits(collapse(label.textContent ?? ""), collapse(value), exact) ? control : [];
+  });
 }
 
 function byRole(root: Root, roles: string[], options: LocatorOptions): Element[] {
@@ -95,9 +113,7 @@ function byRole(root: Root, roles: string[], options: LocatorOptions): Element[]
 
 function meets(options: LocatorOptions): (element: Element) => boolean {
   const name = options.name == null ? undefined : collapse(options.name);
-  const hasName = (element: Element) =>
-    name === undefined ||
-    (options.exact ? nameOf(element) === name : nameOf(element).toLowerCase().includes(name.toLowerCase()));
+  const hasName = (element: Element) => name === undefined || fits(nameOf(element), name, options.exact);
   const states: [unknown, (element: Element) => unknown][] = [
     [options.checked, getAriaChecked],
     [options.disabled, isDisabled],

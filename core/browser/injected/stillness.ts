@@ -50,8 +50,34 @@ export async function isStill(element: Element, earlier?: Sample): Promise<boole
   const carriers = layoutAnimations(element).filter(({ effect }) =>
     holds((effect as KeyframeEffect).target as Element, element),
   );
-  if (boxOf(element) !== box || carriers.some(({ pending }) => pending)) return false;
+  if (carriers.some(({ pending }) => pending)) return false;
+  if (boxOf(element) !== box) return staysInPlace(element, carriers);
   // Between frames the animation clock runs ahead to the next one, so two looks may fall on one instant.
   if (carriers.length) await frame();
-  return boxOf(element) === box;
+  return boxOf(element) === box || staysInPlace(element, carriers);
+}
+
+/** The part of the screen that an element has held all the time since `since`. */
+let kept: { element: Element; since: number; seen: number; area: DOMRect } | undefined;
+/** After a gap this long, the element may have been anywhere. */
+const LONGEST_GAP_MS = 500;
+
+/** A pulse or a bob never ends. It is no obstacle if the element's middle stays on a spot that it never leaves. */
+function staysInPlace(element: Element, carriers: Animation[]): boolean {
+  const timings = carriers.map(({ effect }) => (effect as KeyframeEffect).getComputedTiming());
+  if (!timings.length || timings.some(({ iterations }) => iterations !== Number.POSITIVE_INFINITY)) return false;
+  const [box, now] = [element.getBoundingClientRect(), performance.now()];
+  const before = kept?.element === element && now - kept.seen < LONGEST_GAP_MS ? kept : undefined;
+  const old = before?.area ?? box;
+  const [left, top] = [Math.max(box.left, old.left), Math.max(box.top, old.top)];
+  const area = new DOMRect(left, top, Math.min(box.right, old.right) - left, Math.min(box.bottom, old.bottom) - top);
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  if (!before || area.width < 1 || area.height < 1) {
+    kept = { element, since: now, seen: now, area: box };
+    return false;
+  }
+  kept = { ...before, seen: now, area };
+  const isPulse = box.width !== old.width && Math.hypot(old.x + old.width / 2 - x, old.y + old.height / 2 - y) < 0.01;
+  const hasSeenRound = timings.every(({ duration }) => now - before.since >= Number(duration));
+  return isPulse || (hasSeenRound && x > area.left && x < area.right && y > area.top && y < area.bottom);
 }

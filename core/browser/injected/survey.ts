@@ -14,10 +14,10 @@ const MOST_OTHERS = 150;
 const POINTABLE = `${CONTROLS}, summary, [onclick], [tabindex], [role=tab], [role^=menuitem], [role=option], [role=treeitem], [role=combobox]`;
 const FIT: Record<Purpose, string> = {
   point: "*",
-  type: "input:not([type=checkbox], [type=radio], [type=submit], [type=button], [type=file]), textarea, [contenteditable]",
+  type: "input:not([type=checkbox], [type=radio], [type=submit], [type=button], [type=file]), textarea, [contenteditable], [role=textbox], .monaco-editor, .CodeMirror, .cm-editor",
   choose: "select",
   toggle: "[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch], [role^=menuitem][aria-checked]",
-  upload: "input[type=file]",
+  upload: "input[type=file], button, [role=button]",
   wait: "*",
 };
 

@@ -27,6 +27,7 @@ mod script;
 mod step;
 
 pub use act::{Area, Button, Chord, Click, Field, ImageType, Modifier, Presence, Shot, StorageState, is_page};
+pub use act::{Spot, Upload};
 pub use chrome::{Environment, LaunchError, Pool, find_browser, sandbox};
 pub use failure::{Class, Failure};
 pub use identity::{Candidate, Identity, Purpose, derived_routes, from_release_0_1, is_generated};
@@ -37,5 +38,5 @@ pub use page::{
     ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, Ending, Exchange, FailedRequest, Kind, WITHOUT_WEBRTC,
     Window,
 };
-pub use script::{Choice, Timers};
+pub use script::{Choice, Point, Timers};
 pub use step::{Findings, Step, Wanted};

@@ -147,6 +147,12 @@ impl Step<'_> {
         }
     }
 
+    /// The time that is left, for a search that the step's recorded identity is not about.
+    pub(crate) fn for_another_element(&self) -> Step<'static> {
+        let Self { missing_limit, ambiguous_limit, .. } = *self;
+        Step { missing_limit, ambiguous_limit, ..Step::new(self.remaining()) }
+    }
+
     pub fn timeout(&self) -> Duration {
         self.timeout
     }
@@ -226,6 +232,7 @@ impl Window {
         self.update(|state| {
             state.dialog_answer = step.dialog.clone();
             state.follows_new_tabs = true;
+            state.tabs.iter_mut().for_each(|tab| tab.polls.forget());
         });
     }
 }

@@ -25,13 +25,13 @@ type Permit<'a> = &'a (dyn Fn(&str) -> Result<(), Failure> + Sync);
 
 impl Field {
     fn of(look: &Look) -> Option<Self> {
-        let Look::Field { kind, origin } = look else { return None };
+        let Look::Field { kind, origin, .. } = look else { return None };
         Some(Self { is_password: *kind == FieldKind::Password, origin: origin.clone() })
     }
 }
 
 impl Input {
-    fn press(&mut self, chord: &Chord) {
+    pub(super) fn press(&mut self, chord: &Chord) {
         self.send(chord.presses().chain(chord.releases()));
     }
 }
@@ -45,7 +45,7 @@ impl Window {
         permit: Permit<'_>,
         step: &Step<'_>,
     ) -> Result<Field, Failure> {
-        self.press_and_settle(chord, target, permit, true, step).await
+        self.press_and_settle(chord, target.map(|it| (it, Intent::Press)), permit, true, step).await
     }
 
     /// One key for each character. The first goes to the target, and the rest follow the focus.
@@ -64,7 +64,8 @@ impl Window {
                 return Err(step.gave_up(Class::Timeout, "to type", format!("only {} keys went in", fields.len())));
             }
             let (chord, is_last) = (Chord::typing(character), characters.peek().is_none());
-            fields.push(self.press_and_settle(&chord, target.take(), permit, is_last, step).await?);
+            let target = target.take().map(|it| (it, Intent::Focus));
+            fields.push(self.press_and_settle(&chord, target, permit, is_last, step).await?);
         }
         Ok(fields)
     }
@@ -72,17 +73,18 @@ impl Window {
     async fn press_and_settle(
         &self,
         chord: &Chord,
-        target: Option<&Target>,
+        target: Option<(&Target, Intent<'_>)>,
         permit: Permit<'_>,
         always_frame: bool,
         step: &Step<'_>,
     ) -> Result<Field, Failure> {
         self.begin_action(step);
         let key = chord.label();
-        let goal = target.map_or_else(|| format!("to press {key}"), |target| format!("to press {key} on {target}"));
+        let goal =
+            target.map_or_else(|| format!("to press {key}"), |(target, _)| format!("to press {key} on {target}"));
         let delivered = step.retry(goal, |_| async move {
-            let Some(target) = target else { return self.press_on_focused(chord, permit, step).await };
-            let found = self.find(target, Intent::Focus, step).await?;
+            let Some((target, intent)) = target else { return self.press_on_focused(chord, permit, step).await };
+            let found = self.find(target, intent, step).await?;
             let field = Field::of(&found.look).ok_or(Obstacle::Replaced)?;
             permit(&field.origin)?;
             self.deliver(&found, Gesture::Keys, |input| input.press(chord)).await?;
@@ -122,12 +124,15 @@ impl Window {
         self.begin_action(step);
         let delivered = step.retry(format!("to fill {target}"), |_| async move {
             let found = self.find(target, Intent::Fill, step).await?;
-            let Look::Field { kind, origin } = &found.look else { return Err(Obstacle::Replaced.into()) };
+            let Look::Field { kind, origin, .. } = &found.look else { return Err(Obstacle::Replaced.into()) };
             permit(origin)?;
             let text = if *kind == FieldKind::Number { text.trim() } else { text };
             match kind {
                 FieldKind::Picked => drop(accept(found.world.ask(&Call::SetPicked { value: text }).await?, target, 0)?),
-                _ if text.is_empty() => self.deliver(&found, Gesture::Keys, |it| it.press(&Chord::delete())).await?,
+                FieldKind::Editor | FieldKind::CodeEditor => self.fill_editor(&found, target, text, step).await?,
+                _ if text.is_empty() => {
+                    self.deliver(&found, Gesture::Keys, |it| it.press(&Chord::of_keys(&["Delete"]))).await?
+                }
                 FieldKind::Number if !text.parse().is_ok_and(f64::is_finite) => {
                     return Err(Class::InvalidCommand
                         .because(format!("Cannot use {target}: it takes only numbers"))

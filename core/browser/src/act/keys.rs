@@ -80,6 +80,7 @@ impl Key {
             code: key.code,
             windows_virtual_key_code: key.key_code,
             location,
+            is_keypad: location == 3,
             modifiers,
             unmodified_text: text.clone(),
             text,
@@ -130,8 +131,8 @@ impl Chord {
         Self(Key::named(&character.to_string()).into_iter().collect())
     }
 
-    pub(crate) fn delete() -> Self {
-        Self(Key::named("Delete").into_iter().collect())
+    pub(crate) fn of_keys(names: &[&str]) -> Self {
+        Self(names.iter().copied().filter_map(Key::named).collect())
     }
 
     pub(crate) fn modifier_bits(&self) -> u8 {

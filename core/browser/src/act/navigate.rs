@@ -6,7 +6,7 @@ use crate::{
     failure::{Class, Failure},
     intercept::take_credentials,
     origin::origin_of,
-    page::{Navigation, Tab, Window, is_http_error_page},
+    page::{Tab, Window, is_http_error_page},
     step::Step,
 };
 use tokio::time::timeout_at;
@@ -72,11 +72,13 @@ impl Window {
         let is_new_document = reply.loader_id.is_some();
         let is_loaded = |tab: &Tab| {
             let frame = tab.main_frame();
-            let is_busy = frame.navigation.is_leaving() || matches!(frame.navigation, Navigation::Loading(_));
+            let is_busy = frame.navigation.is_leaving() || frame.awaits_load();
             !is_busy && (!is_new_document || frame.documents_shown > shown_before)
         };
-        let patience =
-            |tab: &Tab| tab.main_frame().navigation.lapses_at().unwrap_or(step.deadline()).min(step.deadline());
+        let patience = |tab: &Tab| {
+            let frame = tab.main_frame();
+            frame.navigation.lapses_at().or(frame.load_lapses_at()).unwrap_or(step.deadline()).min(step.deadline())
+        };
         self.wait(|tab| (!is_loaded(tab)).then(|| patience(tab))).await?;
         self.ensure_fetched()?;
         if let Some(error) = error {

@@ -4,7 +4,7 @@ use super::{
 };
 use crate::{
     cdp::commands::MouseEvent,
-    failure::Failure,
+    failure::{Class, Failure},
     locate::Target,
     page::Window,
     script::{Call, Gesture, Intent, Look, Point},
@@ -31,14 +31,16 @@ pub struct Click<'a> {
     pub button: Button,
     pub count: u8,
     pub modifiers: &'a [Modifier],
+    /// From the element's top left corner.
+    pub position: Option<Point>,
 }
 
-fn movement(Point { x, y }: Point) -> MouseEvent {
+pub(super) fn movement(Point { x, y }: Point) -> MouseEvent {
     MouseEvent { r#type: "mouseMoved", x, y, ..MouseEvent::default() }
 }
 
 impl Click<'_> {
-    const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: &[] };
+    pub(super) const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: &[], position: None };
 
     fn events(&self, point: Point, modifiers: u8) -> Vec<MouseEvent> {
         let (button, held) = match self.button {
@@ -59,17 +61,28 @@ impl Click<'_> {
 
 impl Window {
     pub async fn click(&self, target: &Target, click: &Click<'_>, step: &Step<'_>) -> Result<(), Failure> {
-        self.point(&format!("to click {target}"), target, Some(click), step).await
+        self.point(&format!("to click {target}"), target, click.position, Some(click), step).await
     }
 
-    pub async fn hover(&self, target: &Target, step: &Step<'_>) -> Result<(), Failure> {
-        self.point(&format!("to hover over {target}"), target, None, step).await
+    pub async fn hover(&self, target: &Target, position: Option<Point>, step: &Step<'_>) -> Result<(), Failure> {
+        self.point(&format!("to hover over {target}"), target, position, None, step).await
     }
 
     pub async fn set_checked(&self, target: &Target, checked: bool, step: &Step<'_>) -> Result<(), Failure> {
         self.begin_action(step);
         let goal = format!("to {} {target}", if checked { "check" } else { "uncheck" });
-        let clicked = step.retry(&goal, |attempt| async move {
+        // A box of three states may need a second click.
+        for _ in 0..2 {
+            if self.toggle(&goal, target, checked, step).await? {
+                return Ok(());
+            }
+        }
+        Err(step.gave_up(Class::ElementNotActionable, goal, "two clicks left it in other states"))
+    }
+
+    /// False if the click led to a third state.
+    async fn toggle(&self, goal: &str, target: &Target, checked: bool, step: &Step<'_>) -> Result<bool, Failure> {
+        let clicked = step.retry(goal, |attempt| async move {
             let found = self.find(target, Intent::Toggle { checked, attempt }, step).await?;
             if matches!(found.look, Look::Done) {
                 return Ok(None);
@@ -77,15 +90,15 @@ impl Window {
             self.send_pointer(&found, target, Some(&Click::PLAIN)).await?;
             Ok(Some(found))
         });
-        let Some(Found { world, used, .. }) = &clicked.await? else { return Ok(()) };
+        let Some(Found { world, used, .. }) = &clicked.await? else { return Ok(true) };
         self.settle(world, true, step).await?;
 
         let confirmation = Step::new(step.remaining().min(TOGGLE_PATIENCE));
-        let confirmed = confirmation.retry(&goal, |_| async move {
+        let confirmed = confirmation.retry(goal, |_| async move {
             match world.ask(&Call::ConfirmToggle { path: &target.0[*used..], checked }).await {
                 // The click landed and the page went on to another.
-                Err(error) if error.is_document_gone() => Ok(()),
-                look => accept(look?, target, *used).map(drop),
+                Err(error) if error.is_document_gone() => Ok(true),
+                look => Ok(!matches!(accept(look?, target, *used)?, Look::HalfToggled)),
             }
         });
         confirmed.await
@@ -95,23 +108,25 @@ impl Window {
         &self,
         goal: &str,
         target: &Target,
+        position: Option<Point>,
         click: Option<&Click<'_>>,
         step: &Step<'_>,
     ) -> Result<(), Failure> {
         self.begin_action(step);
         let delivered = step.retry(goal, |attempt| async move {
-            let found = self.find(target, Intent::Point { gesture: gesture_of(click), attempt }, step).await?;
-            self.send_pointer(&found, target, click).await?;
+            let found =
+                self.find(target, Intent::Point { gesture: gesture_of(click), position, attempt }, step).await?;
+            // An option of a native list is chosen by the look itself.
+            if !matches!(found.look, Look::Done) {
+                self.send_pointer(&found, target, click).await?;
+            }
             Ok(found.world)
         });
         self.settle(&delivered.await?, true, step).await
     }
 
-    async fn send_pointer(&self, found: &Found, target: &Target, click: Option<&Click<'_>>) -> Attempt<()> {
-        let mut point = point_of(&found.look)?;
-        for parent in found.parents.iter().rev() {
-            point = point_of(&accept(parent.ask(&Call::PassThrough { point }).await?, target, 0)?)?;
-        }
+    pub(super) async fn send_pointer(&self, found: &Found, target: &Target, click: Option<&Click<'_>>) -> Attempt<()> {
+        let point = point_in_tab(found, target).await?;
         let sent = self.deliver(found, gesture_of(click), |input| {
             let Some(click) = click else { return input.send([movement(point)]) };
             let modifiers = Chord::of_modifiers(click.modifiers);
@@ -127,6 +142,15 @@ fn gesture_of(click: Option<&Click>) -> Gesture {
     if click.is_some() { Gesture::Click } else { Gesture::Hover }
 }
 
+/// Where a look's point lies, if the pointer would get through the frames around it.
+pub(super) async fn point_in_tab(found: &Found, target: &Target) -> Attempt<Point> {
+    let mut point = point_of(&found.look)?;
+    for parent in found.parents.iter().rev() {
+        point = point_of(&accept(parent.ask(&Call::PassThrough { point }).await?, target, 0)?)?;
+    }
+    Ok(point)
+}
+
 fn point_of(look: &Look) -> Result<Point, Obstacle> {
-    if let Look::Ready { point: Some(point) } = look { Ok(*point) } else { Err(Obstacle::Replaced) }
+    if let Look::Ready { point: Some(point), .. } = look { Ok(*point) } else { Err(Obstacle::Replaced) }
 }

@@ -15,9 +15,30 @@ use tokio::time::timeout;
 const SHORTEST_RUN: Duration = Duration::from_millis(250);
 
 /// A value with no JSON form, such as a cyclic one, becomes its text.
+/// It is written out here since old libraries replace `JSON`, and give arrays a `toJSON`.
 const AS_JSON: &str = r#"value => {
-  try { return JSON.stringify(value, (_, it) => typeof it === "bigint" ? `${it}` : it) ?? "null" }
-  catch { return JSON.stringify(`${value}`) }
+  const escape = it => "\\u" + it.charCodeAt(0).toString(16).padStart(4, "0");
+  const quote = it => '"' + `${it}`.replace(/["\\\x00-\x1f\ud800-\udfff]/gu, escape) + '"';
+  const write = (it, holders) => {
+    if (typeof it === "object" && typeof it?.toJSON === "function" && !Array.isArray(it)) it = it.toJSON();
+    if (it instanceof String || it instanceof Number || it instanceof Boolean) it = it.valueOf();
+    if (typeof it === "string" || typeof it === "bigint") return quote(it);
+    if (typeof it === "number") return isFinite(it) ? `${it}` : "null";
+    if (typeof it === "boolean" || it === null) return `${it}`;
+    if (typeof it !== "object") return undefined;
+    if (holders.includes(it)) throw new TypeError();
+    const within = [...holders, it], parts = [];
+    if (Array.isArray(it)) {
+      for (let at = 0; at < it.length; at++) parts.push(write(it[at], within) ?? "null");
+      return `[${parts.join()}]`;
+    }
+    for (const key of Object.keys(it)) {
+      const text = write(it[key], within);
+      if (text) parts.push(`${quote(key)}:${text}`);
+    }
+    return `{${parts.join()}}`;
+  };
+  try { return write(value, []) ?? "null" } catch { return quote(value) }
 }"#;
 const AS_TRUTH: &str = "value => `${!!value}`";
 

@@ -1,17 +1,33 @@
 //! Waits out what an action set going: its frame, its tasks and its navigation.
 
+use super::deliver::BYSTANDER_PATIENCE;
 use crate::{
-    cdp::commands::StopLoading,
+    cdp::{
+        CdpError, Session,
+        commands::{GetBoxModel, GetFrameOwner, StopLoading},
+    },
     failure::{Class, Failure},
     page::{Frame, Navigation, Tab, Window},
-    script::{Call, Look, World},
+    script::{Call, Handle, Look, World},
     step::Step,
 };
 use std::time::Duration;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 /// Many pages wire up their controls on load, but one stuck image should not stop a test.
 const LOAD_PATIENCE: Duration = Duration::from_secs(5);
+
+impl Frame {
+    /// When a document that has all its markup is to be taken as loaded.
+    pub(super) fn load_lapses_at(&self) -> Option<Instant> {
+        let Navigation::Loading(since) = self.navigation else { return None };
+        self.is_parsed.then_some(since + LOAD_PATIENCE)
+    }
+
+    pub(super) fn awaits_load(&self) -> bool {
+        matches!(self.navigation, Navigation::Loading(_)) && self.load_lapses_at().is_none_or(|at| Instant::now() < at)
+    }
+}
 
 impl Step<'_> {
     /// Until when to wait for the frame's next document, if one is coming.
@@ -28,11 +44,39 @@ impl Step<'_> {
 
 /// The frames whose navigation is the action's doing.
 fn affected<'a>(tab: &'a Tab, acted_in: &'a World) -> impl Iterator<Item = &'a Frame> {
-    let concerns = |id: &String, frame: &Frame| *id == tab.id || **id == *acted_in.frame || frame.is_led_by_user;
+    let concerns = |id: &String, frame: &Frame| {
+        *id == tab.id || **id == *acted_in.frame || frame.is_led_by_user && !frame.is_unseen
+    };
     tab.frames.iter().filter(move |(id, frame)| concerns(id, frame)).map(|(_, frame)| frame)
 }
 
+async fn is_drawn(parent: &Session, frame_id: String) -> Result<bool, CdpError> {
+    let owner = parent.send(GetFrameOwner { frame_id }).await?;
+    let owner = Handle::of_node(parent.clone(), owner.backend_node_id).await?;
+    // Chrome refuses to measure what has no box.
+    let measured = parent.send(GetBoxModel { object_id: owner.id.clone() }).await.map(|it| it.model.content);
+    Ok(measured.is_ok_and(|[left, top, _, _, right, bottom, ..]| (right - left).abs().min((bottom - top).abs()) > 1.0))
+}
+
 impl Window {
+    /// Forms post to hidden frames so that nobody has to wait, as for an export.
+    async fn excuse_unseen_frames(&self, acted_in: &World) -> Result<(), Failure> {
+        let led: Vec<_> = self.with_tab(|tab| {
+            let others = tab.frames.iter().filter(|(id, _)| **id != tab.id && ***id != *acted_in.frame);
+            let led = others.filter(|(_, it)| it.is_led_by_user && !it.is_unseen && it.navigation.is_leaving());
+            led.map(|(id, _)| id.clone()).collect()
+        })?;
+        for id in led {
+            if let Ok(Ok(false)) = timeout(BYSTANDER_PATIENCE * 4, is_drawn(&acted_in.session, id.clone())).await {
+                self.update(|state| {
+                    let frames = state.tabs.iter_mut().filter_map(|tab| tab.frames.get_mut(&id));
+                    frames.for_each(|frame| frame.is_unseen = true);
+                });
+            }
+        }
+        Ok(())
+    }
+
     /// `always_frame` is for input that Chrome follows with a frame. Otherwise one is awaited only if the page stirs.
     pub(super) async fn settle(&self, world: &World, always_frame: bool, step: &Step<'_>) -> Result<(), Failure> {
         const GOAL: &str = "for the page to finish with the step";
@@ -60,6 +104,7 @@ impl Window {
             return Ok(());
         }
 
+        self.excuse_unseen_frames(world).await?;
         self.wait(|tab| {
             affected(tab, world).filter_map(|frame| step.arrival_time(frame)).filter(|at| *at > Instant::now()).min()
         })

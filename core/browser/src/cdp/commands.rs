@@ -68,12 +68,16 @@ commands! {
     "Runtime.callFunctionOn" CallFunction {
         function_declaration: Word, unique_context_id: String, arguments: Vec<Argument>, await_promise: bool,
     } -> Evaluated;
+    "Runtime.callFunctionOn" CallMethod { function_declaration: Word, object_id: String, await_promise: bool };
 
+    "DOM.getFrameOwner" GetFrameOwner { frame_id: String } -> FrameOwner;
+    "DOM.resolveNode" ResolveNode { backend_node_id: u64 } -> Resolved;
     "DOM.describeNode" DescribeNode { object_id: String } -> Described;
     "DOM.getBoxModel" GetBoxModel { object_id: String } -> Measured;
     "DOM.scrollIntoViewIfNeeded" ScrollIntoView { object_id: String };
     "DOM.setFileInputFiles" SetFiles { object_id: String, files: Vec<String> };
 
+    "Input.cancelDragging" CancelDragging {};
     "Input.insertText" InsertText { text: String };
     "Input.dispatchMouseEvent" MouseEvent {
         r#type: Word, x: f64, y: f64, modifiers: u8, button: Option<Word>, buttons: Option<u8>,
@@ -81,7 +85,7 @@ commands! {
     };
     "Input.dispatchKeyEvent" KeyEvent {
         r#type: Word, key: String, code: String, windows_virtual_key_code: u8, location: u8, modifiers: u8,
-        text: Option<String>, unmodified_text: Option<String>, commands: Option<[Word; 1]>,
+        text: Option<String>, unmodified_text: Option<String>, commands: Option<[Word; 1]>, is_keypad: bool,
     };
 
     "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32, max_post_data_size: u32 };
@@ -129,7 +133,9 @@ incoming! {
     Screenshot { data: String }
     Evaluated { result: Remote, exception_details: Option<Thrown> }
     Described { node: Node }
-    Node { frame_id: Option<String> }
+    Node { frame_id: Option<String>, attributes: Option<Vec<String>> }
+    FrameOwner { backend_node_id: u64 }
+    Resolved { object: Remote }
     Measured { model: BoxModel }
     BoxModel { content: [f64; 8], border: [f64; 8] }
     Body { body: String, base64_encoded: bool }

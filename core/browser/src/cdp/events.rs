@@ -39,6 +39,7 @@ incoming! {
     Document { id: String, loader_id: String, url: String, url_fragment: Option<String>, unreachable_url: Option<String> }
     NavigatedWithin { frame_id: String, url: String, navigation_type: Option<String> }
     FrameDetached { frame_id: String, reason: Option<String> }
+    ChooserOpened { frame_id: String, backend_node_id: Option<u64> }
     DialogOpening { r#type: String, message: String, default_prompt: Option<String> }
 
     OfRequest { request_id: String }

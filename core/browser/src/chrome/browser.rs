@@ -74,6 +74,9 @@ impl Browser {
             state.traffic.is_watched = watches_traffic;
             state.handlers.tape = tape.cloned().unwrap_or_default();
         });
+        // A person's Chrome allows this unasked. Reading the clipboard stays refused.
+        let permission = json!({ "name": "clipboard-write" });
+        self.root.post(SetPermission { permission, setting: "granted", browser_context_id: context.clone() });
         if emulation.geolocation.is_some() {
             let permission = json!({ "name": "geolocation" });
             self.root.post(SetPermission { permission, setting: "granted", browser_context_id: context.clone() });

@@ -130,6 +130,12 @@ impl Target {
         Self(parts)
     }
 
+    /// Another element in the same scope.
+    pub fn beside(&self, locator: Locator) -> Self {
+        let scope = self.0.split_last().map_or(&[][..], |(_, scope)| scope);
+        Self([scope, &[Part::Locator(locator)]].concat())
+    }
+
     /// The last link, if it is a locator.
     pub fn locator(&self) -> Option<&Locator> {
         if let Part::Locator(locator) = self.0.last()? { Some(locator) } else { None }

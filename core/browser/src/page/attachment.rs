@@ -43,6 +43,7 @@ impl Attachment {
             ("Page", "javascriptDialogOpening") => self.answer_dialog(state, parse(params)?),
             // A tab opened only for a download stays blank; a full Chrome closes it too.
             ("Page", "downloadWillBegin") => self.close_if_unused(state),
+            ("Page", "fileChooserOpened") => state.file_chooser = Some((self.session.clone(), parse(params)?)),
             ("Page", event) => {
                 self.on_page(state.tab_mut(&self.tab)?, event, params)?;
                 state.forget_lost_requests();
@@ -103,6 +104,7 @@ impl Attachment {
                 let event = parse::<events::NavigationRequested>(params).filter(|it| it.disposition == "currentTab")?;
                 let frame = tab.frame_mut(&event.frame_id);
                 frame.is_led_by_user = event.reason == "anchorClick" || event.reason.starts_with("formSubmission");
+                frame.is_unseen = false;
                 // The page's word and the browser's travel apart, and may come in either order.
                 if !matches!(frame.navigation, Navigation::Started { .. }) {
                     frame.navigation = Navigation::Requested(Instant::now());
@@ -133,6 +135,7 @@ impl Attachment {
                     frame.navigation = Navigation::Idle;
                 }
             }
+            "domContentEventFired" => tab.frames.get_mut(&self.target)?.is_parsed = true,
             "loadEventFired" => {
                 tab.end_document_request(&self.target);
                 let frame =

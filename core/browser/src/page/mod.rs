@@ -5,6 +5,7 @@ mod diagnostics;
 mod dialog;
 mod emulation;
 mod network;
+mod polls;
 mod router;
 mod setup;
 mod state;

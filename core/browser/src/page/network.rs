@@ -66,6 +66,8 @@ impl Source<'_> {
             loader: event.loader_id,
             is_stream,
             is_answered: false,
+            is_poll: matches!(event.r#type.as_deref(), Some("XHR" | "Fetch" | "Ping"))
+                && tab.polls.note_start(&method, &url),
         };
         tab.requests.insert(event.request_id.clone(), request);
         // Each hop of a redirect comes under the same id.
@@ -86,7 +88,7 @@ impl Source<'_> {
         // Chrome ends a `no-store` fetch only when the page reads its body, which it may never do.
         request.is_answered = r#type == "Fetch" && response.is_no_store();
         request.is_stream |= response.mime_type == "text/event-stream";
-        if !request.is_stream {
+        if request.breaks_quiet() {
             tab.network_changed_at = Instant::now();
         }
         state.traffic.answer(&request_id, response.status);
@@ -105,7 +107,7 @@ impl Source<'_> {
 
     fn on_data(&self, state: &mut WindowState, event: &events::OfRequest) -> Option<()> {
         let tab = state.tab_mut(self.tab)?;
-        tab.requests.get(&event.request_id).filter(|request| !request.is_stream)?;
+        tab.requests.get(&event.request_id).filter(|request| request.breaks_quiet())?;
         tab.network_changed_at = Instant::now();
         Some(())
     }

@@ -8,7 +8,7 @@ use super::{
     traffic::Traffic,
 };
 use crate::{
-    cdp::CdpError,
+    cdp::{CdpError, Session, events::ChooserOpened},
     failure::{Class, Failure},
     intercept::Handlers,
     script::{Landing, World},
@@ -53,6 +53,7 @@ pub struct WindowState {
     pub dialog_answer: DialogAnswer,
     pub dialogs: Vec<Dialog>,
     pub landing: Option<Landing>,
+    pub file_chooser: Option<(Session, ChooserOpened)>,
     pub diagnostics: Diagnostics,
     pub emulation: Emulation,
     pub is_proxied: bool,

@@ -1,3 +1,4 @@
+use super::polls::Polls;
 use crate::{cdp::Session, script::World};
 use std::{collections::HashMap, time::Duration};
 use tokio::time::Instant;
@@ -38,6 +39,10 @@ pub struct Frame {
     pub navigation: Navigation,
     /// Set when a link or a form, rather than the page itself, began the navigation.
     pub is_led_by_user: bool,
+    /// Set when such a navigation was found to be in a frame that is not drawn.
+    pub is_unseen: bool,
+    /// Whether all of the markup of the document on show has been read.
+    pub is_parsed: bool,
     /// Of the latest document that was asked for, once it has one.
     pub status: Option<u16>,
     pub documents_shown: u64,
@@ -56,6 +61,13 @@ pub struct OpenRequest {
     pub loader: String,
     pub is_stream: bool,
     pub is_answered: bool,
+    pub is_poll: bool,
+}
+
+impl OpenRequest {
+    pub fn breaks_quiet(&self) -> bool {
+        !self.is_stream && !self.is_poll
+    }
 }
 
 pub struct Tab {
@@ -68,6 +80,7 @@ pub struct Tab {
     pub frames: HashMap<String, Frame>,
     pub requests: HashMap<String, OpenRequest>,
     pub network_changed_at: Instant,
+    pub polls: Polls,
     pub has_crashed: bool,
 }
 
@@ -82,6 +95,7 @@ impl Tab {
             frames,
             requests: HashMap::new(),
             network_changed_at: Instant::now(),
+            polls: Polls::default(),
             has_crashed: false,
         }
     }
@@ -124,6 +138,7 @@ impl Tab {
         let frame = self.frame_mut(id);
         frame.url = url;
         frame.documents_shown += 1;
+        frame.is_parsed = false;
         frame.shown_at = Some(Instant::now());
         frame.loader = loader.into();
         let has_successor =
@@ -149,7 +164,8 @@ impl Tab {
 
     pub(super) fn end_request(&mut self, id: &str) -> Option<OpenRequest> {
         let request = self.requests.remove(id)?;
-        if !request.is_stream {
+        self.polls.note_end(&request.method, &request.url);
+        if request.breaks_quiet() {
             self.network_changed_at = Instant::now();
         }
         Some(request)

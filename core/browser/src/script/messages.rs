@@ -4,6 +4,7 @@ use crate::{
     identity::{Candidate, Identity, Purpose},
     locate::{Locator, Part},
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -17,7 +18,8 @@ pub enum Choice {
     Index { index: u32 },
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields)]
 pub struct Point {
     pub x: f64,
     pub y: f64,
@@ -28,7 +30,19 @@ pub struct Point {
 pub enum Gesture {
     Hover,
     Click,
+    Drag,
     Keys,
+}
+
+/// When a drag's destination is looked at.
+#[derive(Clone, Copy, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum DropStage {
+    /// Before the press, so nothing may scroll.
+    Survey,
+    /// It was in reach before the press. What covers it now is what is being dragged.
+    Follow,
+    Reach,
 }
 
 /// What to make ready, or do, once the element is found.
@@ -36,12 +50,14 @@ pub enum Gesture {
 #[serde(tag = "to", rename_all = "snake_case")]
 pub enum Intent<'a> {
     Find,
-    Point { gesture: Gesture, attempt: u32 },
+    Point { gesture: Gesture, position: Option<Point>, attempt: u32 },
+    Drop { position: Option<Point>, stage: DropStage, attempt: u32 },
     Toggle { checked: bool, attempt: u32 },
     Focus,
+    Press,
     Fill,
     Select { choices: &'a [Choice] },
-    Upload { count: usize },
+    Upload { count: usize, attempt: u32 },
     Outline,
 }
 
@@ -93,6 +109,15 @@ pub enum Call<'a> {
     SetPicked {
         value: &'a str,
     },
+    /// `Done` if the held editor took it. If not, the keys that follow are guarded.
+    Paste {
+        text: &'a str,
+    },
+    /// Guards further keys to the held editor.
+    GuardEditor,
+    ConfirmText {
+        text: &'a str,
+    },
     ConfirmToggle {
         path: &'a [Part],
         checked: bool,
@@ -116,6 +141,9 @@ pub enum FieldKind {
     Password,
     Number,
     Picked,
+    Editor,
+    /// An editor that draws only a part of its text, and tells the whole once that is selected.
+    CodeEditor,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -160,6 +188,8 @@ pub enum Look {
     Field {
         kind: FieldKind,
         origin: String,
+        #[ts(optional)]
+        is_unguarded: Option<bool>,
     },
     Outline {
         nodes: Vec<OutlineNode>,
@@ -167,7 +197,12 @@ pub enum Look {
     Ready {
         #[ts(optional)]
         point: Option<Point>,
+        /// No listener runs in a document without scripts, so none can tell where input arrives.
+        #[ts(optional)]
+        is_unguarded: Option<bool>,
     },
+    /// A box of three states has gone to the other one that is not wanted.
+    HalfToggled,
     Surveyed {
         candidates: Vec<Candidate>,
         match_count: usize,

@@ -3,5 +3,7 @@
 mod messages;
 mod world;
 
-pub use messages::{Call, Choice, FieldKind, Gesture, Intent, Landing, Look, OutlineNode, Point, Survey, Timers};
-pub use world::{LANDING_BINDING, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};
+pub use messages::{
+    Call, Choice, DropStage, FieldKind, Gesture, Intent, Landing, Look, OutlineNode, Point, Survey, Timers,
+};
+pub use world::{Handle, LANDING_BINDING, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};

@@ -3,7 +3,7 @@
 use super::messages::{Call, Look};
 use crate::cdp::{
     CdpError, Session,
-    commands::{Argument, CallFunction, DescribeNode, ReleaseObject},
+    commands::{Argument, CallFunction, DescribeNode, ReleaseObject, ResolveNode},
     events::Remote,
 };
 use kit_util::json;
@@ -25,8 +25,15 @@ pub struct World {
 
 /// An element as DevTools knows it. The page is told to let go of it on drop.
 pub struct Handle {
-    session: Session,
+    pub session: Session,
     pub id: String,
+}
+
+impl Handle {
+    pub async fn of_node(session: Session, backend_node_id: u64) -> Result<Self, CdpError> {
+        let id = session.send(ResolveNode { backend_node_id }).await?.object.object_id;
+        Ok(Self { session, id: id.ok_or(CdpError::SessionEnded)? })
+    }
 }
 
 impl Drop for Handle {

@@ -1,5 +1,5 @@
 use super::definition::{Element, Primitive, Traits, Turn};
-use kit_browser::{Button, Failure, Modifier, Purpose, Target};
+use kit_browser::{Button, Failure, Modifier, Point, Purpose, Target};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::num::NonZeroU8;
@@ -13,6 +13,8 @@ pub struct Click {
     /// 2 for a double click.
     click_count: Option<NonZeroU8>,
     modifiers: Option<Vec<Modifier>>,
+    /// Pixels from the element's top left corner.
+    position: Option<Point>,
 }
 
 impl Primitive for Click {
@@ -32,6 +34,7 @@ impl Primitive for Click {
             button: self.button.unwrap_or_default(),
             count: self.click_count.map_or(1, NonZeroU8::get),
             modifiers: self.modifiers.as_deref().unwrap_or_default(),
+            position: self.position,
         };
         turn.window.click(turn.target, &click, turn.step).await
     }

@@ -1,12 +1,16 @@
 use super::definition::{Element, Primitive, Traits, Turn};
-use kit_browser::{Failure, Purpose, Target};
+use kit_browser::{Failure, Point, Purpose, Target};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use ts_rs::TS;
 
 /// Move the pointer over an element.
 #[derive(Deserialize, JsonSchema, TS)]
-pub struct Hover {}
+#[ts(optional_fields)]
+pub struct Hover {
+    /// Pixels from the element's top left corner.
+    position: Option<Point>,
+}
 
 impl Primitive for Hover {
     const NAME: &'static str = "hover";
@@ -21,6 +25,6 @@ impl Primitive for Hover {
     }
 
     async fn run(&self, turn: &mut Turn<'_>) -> Result<(), Failure> {
-        turn.window.hover(turn.target, turn.step).await
+        turn.window.hover(turn.target, self.position, turn.step).await
     }
 }

@@ -23,6 +23,7 @@ primitives! {
     select::Select,
     check_box::CheckBox,
     hover::Hover,
+    drag::Drag,
     upload::Upload,
     wait_until::WaitUntil,
     evaluate::Evaluate,
