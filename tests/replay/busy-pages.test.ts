@@ -29,7 +29,10 @@ replayCase("a chain of requests to one address is no poll", {
 
 replayCase("a page may write to the clipboard, and may not read it", {
   html: `<button onclick="copied = navigator.clipboard.writeText('x')">Copy</button>`,
-  steps: [click(button("Copy")), evaluate("copied.then(() => navigator.clipboard.readText().catch((error) => saw(error.name)))")],
+  steps: [
+    click(button("Copy")),
+    evaluate("copied.then(() => navigator.clipboard.readText().catch((error) => saw(error.name)))"),
+  ],
   seen: ["NotAllowedError"],
 });
 

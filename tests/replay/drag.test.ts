@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { gap, go, veil } from "../support/markup.ts";
-import { replayCase } from "../support/replaying.ts";
 import { recorded, startRecording, verdict } from "../support/recording.ts";
+import { replayCase } from "../support/replaying.ts";
 import { briefly, button, click, command, css, step, text } from "../support/steps.ts";
 
 const drag = (locator, to, more) => step("drag", { locator, to, ...more });
@@ -10,7 +10,11 @@ const bin = (attributes = "") => `<div id=bin ${attributes} style="padding:40px"
   ondrop="saw(event.dataTransfer.getData('text')); return false">Bin</div>`;
 const toBin = (more) => drag(text("Card"), css("#bin"), more);
 
-replayCase("drags and drops natively, twice", { html: card + bin(), steps: [toBin(), toBin()], seen: ["card", "card"] });
+replayCase("drags and drops natively, twice", {
+  html: card + bin(),
+  steps: [toBin(), toBin()],
+  seen: ["card", "card"],
+});
 
 replayCase("scrolls to a far destination", { html: card + gap(3000) + bin(), steps: [toBin()], seen: ["card"] });
 
@@ -48,7 +52,12 @@ replayCase("does not drop on what covers the destination", {
 
 test("a drag with no destination is no click, and the recording goes on", async () => {
   const { site, runner } = await startRecording(card + go());
-  const steps = [toBin(briefly), drag(button("Go"), css("#bin"), briefly), step("drag", { locator: text("Card") }), click(button("Go"))];
+  const steps = [
+    toBin(briefly),
+    drag(button("Go"), css("#bin"), briefly),
+    step("drag", { locator: text("Card") }),
+    click(button("Go")),
+  ];
   const { results } = await runner.finish(...steps.map(command));
   expect(results.map(verdict)).toEqual(["element_not_found", "element_not_found", "invalid_command", "passed"]);
   expect(site.seen).toEqual(["go"]);

@@ -19,7 +19,11 @@ const codeEditor = (paste = "event.clipboardData.getData('text/plain')") => `
 
 replayCase("a code editor's whole text is replaced, by any of its parts", {
   html: codeEditor(),
-  steps: [["#keys", "if (a) {\n  b();\n}"], ["#view", "c"], ["#wrapper", ""]].flatMap(([part, text]) => [fill(css(part), text), report("model")]),
+  steps: [
+    ["#keys", "if (a) {\n  b();\n}"],
+    ["#view", "c"],
+    ["#wrapper", ""],
+  ].flatMap(([part, text]) => [fill(css(part), text), report("model")]),
   seen: ["if (a) {\n  b();\n}", "c", ""],
 });
 

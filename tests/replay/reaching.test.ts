@@ -2,7 +2,21 @@
 import { describe } from "vitest";
 import { gap, go, veil } from "../support/markup.ts";
 import { replayCase } from "../support/replaying.ts";
-import { briefly, button, click, css, fill, hover, label, link, press, report, role, text, tick } from "../support/steps.ts";
+import {
+  briefly,
+  button,
+  click,
+  css,
+  fill,
+  hover,
+  label,
+  link,
+  press,
+  report,
+  role,
+  text,
+  tick,
+} from "../support/steps.ts";
 
 const fails = "element_not_actionable";
 const inFrame = { scope: css("iframe") };
@@ -32,8 +46,18 @@ describe("a styled box", () => {
     seen: ["true"],
   });
 
-  replayCase("fails under a cover", { html: box("display:none") + veil(), steps: [tick(css("input"), true, briefly)], fails, detail: /veil/ });
-  replayCase("fails when disabled", { html: box("display:none", "disabled"), steps: [tick(css("input"), true, briefly)], fails, detail: /disabled/ });
+  replayCase("fails under a cover", {
+    html: box("display:none") + veil(),
+    steps: [tick(css("input"), true, briefly)],
+    fails,
+    detail: /veil/,
+  });
+  replayCase("fails when disabled", {
+    html: box("display:none", "disabled"),
+    steps: [tick(css("input"), true, briefly)],
+    fails,
+    detail: /disabled/,
+  });
 });
 
 replayCase("an indeterminate box comes to either state", {
@@ -88,7 +112,12 @@ describe("a click", () => {
 
   replayCase("chooses an option of a native list, unless it is disabled", {
     html: `<select onchange="saw(value)"><option>Red<option>Blue<option disabled>Gold</select>${go()}`,
-    steps: [click(css("select")), click(role("option", "Blue")), click(button("Go")), click(role("option", "Gold"), briefly)],
+    steps: [
+      click(css("select")),
+      click(role("option", "Blue")),
+      click(button("Go")),
+      click(role("option", "Gold"), briefly),
+    ],
     seen: ["Blue", "go"],
     fails,
   });
@@ -139,5 +168,10 @@ describe.each(["", "allow-same-origin"])("a frame without scripts (%s)", (rights
     seen: ["?q=ab&c=on"],
   });
 
-  replayCase("takes none under a cover", { html: html + veil(), pages, steps: [click(button("Send"), { ...inFrame, timeout_ms: 1500 })], fails });
+  replayCase("takes none under a cover", {
+    html: html + veil(),
+    pages,
+    steps: [click(button("Send"), { ...inFrame, timeout_ms: 1500 })],
+    fails,
+  });
 });

@@ -5,34 +5,17 @@
 import type { Timers } from "./generated.js";
 import { ASK, STOP, TELL } from "./timer-events.js";
 
+declare const scheduler: { postTask(task: () => void, options: { delay: number }): Promise<void> };
+
 /** Frames never come in a cross-origin frame that is off screen. */
 const FRAME_PATIENCE_MS = 250;
-const FRAME_MS = 17;
 
 let lastFrameId = 0;
 let lastTimerId = 0;
 let pageWantsFrame = false;
 let pageHasTimers = true;
 let framesWaited = 0;
-let hearsEvents: boolean | undefined;
-let idleCell: Int32Array<SharedArrayBuffer> | undefined;
-
-/** In a sandbox without scripts this world runs, but Chrome calls none of its listeners and timers. */
-export function isScriptless(): boolean {
-  if (hearsEvents === undefined) {
-    const probe = document.createTextNode("");
-    hearsEvents = false;
-    probe.addEventListener("probe", () => (hearsEvents = true));
-    probe.dispatchEvent(new Event("probe"));
-  }
-  return !hearsEvents;
-}
-
-/** The one timer that needs no callback. */
-async function pauseWithoutScripts(delay: number): Promise<void> {
-  idleCell ??= new Int32Array(new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true }).buffer as never);
-  await Atomics.waitAsync(idleCell, 0, 0, delay).value;
-}
+let isScriptless: boolean | undefined;
 
 function requestFrame(callback: () => void): number {
   const id = requestAnimationFrame(callback);
@@ -42,6 +25,9 @@ function requestFrame(callback: () => void): number {
 }
 
 function setTimer(callback: () => void, delay: number): number {
+  // A sandbox without scripts runs this world's listeners and tasks, but not its timers.
+  isScriptless ??= matchMedia("(scripting: none)").matches;
+  if (isScriptless) void scheduler.postTask(callback, { delay });
   const id = setTimeout(callback, delay);
   pageHasTimers ||= id !== lastTimerId + 1;
   lastTimerId = id;
@@ -58,15 +44,14 @@ function message(): Promise<unknown> {
 
 /** Lets queued tasks run, and those they queue in turn, as when a router hands over to a renderer. */
 export async function tasks(): Promise<void> {
-  if (isScriptless()) return pauseWithoutScripts(1);
   await message();
   await new Promise<void>((done) => setTimer(done, 0));
   await message();
 }
 
-function nextFrame(duringFrame?: () => void): Promise<void> {
-  if (isScriptless()) return pauseWithoutScripts(2 * FRAME_MS).then(duringFrame);
-  return new Promise((done) => {
+/** Waits for a frame, then for the tasks that Chrome holds back until then after an input. */
+export async function frame(duringFrame?: () => void): Promise<void> {
+  await new Promise<void>((done) => {
     const timer = setTimer(done, FRAME_PATIENCE_MS);
     requestFrame(() => {
       clearTimeout(timer);
@@ -76,11 +61,6 @@ function nextFrame(duringFrame?: () => void): Promise<void> {
     // Whatever the page asked for before this point runs in the same frame.
     pageWantsFrame = false;
   });
-}
-
-/** Waits for a frame, then for the tasks that Chrome holds back until then after an input. */
-export async function frame(duringFrame?: () => void): Promise<void> {
-  await nextFrame(duringFrame);
   await tasks();
   framesWaited++;
 }

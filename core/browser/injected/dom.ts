@@ -44,6 +44,15 @@ export function elementAt({ x, y }: Point): Element | undefined {
   return found;
 }
 
+interface EditContext extends EventTarget {
+  text: string;
+  updateSelection(start: number, end: number): void;
+}
+
+export function editContextOf(element: Element): EditContext | undefined {
+  return (element as { editContext?: EditContext }).editContext ?? undefined;
+}
+
 export function isFrame(element: Element): boolean {
   return element.localName === "iframe" || element.localName === "frame";
 }

@@ -1,6 +1,6 @@
 // Editors that keep their text in a model of their own, and draw the page from it.
 import { frame } from "./activity.js";
-import { focusedElement, holds } from "./dom.js";
+import { editContextOf, focusedElement, holds } from "./dom.js";
 import { asField, controlOf, FIELDS, focus } from "./forms.js";
 import type { Look } from "./generated.js";
 import { lower, raise } from "./guard.js";
@@ -16,11 +16,6 @@ const CODE_FRAMES = CODE_EDITORS.map(([selector]) => selector).join();
 const RICH_EDITORS = ".ProseMirror, .public-DraftEditor-content";
 const EDITORS = `${CODE_FRAMES}, ${RICH_EDITORS}`;
 
-interface EditContext {
-  text: string;
-  updateSelection(start: number, end: number): void;
-}
-
 interface Editor {
   root: Element;
   input: HTMLElement;
@@ -28,10 +23,6 @@ interface Editor {
 }
 
 let current: Editor | undefined;
-
-function contextOf(element: Element): EditContext | undefined {
-  return (element as { editContext?: EditContext }).editContext ?? undefined;
-}
 
 /** The editor that is all that a wrapper holds, or that has taken a hidden textarea's place. */
 function rootWithin(element: Element): Element | undefined {
@@ -44,7 +35,7 @@ function rootWithin(element: Element): Element | undefined {
 
 export function editorOf(named: Element): Editor | undefined {
   const element = controlOf(named);
-  const isOwnRoot = element.matches(RICH_EDITORS) || contextOf(element);
+  const isOwnRoot = element.matches(RICH_EDITORS) || editContextOf(element);
   const root = element.closest(CODE_FRAMES) ?? (isOwnRoot ? element : rootWithin(element));
   if (!root) return undefined;
   const inputSelector = CODE_EDITORS.find(([selector]) => root.matches(selector))?.[1];
@@ -83,7 +74,7 @@ export async function paste(text: string): Promise<Look> {
   await frame();
   const look = guardEditor();
   if (!current || look.outcome !== "ready") return look;
-  const context = current.isCode ? undefined : contextOf(current.input);
+  const context = current.isCode ? undefined : editContextOf(current.input);
   context?.updateSelection(0, context.text.length);
   const data = new DataTransfer();
   data.setData("text/plain", text);
@@ -95,7 +86,7 @@ function textOf({ input, isCode }: Editor): string {
   const copied = new DataTransfer();
   if (isCode) sendClipboard(input, "copy", copied);
   if (copied.types.includes("text/plain")) return copied.getData("text/plain");
-  return contextOf(input)?.text ?? (input as HTMLTextAreaElement).value ?? input.textContent;
+  return editContextOf(input)?.text ?? (input as HTMLTextAreaElement).value ?? input.textContent;
 }
 
 /** An editor may indent code anew, and turn the marks in prose into formatting. */

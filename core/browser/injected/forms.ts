@@ -1,5 +1,4 @@
 import { getAriaChecked, getAriaCheckedRoles } from "ivya/utils";
-import { isScriptless } from "./activity.js";
 import { roleOf } from "./aria.js";
 import { collapse, describe, focusedElement, holds, isFrame } from "./dom.js";
 import type { Choice, FieldKind, Look } from "./generated.js";
@@ -81,7 +80,7 @@ export function focusForKey(element: Element): Look {
 
 export function asField(element: Element | null, kind?: FieldKind): Look {
   kind ??= element?.matches("input[type=password]") ? "password" : "text";
-  return { outcome: "field", kind, origin, is_unguarded: isScriptless() };
+  return { outcome: "field", kind, origin };
 }
 
 /** `field`, if keys would go to this document. */

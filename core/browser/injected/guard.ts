@@ -1,5 +1,5 @@
 // Watches where real input arrives. Input that misses its element is stopped before the page sees it.
-import { describe } from "./dom.js";
+import { describe, editContextOf } from "./dom.js";
 import type { Gesture, Landing } from "./generated.js";
 
 /** A DevTools binding. It reports at once, because the input may be the last thing this document does. */
@@ -19,6 +19,7 @@ const EVENTS: Record<Gesture, string[]> = {
   hover: ["pointermove", "mousemove"],
   click: BUTTON_EVENTS,
   drag: BUTTON_EVENTS,
+  release: ["click"],
   keys: ["keydown", "keypress", "beforeinput", "textInput", "input", "keyup"],
 };
 
@@ -39,6 +40,13 @@ function inspect(event: Event): void {
   event.stopImmediatePropagation();
 }
 
+/** Text for an `EditContext` raises no event in the document. */
+function noteTextUpdate(event: Event): void {
+  if (!watch?.target || watch.hasHit !== undefined || event.target !== editContextOf(watch.target)) return;
+  watch.hasHit = true;
+  reportLanding(JSON.stringify({ landed: "on_target" } satisfies Landing));
+}
+
 /** Called before the page's scripts run, to come before their listeners, and again as `document.open` drops them. */
 export function listen(): void {
   for (const type of Object.values(EVENTS).flat()) addEventListener(type, inspect, true);
@@ -50,6 +58,7 @@ export function raise(gesture: Gesture, target?: Element): void {
   // A popup keeps its first window, listeners and all, but its document skips the capture phase until one is added.
   addEventListener("click", lower, true);
   removeEventListener("click", lower, true);
+  if (target) editContextOf(target)?.addEventListener("textupdate", noteTextUpdate);
   watch = { gesture, target };
 }
 

@@ -1,4 +1,3 @@
-import { isScriptless } from "./activity.js";
 import { describe, elementAt, holds, selfAndAncestors } from "./dom.js";
 import { CONTROLS, chooseOption, controlOf } from "./forms.js";
 import type { DropStage, Gesture, Look, Point } from "./generated.js";
@@ -153,7 +152,7 @@ export async function approach(mark: Mark, gesture: Gesture, earlier?: Sample): 
   const refusal = ifUnusable();
   if (refusal || !aim) return refusal ?? refusalFor(mark);
   raise(gesture, aim.receiver);
-  return { outcome: "ready", point: aim.point, is_unguarded: isScriptless() };
+  return { outcome: "ready", point: aim.point };
 }
 
 /** Finds where a drag is to end. */

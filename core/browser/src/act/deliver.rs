@@ -5,7 +5,7 @@ use crate::{
     cdp::{CdpError, Command, Session},
     failure::Class,
     page::Window,
-    script::{Call, Gesture, Landing, Look, World},
+    script::{Call, Gesture, Landing, World},
     step::{Attempt, Obstacle},
 };
 use futures::{FutureExt, TryFutureExt, future::BoxFuture, future::join_all};
@@ -73,11 +73,7 @@ impl Window {
 
         // A report travels apart from the acknowledgement, but ahead of any later answer of its document.
         let landing = || self.read(|state| state.landing.clone());
-        let is_unguarded = matches!(
-            found.look,
-            Look::Ready { is_unguarded: Some(true), .. } | Look::Field { is_unguarded: Some(true), .. }
-        );
-        if landing().is_none() && !is_unguarded {
+        if landing().is_none() {
             tokio::select! {
                 _ = found.world.ask(&Call::Lower) => {}
                 () = self.until(|state| state.landing.is_some()) => {}
@@ -90,8 +86,6 @@ impl Window {
         match landing() {
             // The input closed its own tab or frame, report and all. One that missed would have been stopped.
             None if !frame_exists => Ok(()),
-            // With no scripts, nothing can have moved in since the look.
-            None if is_unguarded => Ok(()),
             Some(Landing::OnTarget) => Ok(()),
             Some(Landing::Elsewhere { on }) => {
                 Err(Obstacle::Blocked(format!("{on} came in the way of the input")).into())

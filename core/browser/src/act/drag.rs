@@ -38,10 +38,9 @@ fn holding(point: Point) -> MouseEvent {
     MouseEvent { button: Some("left"), buttons: Some(1), force: Some(0.5), ..movement(point) }
 }
 
-/// With a count of 0 the page gets no `click`.
-fn release(point: Point, click_count: u8) -> MouseEvent {
+fn release(point: Point) -> MouseEvent {
     let (r#type, button) = ("mouseReleased", Some("left"));
-    MouseEvent { r#type, button, buttons: Some(0), click_count: Some(click_count), ..movement(point) }
+    MouseEvent { r#type, button, buttons: Some(0), click_count: Some(1), ..movement(point) }
 }
 
 fn between(from: Point, to: Point, share: f64) -> Point {
@@ -62,9 +61,7 @@ impl Window {
         let grip = step.retry(&goal, |attempt| self.grip(from, to, attempt, step)).await?;
         let carried = self.carry(&goal, &grip, to, step).await;
         if carried.is_err() {
-            // What was picked up goes back, and the next step finds the button up.
-            self.with_tab(|tab| tab.session.post(CancelDragging {}))?;
-            let _ = step.unless_hung(&goal, self.move_through([holding(grip.at), release(grip.at, 0)])).await;
+            let _ = step.unless_hung(&goal, self.put_back(&grip)).await;
         }
         self.settle(&carried?, true, step).await
     }
@@ -82,7 +79,7 @@ impl Window {
         let press = MouseEvent { r#type: "mousePressed", click_count: Some(1), ..holding(at) };
         let pressed = self.deliver(&found, Gesture::Drag, |input| input.send([movement(at), press])).await;
         if pressed.is_err() {
-            self.move_through([release(at, 0)]).await?;
+            self.move_through([release(at)]).await?;
         }
         pressed.map(|()| Grip { world: found.world, at, destination })
     }
@@ -98,10 +95,19 @@ impl Window {
             self.glide(grip, start, end, MOVES_ON_THE_WAY).await?;
             // The first move onto an element only enters it. It accepts a drop at the next.
             self.glide(grip, end, end, 1).await?;
-            self.move_through([release(end, 1)]).await
+            self.move_through([release(end)]).await
         };
         step.unless_hung(goal, dropped).await??;
         Ok(found.world)
+    }
+
+    /// What was picked up goes back, and the next step finds the button up.
+    async fn put_back(&self, grip: &Grip) -> Result<(), Failure> {
+        self.with_tab(|tab| tab.session.post(CancelDragging {}))?;
+        let _ = grip.world.ask(&Call::Shield { gesture: Gesture::Release }).await;
+        let released = self.move_through([holding(grip.at), release(grip.at)]).await;
+        let _ = grip.world.ask(&Call::Lower).await;
+        released
     }
 
     async fn aim(&self, to: Spot<'_>, stage: DropStage, attempt: u32, step: &Step<'_>) -> Attempt<(Found, Point)> {

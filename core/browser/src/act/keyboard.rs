@@ -25,7 +25,7 @@ type Permit<'a> = &'a (dyn Fn(&str) -> Result<(), Failure> + Sync);
 
 impl Field {
     fn of(look: &Look) -> Option<Self> {
-        let Look::Field { kind, origin, .. } = look else { return None };
+        let Look::Field { kind, origin } = look else { return None };
         Some(Self { is_password: *kind == FieldKind::Password, origin: origin.clone() })
     }
 }
@@ -124,7 +124,7 @@ impl Window {
         self.begin_action(step);
         let delivered = step.retry(format!("to fill {target}"), |_| async move {
             let found = self.find(target, Intent::Fill, step).await?;
-            let Look::Field { kind, origin, .. } = &found.look else { return Err(Obstacle::Replaced.into()) };
+            let Look::Field { kind, origin } = &found.look else { return Err(Obstacle::Replaced.into()) };
             permit(origin)?;
             let text = if *kind == FieldKind::Number { text.trim() } else { text };
             match kind {

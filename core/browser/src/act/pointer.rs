@@ -152,5 +152,5 @@ pub(super) async fn point_in_tab(found: &Found, target: &Target) -> Attempt<Poin
 }
 
 fn point_of(look: &Look) -> Result<Point, Obstacle> {
-    if let Look::Ready { point: Some(point), .. } = look { Ok(*point) } else { Err(Obstacle::Replaced) }
+    if let Look::Ready { point: Some(point) } = look { Ok(*point) } else { Err(Obstacle::Replaced) }
 }

@@ -76,7 +76,7 @@ impl Window {
         let found = self.find(target, Intent::Upload { count, attempt }, step).await?;
         let input = match found.look {
             Look::Done => None,
-            Look::Ready { point: None, .. } => Some(found.world.held(0).await?),
+            Look::Ready { point: None } => Some(found.world.held(0).await?),
             _ => {
                 self.update(|state| state.file_chooser = None);
                 self.send_pointer(&found, target, Some(&Click::PLAIN)).await?;

@@ -31,6 +31,8 @@ pub enum Gesture {
     Hover,
     Click,
     Drag,
+    /// The end of a drag that is called off, which must not count as a click.
+    Release,
     Keys,
 }
 
@@ -188,8 +190,6 @@ pub enum Look {
     Field {
         kind: FieldKind,
         origin: String,
-        #[ts(optional)]
-        is_unguarded: Option<bool>,
     },
     Outline {
         nodes: Vec<OutlineNode>,
@@ -197,9 +197,6 @@ pub enum Look {
     Ready {
         #[ts(optional)]
         point: Option<Point>,
-        /// No listener runs in a document without scripts, so none can tell where input arrives.
-        #[ts(optional)]
-        is_unguarded: Option<bool>,
     },
     /// A box of three states has gone to the other one that is not wanted.
     HalfToggled,
