@@ -73,13 +73,34 @@ export type Command = { op: "continue" } | { op: "abort", reason?: string }
 /**
  * 2 for a double click.
  */
-click_count?: number, modifiers?: Array<Modifier>, } & SharedArguments
+click_count?: number, modifiers?: Array<Modifier>, 
+/**
+ * Pixels from the element's top left corner.
+ */
+position?: Point, } & SharedArguments
   | { op: "fill" } & ElementArguments & { locator: Locator } & { value: string, } & SharedArguments
   | { op: "type" } & ElementArguments & { text: string, } & SharedArguments
   | { op: "press" } & ElementArguments & { key: Chord, } & SharedArguments
   | { op: "select" } & ElementArguments & { locator: Locator } & { value: string | { value: string } | { label: string } | { index: number } | Array<string | object>, } & SharedArguments
   | { op: "check_box" } & ElementArguments & { locator: Locator } & { checked: boolean, } & SharedArguments
-  | { op: "hover" } & ElementArguments & { locator: Locator } & SharedArguments
+  | { op: "hover" } & ElementArguments & { locator: Locator } & { 
+/**
+ * Pixels from the element's top left corner.
+ */
+position?: Point, } & SharedArguments
+  | { op: "drag" } & ElementArguments & { locator: Locator } & { to: Locator, 
+/**
+ * Where to search for `to`, if not in `scope`.
+ */
+to_scope?: Scope, 
+/**
+ * Pixels from the element's top left corner.
+ */
+position?: Point, 
+/**
+ * Pixels from the top left corner of `to`.
+ */
+to_position?: Point, } & SharedArguments
   | { op: "upload" } & ElementArguments & { locator: Locator } & { files: Array<string>, } & SharedArguments
   | { op: "wait_until" } & ElementArguments & { kind: WaitKind, url?: UrlPattern, js?: string, interval_ms?: number, } & SharedArguments
   | { op: "evaluate" } & { js: string, } & SharedArguments
@@ -188,6 +209,8 @@ export type Modifier = "Alt" | "Control" | "Meta" | "Shift" | "ControlOrMeta";
 export type Output = { "kind": "line", json: string, } | { "kind": "progress", tone: Tone, text: string, } | { "kind": "case", case: Case, } | { "kind": "wants_input" };
 
 export type Pause = { test_case_id: string | null, execution_id: string | null, block_index: number, session_name: string, brief: string, expected_outcome: string | null, page_url: string, profile: Profile | null, requested_url?: string, redirected?: boolean, page_errors?: Array<string>, };
+
+export type Point = { x: number, y: number, };
 
 /**
  * A test account.

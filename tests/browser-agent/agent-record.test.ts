@@ -141,16 +141,22 @@ describe("the agent's limits", () => {
   });
 
   test("it uploads only plain files of the working folder", async () => {
-    const root = tempFolder({ "out.txt": "", "app/ok.txt": "", "app/.env": "", "app/.keys/id": "" });
+    const root = tempFolder({
+      "out.txt": "",
+      "app/ok.txt": "",
+      "app/.env": "",
+      "app/.keys/id": "",
+      "app/docs/.key": "",
+    });
     const cwd = join(root, "app");
     symlinkSync(join(root, "out.txt"), join(cwd, "link.txt"));
-    const refused = ["../out.txt", join(root, "out.txt"), "link.txt", ".env", ".keys/id", "missing.txt"];
+    const refused = ["../out.txt", join(root, "out.txt"), "link.txt", ".env", ".keys/id", "missing.txt", "docs"];
     const turns = [...refused, "ok.txt"].map((name) => upload(label("File"), [name]));
     const pages = {
       "/": `<label>File <input type=file onchange="saw(this.files[0].name); this.after('Got')"></label>`,
     };
     const { site, model, run } = await recordWith([...turns, visible(text("Got"))], { pages, cwd });
-    expect(model.told().slice(1, 7)).toEqual(matching(...refused.map(() => /outside the working folder/)));
+    expect(model.told().slice(1, 8)).toEqual(matching(...refused.map(() => /outside the working folder/)));
     expect([run.code, site.seen]).toEqual([0, ["ok.txt"]]);
   });
 });

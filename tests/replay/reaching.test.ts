@@ -40,6 +40,13 @@ describe("a styled box", () => {
       seen: ["true", "false"],
     });
 
+  replayCase("is worked through what an empty label draws over it", {
+    html: `<style>label::before { content: ""; position: absolute; left: 0; top: 0; padding: 30px }</style>
+      <input id=box type=checkbox onchange="saw(checked)"><label for=box></label>`,
+    steps: [tick(role("checkbox"), true)],
+    seen: ["true"],
+  });
+
   replayCase("is not worked through a link in its label", {
     html: `<label><input type=radio hidden onchange="saw(checked)">I <a href=# onclick="saw('link')">accept all the terms</a></label>`,
     steps: [tick(css("input"), true)],

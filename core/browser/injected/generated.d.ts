@@ -2,7 +2,7 @@
 
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
-export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey" } & Survey | { "call": "adopt", index: number, intent: Intent, } | { "call": "route", index: number, scope: Array<Part>, } | { "call": "landmarks", among: Array<string> | null, } | { "call": "timers" } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
+export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey" } & Survey | { "call": "adopt", index: number, intent: Intent, } | { "call": "route", index: number, scope: Array<Part>, } | { "call": "landmarks", among: Array<string> | null, } | { "call": "timers" } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "paste", text: string, } | { "call": "guard_editor" } | { "call": "confirm_text", text: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
 
 /**
  * An element of the page as it is now.
@@ -46,9 +46,14 @@ is_fit: boolean, is_control: boolean, };
  */
 export type Choice = string | { value: string, } | { label: string, } | { index: number, };
 
-export type FieldKind = "text" | "password" | "number" | "picked";
+/**
+ * When a drag's destination is looked at.
+ */
+export type DropStage = "survey" | "follow" | "reach";
 
-export type Gesture = "hover" | "click" | "keys";
+export type FieldKind = "text" | "password" | "number" | "picked" | "editor" | "code_editor";
+
+export type Gesture = "hover" | "click" | "drag" | "release" | "keys";
 
 /**
  * What tells an element from the others. A property that it lacks is empty, and is not written.
@@ -122,7 +127,7 @@ context?: string, };
 /**
  * What to make ready, or do, once the element is found.
  */
-export type Intent = { "to": "find" } | { "to": "point", gesture: Gesture, attempt: number, } | { "to": "toggle", checked: boolean, attempt: number, } | { "to": "focus" } | { "to": "fill" } | { "to": "select", choices: Array<Choice>, } | { "to": "upload", count: number, } | { "to": "outline" };
+export type Intent = { "to": "find" } | { "to": "point", gesture: Gesture, position: Point | null, attempt: number, } | { "to": "drop", position: Point | null, stage: DropStage, attempt: number, } | { "to": "toggle", checked: boolean, attempt: number, } | { "to": "focus" } | { "to": "press" } | { "to": "fill" } | { "to": "select", choices: Array<Choice>, } | { "to": "upload", count: number, attempt: number, } | { "to": "outline" };
 
 /**
  * Where the first event of an input arrived.
@@ -133,7 +138,7 @@ export type Locator = { by: By, value: string, options?: LocatorOptions, index?:
 
 export type LocatorOptions = { name?: string, exact?: boolean, checked?: boolean, disabled?: boolean, expanded?: boolean, level?: number, pressed?: boolean, selected?: boolean, };
 
-export type Look = { "outcome": "frame", used: number, visible: boolean, } | { "outcome": "missing", part: number, } | { "outcome": "ambiguous", part: number, count: number, first: Array<string>, is_any_shown: boolean, } | { "outcome": "no_option", wanted: string, present: Array<string>, } | { "outcome": "blocked", reason: string, } | { "outcome": "unfit", reason: string, } | { "outcome": "invalid", reason: string, } | { "outcome": "moving", element: string, } | { "outcome": "replaced" } | { "outcome": "closing" } | { "outcome": "found", element: string, visible: boolean, } | { "outcome": "field", kind: FieldKind, origin: string, } | { "outcome": "outline", nodes: Array<OutlineNode>, } | { "outcome": "ready", point?: Point, } | { "outcome": "surveyed", candidates: Array<Candidate>, match_count: number, } | { "outcome": "route", locator: Locator, } | { "outcome": "texts", texts: Array<string>, } | { "outcome": "timers" } & Timers | { "outcome": "done" };
+export type Look = { "outcome": "frame", used: number, visible: boolean, } | { "outcome": "missing", part: number, } | { "outcome": "ambiguous", part: number, count: number, first: Array<string>, is_any_shown: boolean, } | { "outcome": "no_option", wanted: string, present: Array<string>, } | { "outcome": "blocked", reason: string, } | { "outcome": "unfit", reason: string, } | { "outcome": "invalid", reason: string, } | { "outcome": "moving", element: string, } | { "outcome": "replaced" } | { "outcome": "closing" } | { "outcome": "found", element: string, visible: boolean, } | { "outcome": "field", kind: FieldKind, origin: string, } | { "outcome": "outline", nodes: Array<OutlineNode>, } | { "outcome": "ready", point?: Point, } | { "outcome": "half_toggled" } | { "outcome": "surveyed", candidates: Array<Candidate>, match_count: number, } | { "outcome": "route", locator: Locator, } | { "outcome": "texts", texts: Array<string>, } | { "outcome": "timers" } & Timers | { "outcome": "done" };
 
 /**
  * A property that, if no other element has it, says which element this is.

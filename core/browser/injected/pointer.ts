@@ -30,9 +30,14 @@ function isToken(element: Element): boolean {
 }
 
 /** A styled checkbox or radio button is drawn by its label, and is clicked there. */
-function surfacesOf({ element, position }: Mark): Element[] {
+function standInsFor({ element, position }: Mark): Element[] {
   const isBox = !position && element.matches("input[type=checkbox], input[type=radio]");
-  const labels = [...((isBox && (element as HTMLInputElement).labels) || [])].filter((label) => !ifHidden(label));
+  return [...((isBox && (element as HTMLInputElement).labels) || [])];
+}
+
+function surfacesOf(mark: Mark): Element[] {
+  const { element } = mark;
+  const labels = standInsFor(mark).filter((label) => !ifHidden(label));
   if (ifHidden(element)) return labels;
   return labels.length && isToken(element) ? [...labels, element] : [element, ...labels];
 }
@@ -92,6 +97,11 @@ function findAim(mark: Mark): Aim | undefined {
   for (const surface of surfacesOf(mark)) {
     const aim = aimAt(surface, mark);
     if (aim) return aim;
+  }
+  // An empty label has no box, but may draw over its control.
+  for (const receiver of standInsFor(mark)) {
+    const point = middleOf(mark.element);
+    if (point && isClear(receiver, point)) return { point, receiver };
   }
   return undefined;
 }
