@@ -43,7 +43,7 @@ source?: string, url?: string,
 /**
  * Set for a stranger's run, which connects through it.
  */
-proxy?: string, 
+strangersProxy?: string, 
 /**
  * Whether `url` is not to be trusted with secrets, proxy or not.
  */
@@ -52,6 +52,10 @@ isUntrusted?: boolean, timeLeftMs?: number, headless?: boolean, timeoutMs?: numb
  * Default: true.
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
+/**
+ * What `testid` locators read. Default: `data-testid`.
+ */
+testIdAttribute?: string, 
 /**
  * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
@@ -63,7 +67,19 @@ evidence?: boolean,
 /**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
-reset?: string, };
+reset?: string, 
+/**
+ * Each as `Name: value`. They go to the test's origin only.
+ */
+header?: Array<string>, 
+/**
+ * As `user:password`. They answer the challenges of the test's origin only.
+ */
+httpCredentials?: string, 
+/**
+ * All of the browser's traffic goes through this.
+ */
+proxy?: string, ignoreHttpsErrors?: boolean, };
 
 /**
  * A key, or keys that go down in order and come up in reverse: `Enter`, `Control+a`.
@@ -75,13 +91,34 @@ export type Command = { op: "continue" } | { op: "abort", reason?: string }
 /**
  * 2 for a double click.
  */
-click_count?: number, modifiers?: Array<Modifier>, } & SharedArguments
+click_count?: number, modifiers?: Array<Modifier>, 
+/**
+ * Pixels from the element's top left corner.
+ */
+position?: Point, } & SharedArguments
   | { op: "fill" } & ElementArguments & { locator: Locator } & { value: string, } & SharedArguments
   | { op: "type" } & ElementArguments & { text: string, } & SharedArguments
   | { op: "press" } & ElementArguments & { key: Chord, } & SharedArguments
   | { op: "select" } & ElementArguments & { locator: Locator } & { value: string | { value: string } | { label: string } | { index: number } | Array<string | object>, } & SharedArguments
   | { op: "check_box" } & ElementArguments & { locator: Locator } & { checked: boolean, } & SharedArguments
-  | { op: "hover" } & ElementArguments & { locator: Locator } & SharedArguments
+  | { op: "hover" } & ElementArguments & { locator: Locator } & { 
+/**
+ * Pixels from the element's top left corner.
+ */
+position?: Point, } & SharedArguments
+  | { op: "drag" } & ElementArguments & { locator: Locator } & { to: Locator, 
+/**
+ * Where to search for `to`, if not in `scope`.
+ */
+to_scope?: Scope, 
+/**
+ * Pixels from the element's top left corner.
+ */
+position?: Point, 
+/**
+ * Pixels from the top left corner of `to`.
+ */
+to_position?: Point, } & SharedArguments
   | { op: "upload" } & ElementArguments & { locator: Locator } & { files: Array<string>, } & SharedArguments
   | { op: "wait_until" } & ElementArguments & { kind: WaitKind, url?: UrlPattern, js?: string, interval_ms?: number, } & SharedArguments
   | { op: "expect" } & ElementArguments & { 
@@ -114,6 +151,21 @@ status?: number, } & SharedArguments
  */
 by?: Pixels, } & SharedArguments
   | { op: "mock" } & { url: UrlPattern, method?: string, status?: number, body?: unknown, content_type?: string, abort?: boolean, } & SharedArguments
+  | { op: "store" } & ElementArguments & { name: string, js?: string, } & SharedArguments
+  | { op: "request" } & { url: string, method?: string, headers?: { [key in string]: string }, 
+/**
+ * JSON is sent as JSON.
+ */
+body?: unknown, status?: number, 
+/**
+ * Keeps the reply as {{var.NAME}}.
+ */
+store?: string, 
+/**
+ * The part of a JSON reply to keep, such as items.0.id.
+ */
+pick?: string, } & SharedArguments
+  | { op: "use" } & { file: string, } & SharedArguments
   | { op: "branch" } & { condition: object, then?: Array<SavedAction>, else?: Array<SavedAction>, } & SharedArguments
   | { op: "check" } & { assertion: string, record?: boolean, } & SharedArguments
   | { op: "see" } & { question: string, record?: boolean, } & SharedArguments
@@ -227,6 +279,8 @@ export type Pause = { test_case_id: string | null, execution_id: string | null, 
 
 export type Pixels = number | Axes;
 
+export type Point = { x: number, y: number, };
+
 /**
  * A test account.
  */
@@ -234,11 +288,19 @@ export type Profile = { id: string, email: string, role: string | null, };
 
 export type Question = { "type": "check_request", assertion: string, request_id: string, page_url: string, snapshot: string, } | { "type": "see_request", question: string, request_id: string, page_url: string, snapshot: string, } | { "type": "extract_request", schema: JsonValue, hint?: string, request_id: string, page_url: string, snapshot: string, };
 
-export type RecordOptions = { url: string, instruction: string, out?: string, name?: string, inlineSecrets?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, 
+export type RecordOptions = { url: string, instruction: string, out?: string, name?: string, inlineSecrets?: boolean, 
+/**
+ * A test that signs in. It runs first, and the recording starts with its cookies and storage.
+ */
+session?: string, headless?: boolean, timeoutMs?: number, storageState?: string, 
 /**
  * Default: true.
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
+/**
+ * What `testid` locators read. Default: `data-testid`.
+ */
+testIdAttribute?: string, 
 /**
  * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
@@ -250,7 +312,19 @@ evidence?: boolean,
 /**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
-reset?: string, };
+reset?: string, 
+/**
+ * Each as `Name: value`. They go to the test's origin only.
+ */
+header?: Array<string>, 
+/**
+ * As `user:password`. They answer the challenges of the test's origin only.
+ */
+httpCredentials?: string, 
+/**
+ * All of the browser's traffic goes through this.
+ */
+proxy?: string, ignoreHttpsErrors?: boolean, };
 
 export type Replayed = { status: Status, name: string, test_case_id: string | null, execution_id: string | null, duration_ms: number, healed: number, blocks: Array<BlockReport>, };
 
@@ -268,6 +342,10 @@ update?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string,
  */
 heal?: boolean, viewport?: string, userAgent?: string, locale?: string, timezone?: string, colorScheme?: string, geolocation?: string, 
 /**
+ * What `testid` locators read. Default: `data-testid`.
+ */
+testIdAttribute?: string, 
+/**
  * Other origins that an agent may visit, and that a hosted account may sign in at.
  */
 allowOrigin?: Array<string>, 
@@ -278,7 +356,19 @@ evidence?: boolean,
 /**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
-reset?: string, };
+reset?: string, 
+/**
+ * Each as `Name: value`. They go to the test's origin only.
+ */
+header?: Array<string>, 
+/**
+ * As `user:password`. They answer the challenges of the test's origin only.
+ */
+httpCredentials?: string, 
+/**
+ * All of the browser's traffic goes through this.
+ */
+proxy?: string, ignoreHttpsErrors?: boolean, };
 
 /**
  * Why work could not start.

@@ -94,6 +94,7 @@ test("mocks, downloads and pictures are verified against recorded traffic", asyn
 test("beside secrets, a model gets neither a mock's body nor a regex", async () => {
   const { site, passes, fails } = await connect({ ST4CK_SECRET_KEY: SECRET });
   await passes(start(site.url));
-  expect(await fails(step("mock", { url: "**/app.js", body: "steal()" }))).toContain("secrets");
+  await passes(fill(label("Name"), "{{secret.KEY}}"));
+  expect(await fails(step("mock", { url: "**/app.js", body: "steal()" }))).toContain("secret");
   expect(await fails(step("expect", { title: { regex: "^a" } }))).toContain("secret");
 });

@@ -80,7 +80,7 @@ impl Controls {
 
     /// A ref lasts only as long as its element, so what is performed and recorded is a locator.
     async fn replace_refs(&self, args: &mut Map<String, Value>) -> Result<(), String> {
-        for (key, locator) in [("to_ref", "to"), ("ref", "locator")] {
+        for (key, locator, scope) in [("to_ref", "to", "to_scope"), ("ref", "locator", "scope")] {
             let written = match args.shift_remove(key) {
                 None | Some(Value::Null) => continue,
                 Some(Value::String(written)) if written.is_empty() => continue,
@@ -88,8 +88,8 @@ impl Controls {
             };
             let mut route = self.live.route_to(&written).await.map_err(|failure| failure.detail)?;
             args.insert(locator.into(), json!(route.pop()));
-            args.shift_remove("scope");
-            args.extend((!route.is_empty()).then(|| ("scope".into(), json!(route))));
+            args.shift_remove(scope);
+            args.extend((!route.is_empty()).then(|| (scope.into(), json!(route))));
         }
         Ok(())
     }

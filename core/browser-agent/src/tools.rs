@@ -187,7 +187,11 @@ impl BrowserTools {
         }
     }
 
-    async fn start(&self, state: &mut State, Start { url, instruction, name, session }: Start) -> Result<String, String> {
+    async fn start(
+        &self,
+        state: &mut State,
+        Start { url, instruction, name, session }: Start,
+    ) -> Result<String, String> {
         if !url.scheme().starts_with("http") {
             return Err("`url` must be an http or https address".into());
         }

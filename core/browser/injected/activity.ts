@@ -5,6 +5,8 @@
 import type { Timers } from "./generated.js";
 import { ASK, STOP, TELL } from "./world-events.js";
 
+declare const scheduler: { postTask(task: () => void, options: { delay: number }): Promise<void> };
+
 /** Frames never come in a cross-origin frame that is off screen. */
 const FRAME_PATIENCE_MS = 250;
 
@@ -13,6 +15,7 @@ let lastTimerId = 0;
 let pageWantsFrame = false;
 let pageHasTimers = true;
 let framesWaited = 0;
+let isScriptless: boolean | undefined;
 
 function requestFrame(callback: () => void): number {
   const id = requestAnimationFrame(callback);
@@ -22,6 +25,9 @@ function requestFrame(callback: () => void): number {
 }
 
 function setTimer(callback: () => void, delay: number): number {
+  // A sandbox without scripts runs this world's listeners and tasks, but not its timers.
+  isScriptless ??= matchMedia("(scripting: none)").matches;
+  if (isScriptless) void scheduler.postTask(callback, { delay });
   const id = setTimeout(callback, delay);
   pageHasTimers ||= id !== lastTimerId + 1;
   lastTimerId = id;

@@ -27,7 +27,7 @@ mod script;
 mod step;
 
 pub use act::{Area, Button, Chord, Click, Field, ImageType, Modifier, Presence, Shot, StorageState, is_page};
-pub use act::{Distance, HistoryMove, HttpReply, HttpRequest, TextPattern, Unlike, WhichTab};
+pub use act::{Distance, HistoryMove, HttpReply, HttpRequest, Spot, TextPattern, Unlike, Upload, WhichTab};
 pub use chrome::{Access, Environment, LaunchError, Pool, find_browser, sandbox};
 pub use failure::{Class, Failure};
 pub use identity::{Candidate, Identity, Purpose, derived_routes, from_release_0_1, is_generated, steady_words};
@@ -38,5 +38,5 @@ pub use page::{
     ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, Ending, Exchange, FailedRequest, Kind, WITHOUT_WEBRTC,
     Window,
 };
-pub use script::{Choice, Holdings, Inspection, Sight, Timers};
+pub use script::{Choice, Holdings, Inspection, Point, Sight, Timers};
 pub use step::{Findings, Step, Wanted};

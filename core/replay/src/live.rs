@@ -180,7 +180,7 @@ impl Live {
             return Ok(Exposure::None);
         }
         let Holdings { typed, shown, stored } = window.holdings(&Step::new(context.settings.timeout)).await?;
-        Ok(match (masking.would_hide(&typed), masking.finds_secret(&(shown + &stored))) {
+        Ok(match (masking.would_hide(&typed), masking.would_hide(&(shown + &stored))) {
             (true, _) => Exposure::InField,
             (false, true) => Exposure::InPage,
             (false, false) => Exposure::None,

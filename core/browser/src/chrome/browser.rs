@@ -82,7 +82,8 @@ impl Browser {
             is_for_stranger,
             watches_traffic,
             follows_timers,
-            tape, ..
+            tape,
+            ..
         } = *environment;
         if !self.process.is_sandboxed {
             sandbox::admit_without(is_for_stranger)?;
@@ -105,6 +106,9 @@ impl Browser {
             handlers.basic_auth.for_proxy.clone_from(&access.proxy_credentials);
             access.credentials.iter().for_each(|it| handlers.basic_auth.add(home.into(), it.clone()));
         });
+        // A person's Chrome allows this unasked. Reading the clipboard stays refused.
+        let permission = json!({ "name": "clipboard-write" });
+        self.root.post(SetPermission { permission, setting: "granted", browser_context_id: context.clone() });
         if emulation.geolocation.is_some() {
             let permission = json!({ "name": "geolocation" });
             self.root.post(SetPermission { permission, setting: "granted", browser_context_id: context.clone() });

@@ -24,7 +24,15 @@ pub struct Handlers {
 
 impl Handlers {
     fn chain(&mut self) -> [&mut dyn Handler; 7] {
-        [&mut self.blank, &mut self.fence, &mut self.probation, &mut self.mocks, &mut self.tape, &mut self.basic_auth, &mut self.headers]
+        [
+            &mut self.blank,
+            &mut self.fence,
+            &mut self.probation,
+            &mut self.mocks,
+            &mut self.tape,
+            &mut self.basic_auth,
+            &mut self.headers,
+        ]
     }
 
     fn patterns(&mut self) -> Vec<RequestPattern> {

@@ -5,8 +5,8 @@ mod chain;
 mod credentials;
 mod fence;
 mod handler;
-mod mock;
 mod headers;
+mod mock;
 mod probation;
 mod tape;
 

@@ -6,6 +6,7 @@ mod dialog;
 mod downloads;
 mod emulation;
 mod network;
+mod polls;
 mod router;
 mod setup;
 mod state;

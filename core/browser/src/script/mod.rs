@@ -5,7 +5,8 @@ mod sight;
 mod world;
 
 pub use messages::{
-    Call, Choice, Comparison, FieldKind, Gesture, Inspection, Intent, Landing, Look, OutlineNode, Point, Survey, Timers,
+    Call, Choice, Comparison, DropStage, FieldKind, Gesture, Inspection, Intent, Landing, Look, OutlineNode, Point,
+    Survey, Timers,
 };
 pub use sight::{Holdings, Sight, parse_ref};
-pub use world::{LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};
+pub use world::{Handle, LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};

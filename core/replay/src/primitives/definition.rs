@@ -13,7 +13,14 @@ use kit_util::id;
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use std::{path::Path, sync::{Arc, atomic::{AtomicBool, Ordering}}, time::Duration};
+use std::{
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 use ts_rs::TS;
 
 /// The type's fields are the step's own arguments, and its doc comment is what a model is told of it.
@@ -321,7 +328,9 @@ impl AgentRules<'_> {
     }
 
     pub fn vet_script(&self) -> Result<(), Failure> {
-        self.refuse_while_exposed("Scripts are off while the page holds a secret, which a script could read; wait for an element")?;
+        self.refuse_while_exposed(
+            "Scripts are off while the page holds a secret, which a script could read; wait for an element",
+        )?;
         self.has_run_script.store(true, Ordering::Relaxed);
         Ok(())
     }

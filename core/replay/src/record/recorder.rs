@@ -183,7 +183,8 @@ impl Recorder {
             home: &placeholders.base_origin(),
             is_for_stranger: false,
             watches_traffic: true,
-            follows_timers: true, follows_listeners: settings.is_guarded,
+            follows_timers: true,
+            follows_listeners: settings.is_guarded,
             tape: self.tape.as_ref(),
         };
         let window = self.pool.lend(&environment).await?;

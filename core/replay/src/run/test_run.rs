@@ -146,7 +146,10 @@ impl<'a> TestRun<'a> {
             access: &settings.staging.access,
             home: &self.plan.home,
             is_for_stranger: settings.proxy.is_some() && settings.tape.is_none(),
-            watches_traffic: self.context.observes() || settings.is_guarded || signs_in || !self.plan.casebook.is_empty(),
+            watches_traffic: self.context.observes()
+                || settings.is_guarded
+                || signs_in
+                || !self.plan.casebook.is_empty(),
             follows_timers: self.context.observes() || self.plan.casebook.has_timers,
             follows_listeners: settings.is_guarded,
             tape: settings.tape.as_ref(),

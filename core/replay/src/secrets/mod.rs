@@ -1,7 +1,7 @@
 //! Secrets and other placeholders: where their values come from, where they may go, and keeping secrets out of all else.
 
-mod exposure;
 mod escaping;
+mod exposure;
 mod keystrokes;
 mod masking;
 mod placeholders;
@@ -9,8 +9,8 @@ mod rebase;
 mod store;
 mod variables;
 
-pub use exposure::shows_secret;
 pub use escaping::{Language, edit_arguments};
+pub use exposure::shows_secret;
 pub use keystrokes::Keystrokes;
 pub use masking::Masking;
 pub use placeholders::{Filled, Placeholders, Profile, fill_secrets};

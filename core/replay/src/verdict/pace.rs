@@ -65,7 +65,9 @@ pub async fn wait_until_settled(window: &Window, site: &Site, since: Instant, ti
     let deadline = Instant::now() + (timeout / 2).min(LONGEST_WAIT / 2);
     let awaited_until = |traffic: &VecDeque<Exchange>| {
         let recent = traffic.iter().rev().take_while(|it| it.started >= since).filter(|it| site.name_of(it).is_some());
-        let until = |it: &Exchange| it.ended.as_ref().map_or(it.started + LONGEST_QUIET_WAIT, |(at, _)| *at + PAUSE_AFTER_REPLY);
+        let until = |it: &Exchange| {
+            it.ended.as_ref().map_or(it.started + LONGEST_QUIET_WAIT, |(at, _)| *at + PAUSE_AFTER_REPLY)
+        };
         recent.map(until).max().map(|time| time.min(deadline))
     };
     settle(window, awaited_until, LONGEST_TIMER_MS, deadline).await
