@@ -33,13 +33,18 @@ describe("another control is not taken", () => {
     after: key("More"),
     steps: [click(button("Export"))],
   });
+  fails("a heading with the words of a link that is gone", /cannot use/, {
+    before: "<a href=/do/notes>Notes</a><h2>Notes</h2>",
+    after: "<h2>Notes</h2>",
+    steps: [click(first(text("Notes")))],
+  });
   fails("the next row, at the index of one that is gone", /in the row "ida".*another row/, {
     before: table(row("Ida"), row("Max")),
     after: table(row("Max")),
     steps: [click(first(button("Remove")))],
   });
   fails("the next card's, when the recorded card has lost its own", /another row/, {
-    before: card("Ida") + card("Max") + `<div>${card("Eve")}</div>`,
+    before: `${card("Ida")}${card("Max")}<div>${card("Eve")}</div>`,
     after: `<div><div><b>Ida</b></div>${card("Max")}</div><div>${card("Eve")}</div>`,
     steps: [click(first(button("Remove")))],
   });

@@ -29,7 +29,7 @@ const NOISE: f32 = 0.02;
 /// How far the best must be ahead of the next.
 const LEAD: f32 = 0.07;
 /// A hidden element competes, since it may be where the real control went, but loses a tie.
-const HIDDEN: f32 = 0.85;
+const HIDDEN: f32 = 0.78;
 
 #[derive(Debug, PartialEq)]
 pub enum Verdict {
@@ -74,7 +74,11 @@ impl Judge<'_> {
         if !candidate.is_shown {
             return false;
         }
-        let is_named_apart = was.twins == 0 && is.twins == 0 && !was.caption().is_empty() && was.section == is.section;
+        let is_named_apart = was.role == is.role
+            && was.twins == 0
+            && is.twins == 0
+            && !was.caption().is_empty()
+            && was.section == is.section;
         let value = score(was, candidate).value;
         let is_unchanged = was.twins == is.twins && value >= UNCHANGED && value > f32::from(was.rival) / 100.0;
         caption_change(was, is) == Change::None
@@ -104,9 +108,13 @@ impl Judge<'_> {
         let has_new_twins = self.locator.is_positional() && self.recorded.twins != best.candidate.identity.twins;
         let lead = if is_sole_match && !has_new_twins { 0.0 } else { LEAD };
         let change = caption_change(self.recorded, &best.candidate.identity);
-        // One that was there in the recording too is no rival to one that has the recorded marks.
+        // One that was there in the recording too is no rival to one that has the recorded marks, nor is a hidden one
+        // to one that is shown.
         let is_marked = self.has_own_mark(&best.candidate.identity, change);
-        let is_explained = |other: &Scored| is_marked && self.may_be_recorded_rival(other, match_count);
+        let is_explained = |other: &Scored| {
+            is_marked && self.may_be_recorded_rival(other, match_count)
+                || best.candidate.is_shown && !other.candidate.is_shown
+        };
         let rival = allowed.iter().find(|other| other.index != best.index && !is_nested(other) && !is_explained(other));
         if let Some(rival) = rival.filter(|rival| !is_settled && best.score.value - rival.score.value < lead) {
             let (one, other) = (&best.candidate.identity, &rival.candidate.identity);
@@ -160,7 +168,9 @@ impl Judge<'_> {
         let is_good = match change {
             // A file of 0.1.0 knows too little to tell a renamed section from another one.
             Change::None if was.place.is_empty() && has_lost_section && !is_marked && !is_sole_match => false,
-            Change::None if !was.caption().is_empty() => score.value >= GOOD || is_sole_match && was.twins == 0,
+            Change::None if !was.caption().is_empty() => {
+                score.value >= GOOD || is_sole_match && was.twins == 0 && (candidate.is_control || was.role == is.role)
+            }
             _ if is_same_entry(was, is, self.locator.text().unwrap_or_default()) => true,
             _ if is_marked => score.without_caption >= GOOD_BY_MARK,
             Change::Numbers => is_sole_match && self.locator.text().is_some() && !self.locator.is_positional(),

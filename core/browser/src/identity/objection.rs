@@ -3,7 +3,7 @@
 use super::{
     caption::{self, Change},
     facts::{Candidate, Identity, Mark, Purpose},
-    score::{caption_change, destination_pattern, is_translated},
+    score::{caption_change, destination_pattern, is_translated, kind_similarity},
     words::{is_number, steady_words},
 };
 
@@ -72,6 +72,10 @@ pub fn objection(was: &Identity, candidate: &Candidate, purpose: Purpose, text: 
         }
         _ if has_moved && (is_changed || !candidate.is_match) => Some(Objection::OtherDestination),
         _ if !candidate.is_match && !candidate.is_fit => Some(Objection::Unfit),
+        // A heading or a cell may have the words of a link that is gone.
+        _ if !candidate.is_control && matches!(&*was.role, "link" | "button") && kind_similarity(was, is) == 0.0 => {
+            Some(Objection::Unfit)
+        }
         _ => None,
     }
 }

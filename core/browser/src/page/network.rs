@@ -67,7 +67,7 @@ impl Source<'_> {
             is_stream,
             is_answered: false,
             is_poll: matches!(event.r#type.as_deref(), Some("XHR" | "Fetch" | "Ping"))
-                && tab.polls.note_start(&method, &url),
+                && tab.polls.note_start(method, url),
         };
         tab.requests.insert(event.request_id.clone(), request);
         // Each hop of a redirect comes under the same id.
