@@ -21,13 +21,15 @@ export async function openInRunner(url) {
   /** Tells how the query's matches differ from the `expected` element names, or nothing if they do not. */
   async function differenceFrom(expected, { locator, scope }) {
     const found = await count({ locator, scope });
-    if (found !== (["none", "one"][expected.length] ?? "several")) return `matches ${found}`;
+    // Hidden twins do not count as several, but each still has its index.
+    const allowed = [["none"], ["one"]][expected.length] ?? ["one", "several"];
+    if (!allowed.includes(found)) return `matches ${found}`;
     for (const [index, name] of expected.entries()) {
       // The match, taken as a scope, is asked whether it is the expected element.
       const itself = { scope: [scope ?? [], { ...locator, index }].flat(), locator: proofOf(name) };
       if ((await count(itself)) !== "one") return `match ${index} is not ${name}`;
     }
-    const hasMore = found === "several" && (await count({ locator: { ...locator, index: expected.length }, scope }));
+    const hasMore = expected.length > 1 && (await count({ locator: { ...locator, index: expected.length }, scope }));
     return hasMore && hasMore !== "none" ? `matches more than ${expected.length}` : undefined;
   }
 
