@@ -7,7 +7,7 @@ import { isInstalled, ROOT, runStep, runToExit } from "./setup/commands.mjs";
 import { ensureDependencies } from "./setup/dependencies.mjs";
 import { ensurePostgres } from "./setup/postgres.mjs";
 
-const FIRST_BUILD = "setup: building the engine for the first time, which takes about 7 minutes on two cores";
+const FIRST_BUILD = "setup: building the engine for the first time, which takes about nine minutes on two cores";
 
 const option = process.argv[2]?.startsWith("--") ? process.argv[2] : undefined;
 const [command, ...args] = process.argv.slice(option ? 3 : 2);
@@ -18,8 +18,8 @@ try {
       "cargo was not found on PATH. Install Rust from https://rustup.rs, open a new shell and try again.",
     );
   }
-  ensureDependencies();
   if (!existsSync(join(ROOT, "target"))) console.error(FIRST_BUILD);
+  ensureDependencies();
   runStep("node", ["scripts/build.mjs", ...(option === "--quick" ? [option] : [])]);
   const CHROME_PATH = await ensureBrowser();
   if (option === "--postgres") ensurePostgres();

@@ -11,16 +11,20 @@ import { runRunner } from "../support/runner.ts";
 import { serveSite } from "../support/site.ts";
 import { storeContents, taggedRuns } from "./contents.mjs";
 
-describe("the files of 0.1.0", () => {
-  const fixture = (name) => join(import.meta.dirname, "0.1.0", name);
+function filesOf(version) {
+  const fixture = (name) => join(import.meta.dirname, version, name);
   const read = (name) => readFileSync(fixture(name), "utf8");
-  const expected = (name) => JSON.parse(read(`${name}.expected.json`));
   // Opening a database may migrate it.
   function copyOf(name) {
     const copy = join(tempFolder(), name);
     cpSync(fixture(name), copy, { recursive: true });
     return copy;
   }
+  return { read, copyOf, expected: (name) => JSON.parse(read(`${name}.expected.json`)) };
+}
+
+describe("the files of 0.1.0", () => {
+  const { read, copyOf, expected } = filesOf("0.1.0");
 
   test("the JSON store", async () => {
     const store = new JsonFileStore(copyOf("json-store"));
@@ -88,5 +92,44 @@ describe("the files of 0.1.0", () => {
       "then",
       "800,de-DE,Europe/Berlin,true",
     ]);
+  });
+});
+
+describe("the files of 0.2.0", () => {
+  const { read, copyOf, expected } = filesOf("0.2.0");
+
+  test("the orchestrator's database, which knows a stranger's run from a trusted caller's", async () => {
+    const store = copyOf("orchestrator.db");
+    const trusted = await orchestrator({ store, runners: {} });
+    expect(await taggedRuns(async (path) => (await trusted.send(path)).body, "kept")).toEqual(expected("orchestrator"));
+    await trusted.close();
+    const { send } = await orchestrator({ store, runners: {}, trustLocal: false });
+    expect([(await send("/stranger")).status, (await send("/trusted")).status]).toEqual([200, 404]);
+  });
+
+  async function replayOn(page) {
+    const site = await serveSite({ "/": page, "/news": "" });
+    const cwd = tempFolder({
+      "parcel.md": read("parcel.md"),
+      ".st4ck/secrets/parcel.json": read("parcel.secrets.json"),
+    });
+    const args = ["run", "--test-file", "parcel.md", "--headless", "--timeout-ms", "4000", "--base-url", site.url];
+    return { site, ...(await runRunner(args, { cwd })) };
+  }
+
+  test("the recorded test keeps its pace, and follows its row and its field", async () => {
+    const { site, last } = await replayOn(
+      read("parcel.html").replace("id=sender ", "").replace("<ul>", "<ul><li>Parcel five <button>Send</button>"),
+    );
+    expect([last.status, last.healed, site.seen]).toEqual([
+      "passed",
+      2,
+      ["password made-up-value", "seven from Depot"],
+    ]);
+  });
+
+  test("the recorded test is held to its effects", async () => {
+    const { last } = await replayOn(read("parcel.html").replace("saw('seven from ' + sent);", ""));
+    expect(last.blocks[0].error.class).toBe("effect_failed");
   });
 });

@@ -6,6 +6,7 @@ use crate::{
     specs::{self, spec},
 };
 use async_trait::async_trait;
+use futures::{FutureExt, future::BoxFuture};
 use kit_agent::{content::Part, mcp::server::ToolSet, model::ToolSpec};
 use kit_replay::{
     BrowserOptions, CheckOptions, Console, EndedBy, Envelope, JsonLines, RecordOptions, Recorder, RunnerError, check,
@@ -117,10 +118,14 @@ impl BrowserTools {
     }
 
     /// Runs to its end even if the caller leaves, so that no step is left half done.
-    pub async fn run(&self, name: String, arguments: Value) -> Result<Vec<Part>, String> {
-        let (tools, mut state) = (self.clone(), self.state.clone().lock_owned().await);
-        let work = tokio::spawn(async move { tools.dispatch(&mut state, &name, arguments).await });
-        work.await.map_err(|error| error.to_string())?
+    // Boxed, so that it is compiled here and not again in each crate that awaits it.
+    pub fn run(&self, name: String, arguments: Value) -> BoxFuture<'_, Result<Vec<Part>, String>> {
+        let run = async {
+            let (tools, mut state) = (self.clone(), self.state.clone().lock_owned().await);
+            let work = tokio::spawn(async move { tools.dispatch(&mut state, &name, arguments).await });
+            work.await.map_err(|error| error.to_string())?
+        };
+        run.boxed()
     }
 
     async fn dispatch(&self, state: &mut State, name: &str, arguments: Value) -> Result<Vec<Part>, String> {

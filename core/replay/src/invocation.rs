@@ -7,6 +7,7 @@ use crate::{
     record::record,
     run::{check, run_files},
 };
+use futures::{FutureExt, future::BoxFuture};
 use serde::Deserialize;
 use std::sync::Arc;
 use ts_rs::TS;
@@ -29,7 +30,12 @@ impl Invocation {
 }
 
 /// Whether a recording was saved, or every block passed. Chrome has ended when this returns.
-pub async fn execute(mut invocation: Invocation, console: &Console, parent: Arc<dyn Parent>) -> bool {
+// Boxed, so that it is compiled here and not again in each crate that awaits it.
+pub fn execute(invocation: Invocation, console: &Console, parent: Arc<dyn Parent>) -> BoxFuture<'_, bool> {
+    carry_out(invocation, console, parent).boxed()
+}
+
+async fn carry_out(mut invocation: Invocation, console: &Console, parent: Arc<dyn Parent>) -> bool {
     invocation.browser().is_guarded = parent.is_model();
     let has_report = !matches!(invocation, Invocation::Check(_)) && invocation.browser().evidence == Some(true);
     let outcome = match invocation {

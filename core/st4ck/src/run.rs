@@ -1,6 +1,7 @@
 //! One hosted run: fetch the test, replay it, and log how it went.
 
 use crate::{client::Client, log::Log, options::HostedOptions, platform::Platform, signal::despite_signal, token};
+use futures::{FutureExt, future::BoxFuture};
 use kit_replay::{
     Console, Envelope, Parent, Placeholders, Plan, Replayed, Reported, RunnerError, Secrets, Server, Settings, Stage,
     Status, TestRun, Tone, conclude, interrupted, page_address,
@@ -11,7 +12,12 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 
 /// Whether every block passed and the log was saved. Chrome has ended when this returns.
-pub async fn execute(mut options: HostedOptions, console: &Console, parent: Arc<dyn Parent>) -> bool {
+// Boxed, so that it is compiled here and not again in each crate that awaits it.
+pub fn execute(options: HostedOptions, console: &Console, parent: Arc<dyn Parent>) -> BoxFuture<'_, bool> {
+    carry_out(options, console, parent).boxed()
+}
+
+async fn carry_out(mut options: HostedOptions, console: &Console, parent: Arc<dyn Parent>) -> bool {
     options.browser.is_guarded = parent.is_model();
     let has_report = options.browser.evidence == Some(true);
     conclude(run(options, console, parent).await, console, has_report).await
