@@ -20,8 +20,19 @@ describe("another control is not taken", () => {
     });
   recaptioned("Follow", "Unfollow", /says the opposite/);
   recaptioned("Approve", "Reject", /says the opposite/);
+  recaptioned("Delete", "Restore", /says the opposite/);
   recaptioned("Save", "Save as draft", /another command/);
   recaptioned("Continue", "Delete everything", /says "delete"/);
+
+  const toolbarRow = (who, hasEdit) => {
+    const edit = hasEdit ? key("Edit", 'class="btn small edit"', who) : "";
+    return `<tr><td>${who}<td class=actions>${edit}${key("", 'class="btn small more" style="padding:9px"', "menu")}`;
+  };
+  fails("the icon beside a button that is gone", /the nearest/, {
+    before: table(toolbarRow("Ann", true), toolbarRow("Bob", true)),
+    after: table(toolbarRow("Ann", false), toolbarRow("Bob", true)),
+    steps: [click(first(button("Edit")))],
+  });
 
   fails("a caption that names another object", /too little in common/, {
     before: key("Save"),

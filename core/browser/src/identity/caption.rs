@@ -34,7 +34,7 @@ const OPPOSITES: [(&str, &str); 27] = [
     ("first", "last"),
     ("open opened", "close closed"),
     ("show", "hide"),
-    ("add create keep", "remove delete"),
+    ("add create keep restore recover", "remove delete"),
     ("import", "export"),
     ("upload", "download"),
     ("expand maximize", "collapse minimize"),

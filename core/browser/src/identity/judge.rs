@@ -234,7 +234,9 @@ impl Judge<'_> {
             return None;
         }
         if new.is_empty() {
-            return is_supported.then_some(GOOD_BY_SETTING);
+            // The buttons of a toolbar share their setting and most classes, so an icon may be any of them.
+            let is_told_apart = self.owes_write || Mark::Classes.is_same(was, is);
+            return (is_supported && is_told_apart).then_some(GOOD_BY_SETTING);
         }
         let may_differ = is_supported || self.owes_write || self.purpose != Purpose::Point;
         if caption::means_the_same(old, new) || may_differ && caption::is_extended(old, new) {
