@@ -11,8 +11,10 @@ use tokio::time::Instant;
 
 /// A request that begins this long after the last step or reply has no cause in the test.
 const UNPROVOKED: Duration = Duration::from_secs(3);
-/// One that recurs this long after everything else has ended is a poll.
+/// One that recurs this long after its last start, with no step between, may be a poll.
 const PAUSE_OF_POLL: Duration = Duration::from_millis(150);
+/// A repeat counts two. A read that follows its own reply at once counts one, since pages also load in several turns.
+const COUNT_OF_POLL: usize = 4;
 /// Shorter delays are within the noise of any run.
 const LEAST_DELAY_MS: u32 = 50;
 const MOST_READS: usize = 12;
@@ -100,28 +102,31 @@ fn split_background<'a>(
     opened: Instant,
 ) -> (Vec<Named<'a>>, Vec<String>) {
     let (mut provoked, mut background) = (Vec::<Named>::new(), IndexSet::new());
-    // For each name, the action that it last followed, when that was, and how often it has come again by itself.
-    let mut repeats = IndexMap::<String, (usize, Instant, usize)>::new();
+    // For each name, the action that it last followed, its last exchange, and the count of its repeats.
+    let mut repeats = IndexMap::<String, (usize, &Exchange, usize)>::new();
     let mut last_reply = opened;
     for request in all {
         let started = request.exchange.started;
         let action = actions.partition_point(|(began, _)| *began <= started);
         let action_ended = action.checked_sub(1).map_or(opened, |at| actions[at].1);
         let is_data = request.exchange.kind == Kind::Data;
-        let (last_action, last_started, count) =
-            repeats.entry(request.name.clone()).or_insert((usize::MAX, started, 0));
-        let is_repeat = *last_action == action && started > action_ended.max(*last_started) + PAUSE_OF_POLL;
-        (*last_action, *last_started, *count) = (action, started, *count + usize::from(is_repeat && is_data));
+        let (last_action, last, count) =
+            repeats.entry(request.name.clone()).or_insert((usize::MAX, request.exchange, 0));
+        if is_data && *last_action == action && started > action_ended.max(last.started) + PAUSE_OF_POLL {
+            let follows_reply = ended_at(last).is_some_and(|at| started < at + PAUSE_OF_POLL);
+            *count += if follows_reply && !is_write(&last.method) { 1 } else { 2 };
+        }
+        (*last_action, *last) = (action, request.exchange);
         if started > action_ended.max(last_reply) + UNPROVOKED {
             background.extend(is_data.then_some(request.name));
-        } else if *count >= 2 {
+        } else if *count >= COUNT_OF_POLL {
             background.insert(request.name);
         } else {
             last_reply = last_reply.max(ended_at(request.exchange).unwrap_or(started));
             provoked.push(request);
         }
     }
-    provoked.retain(|request| repeats[&request.name].2 < 2);
+    provoked.retain(|request| repeats[&request.name].2 < COUNT_OF_POLL);
     (provoked, background.into_iter().collect())
 }
 
@@ -220,6 +225,12 @@ mod tests {
         let (steps, _) = observed(&[1000, 2000], &[(100, "GET /list"), (1300, "POST /books/7")]);
         assert_eq!((effects(&steps[0]), effects(&steps[1])), (vec!["POST /books/*"], vec![]));
         assert_eq!((&steps[0].ready.requests[0][..], steps[1].ready.after_ms), ("GET /list", 300));
+    }
+
+    #[test]
+    fn a_few_reads_in_turn_are_no_poll() {
+        let (steps, background) = observed(&[1000], &[0, 160, 320].map(|ms| (ms, "GET /state")));
+        assert_eq!((&steps[0].ready.requests[..], background.len()), (&["GET /state".to_owned()][..], 0));
     }
 
     #[test]
