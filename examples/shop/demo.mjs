@@ -35,7 +35,7 @@ try {
 
   shop.release.isCheckoutBroken = true;
   // The last step waits for as long as it may, so this run gets less than the default 30 s.
-  await chapter("4. Checkout breaks. The check waits for a confirmation that never comes, and fails.", () =>
+  await chapter("4. Checkout breaks. The order gets a 500, and the step that sent it fails.", () =>
     check(orchestrator, "failed", 1, ["--timeout", "15000"]),
   );
 

@@ -73,7 +73,8 @@ test("an agent records a purchase, which runs in two regions, heals, and fails w
     inBothRegions({
       ...healed,
       badges: ["fail", "healed"],
-      failedSteps: [expect.stringContaining("Thank you for your order")],
+      steps: CALLS.length - 1,
+      failedSteps: [expect.stringContaining("Place order")],
       hasPicture: true,
       logs: expect.stringMatching(/POST \S+\/checkout: .*500/),
     }),
