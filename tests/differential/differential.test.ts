@@ -59,7 +59,8 @@ async function compareWithin(both, scope, strings) {
 }
 
 describe.each(Object.entries(flows))("the %s page", (name, { scopes, stages }) => {
-  test("has Playwright's snapshots and matches", async () => {
+  // Each query goes to both sides, one at a time.
+  test("has Playwright's snapshots and matches", { timeout: 180_000 }, async () => {
     const both = await openInBoth(name);
     const strings = await both.survey();
     const snapshot = await both.compareSnapshots("of the page");
