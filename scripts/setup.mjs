@@ -7,7 +7,7 @@ import { isInstalled, ROOT, runStep, runToExit } from "./setup/commands.mjs";
 import { ensureDependencies } from "./setup/dependencies.mjs";
 import { ensurePostgres } from "./setup/postgres.mjs";
 
-const FIRST_BUILD = "setup: building the engine for the first time, which takes about nine minutes on two cores";
+const FIRST_BUILD = "setup: building the engine for the first time, which takes about ten minutes on two cores";
 
 const option = process.argv[2]?.startsWith("--") ? process.argv[2] : undefined;
 const [command, ...args] = process.argv.slice(option ? 3 : 2);
