@@ -1,7 +1,7 @@
 // What a function runner's result, evidence and log show of its secrets, and of why it did not pass.
 import { runRunners } from "runners";
 import { closeBrowser, withPlaywright } from "runners/playwright";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { JPEG, SECRET, SECRET_ENV, TROUBLE, TROUBLED } from "../support/checks.ts";
 import { cli, printedUrl, project, runJson, startCli } from "../support/projects.ts";
 import { hang, runnerSource } from "../support/runners-api.ts";
@@ -30,6 +30,27 @@ test("variables and an address's password reach no result or log, however the ru
   ]);
   expect(stderr).toContain(`"text":"${text}"`);
   expect(stderr).not.toMatch(new RegExp(`${SECRET}|set-by-the-file|sesame`));
+});
+
+test("what a runner prints itself is masked", async () => {
+  const body = `const pin = process.env.ST4CK_SECRET_PIN;
+    console.log("log", pin); console.error({ url: input.url }); process.stdout.write(Buffer.from("bytes " + pin));
+    return { status: "pass" }`;
+  const cwd = project({ "src/a.ts": runnerSource("prints", body) });
+  const { stderr } = await runJson(cwd, ["--url", "http://ann:sesame@127.0.0.1/"], SECRET_ENV);
+  expect(stderr).toContain(`log ${MASK}\n{ url: 'http://ann:${MASK}@127.0.0.1/' }\nbytes ${MASK}`);
+});
+
+test("runRunners masks details that hold a secret, and hands others back untouched", async () => {
+  vi.stubEnv("ST4CK_SECRET_PIN", SECRET);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const clean = { when: new Date(0), big: 1n };
+  const headers = new Map<string, unknown>([["pin", SECRET]]);
+  headers.set("self", headers);
+  const runners = [clean, { headers }].map((details) => async () => ({ status: "pass", details }));
+  const [first, second] = (await runRunners({ runners })).results;
+  expect(first.details).toBe(clean);
+  expect(second.details.headers.flat()).toEqual(["pin", MASK, "self", "[Circular]"]);
 });
 
 test("passwords that were filled or typed are masked, though their page has gone", async () => {

@@ -6,11 +6,11 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { tempFolder } from "./folders.ts";
 
-const BIN = fileURLToPath(new URL("../../typescript/st4ck-runner/bin/st4ck-runner.cjs", import.meta.url));
+export const RUNNER_BIN = fileURLToPath(new URL("../../typescript/st4ck-runner/bin/st4ck-runner.cjs", import.meta.url));
 
 /** Starts the runner with its input left open. It is stopped, if need be, when the current test ends. */
 export function startRunner(args, { cwd = tempFolder(), env = {} } = {}) {
-  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [RUNNER_BIN, ...args], { cwd, env: { ...process.env, ...env } });
   const changes = new EventEmitter();
   const lines = [];
   let stderr = "";

@@ -11,7 +11,7 @@ import type { RunnerContext } from "./types.js";
 export interface Invocation {
   run(ctx: RunnerContext): unknown;
   /** How `details` crosses to the engine. Default: as JSON. */
-  encode?(details: unknown): string | undefined;
+  encode?(details: unknown, scope: Scope): string | undefined;
   /** Given the clean-up of a runner that was aborted. */
   onAbort?(closed: Promise<void>): void;
 }
@@ -40,7 +40,8 @@ export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort 
   if (call.region !== undefined) ctx.region = call.region;
   if (call.runId !== undefined) ctx.runId = call.runId;
   try {
-    const outcome = describe(await withinIfAsked(scope, () => run(ctx)), encode ?? JSON.stringify);
+    const value = await withinIfAsked(scope, () => run(ctx));
+    const outcome = describe(value, encode ? (details) => encode(details, scope) : JSON.stringify);
     if (!scope.secrets || !("returned" in outcome)) return outcome;
     const { returned } = outcome;
     const wantsEvidence = returned.status !== "pass" && !returned.evidence;

@@ -5,6 +5,7 @@ import native from "@runner-kit/native";
 import type { Request } from "@runner-kit/native/types/runner";
 import { invoke } from "./invoke.js";
 import { lateEvidenceOf } from "./late-evidence.js";
+import { withoutSecrets } from "./masking.js";
 import { rebuild } from "./rebuild-error.js";
 import type { Runner, RunRunnersOptions, RunRunnersResult } from "./types.js";
 
@@ -25,8 +26,8 @@ export async function runRunners<const TRunners extends readonly Runner[]>(
     const runner = runners?.[request.call.index];
     return invoke(request.call, open, {
       run: (ctx) => runner?.(ctx),
-      encode: (value) => {
-        details[request.call.index] = value;
+      encode: (value, scope) => {
+        details[request.call.index] = withoutSecrets(value, scope);
         return "[]";
       },
       onAbort: (closed) => closing.push(closed),

@@ -1,6 +1,5 @@
 // The inside of a worker process.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { inspect } from "node:util";
 import { optionsJson } from "@runner-kit/internal/json";
 import { OpenCall } from "@runner-kit/internal/open-call";
 import native from "@runner-kit/native";
@@ -9,7 +8,7 @@ import { type Catalog, localCatalog } from "../catalog.js";
 import { describeThrown } from "../invoke.js";
 import { lateEvidenceOf } from "../late-evidence.js";
 import { loaderFor, loadRunners } from "../load.js";
-import { hideSecrets } from "../log.js";
+import { hideSecrets, maskWrites } from "../masking.js";
 import { currentScope, followScopes } from "../scope.js";
 import { explainThrown } from "../thrown.js";
 import type { Order, Project, Reply, StopReply } from "./worker.js";
@@ -18,12 +17,16 @@ import type { Order, Project, Reply, StopReply } from "./worker.js";
 const ABORT_TIMEOUT_MS = 200;
 
 let catalog: Catalog | undefined;
-let active: { call: OpenCall; run?: Call; done: Promise<unknown> } | undefined;
+let active: { call: OpenCall; run?: Call; done?: Promise<unknown> } | undefined;
 
 /** A runner's file may have set variables that the engine's process lacks. */
 function addVariables(returned: Partial<Returned> | undefined): void {
   if (!returned) return;
   returned.secrets = { passwords: [], addresses: [], ...returned.secrets, variables: native.secretVariables() };
+}
+
+function hidden(text: string): string {
+  return hideSecrets(text, false, currentScope(), active?.run?.input);
 }
 
 function sendStopReply(stopReply: StopReply): Promise<unknown> {
@@ -67,7 +70,7 @@ async function obey(order: Exclude<Order, { ask: "stop" }>, call: OpenCall): Pro
   const work = async (): Promise<unknown> => (order.ask === "load" ? load(order) : catalog?.(order, call));
   const reply = await work().then(
     (value): Reply => ({ value }),
-    (error): Reply => ({ thrown: hideSecrets(explainThrown(error), false) }),
+    (error): Reply => ({ thrown: hidden(explainThrown(error)) }),
   );
   // A rejection that the runner left unhandled is reported by now.
   await nextTurn();
@@ -79,17 +82,22 @@ native.endWithParent(Number(process.argv.pop()));
 followScopes();
 process.on("message", (order: Order) => {
   const call = new OpenCall();
-  if (order.ask === "stop") void stop(order.wantsEvidence);
-  else active = { call, run: order.ask === "run" ? order.call : undefined, done: obey(order, call) };
+  if (order.ask === "stop") return void stop(order.wantsEvidence);
+  // A runner may print before its first await.
+  const started: typeof active = { call, run: order.ask === "run" ? order.call : undefined };
+  active = started;
+  started.done = obey(order, call);
 });
 process.on("disconnect", () => stop(false));
 // A terminal signals the whole group, and it is for the parent to decide what that means.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", () => {});
+  maskWrites(stream, hidden);
+}
 process.on("uncaughtException", (error) => {
   const scope = currentScope();
-  const hidden = (text: string): string => hideSecrets(text, false, scope, active?.run?.input);
-  console.error(hidden(inspect(error)));
+  console.error(error);
   // The leftover of an earlier runner is no fault of the current one.
   if (scope?.hasEnded && scope.call !== active?.call) return;
   const returned = { ...describeThrown(error), secrets: scope?.secrets };
