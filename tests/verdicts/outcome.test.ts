@@ -30,6 +30,19 @@ describe("a write", () => {
     laterStatuses: { save: 500 },
     seen: ["save"],
   });
+  fails("that is named like a beacon, but is all that its step sends", /POST \/do\/logs got 500/, {
+    before: saving(post("logs")),
+    steps: SAVE,
+    laterStatuses: { logs: 500 },
+    seen: ["logs"],
+  });
+  passes("whose beacon is refused", {
+    before: saving(`${post("save")}.then(() => ${post("track")})`),
+    steps: SAVE,
+    pace: 200,
+    laterStatuses: { track: 500 },
+    seen: expect.arrayContaining(["save"]),
+  });
   passes("that has moved to another address", { ...hopeful, after: saving(post("notes/save")), seen: ["notes/save"] });
   fails("that has moved, and is refused there", /got 500/, {
     ...hopeful,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { savedEvidence } from "../support/recording.ts";
-import { button, click, fill, label } from "../support/steps.ts";
+import { button, click, fill, label, select } from "../support/steps.ts";
 import { afterRequest, key, passes, recordThenChange } from "./cases.ts";
 
 const SEND = click(button("Send"));
@@ -58,4 +58,17 @@ test("a clock, a poll and a request that never ends are not waited for", async (
   const [ofTest, ...ofSteps] = savedEvidence(file);
   expect(ofTest.background).toEqual(["GET /data"]);
   expect(ofSteps.map(({ ready }) => ready)).toEqual([undefined, { requests: ["GET /hit"] }]);
+});
+
+passes("a list that copies its choice after a pause", {
+  ...typing,
+  before: `<script>let copy = ""</script><button onclick="hit('[' + copy + ']')">Send</button>
+    <select aria-label=Word onchange="setTimeout(() => copy = value, 300)"><option>no<option>hi</select>`,
+  steps: [select(label("Word"), "hi"), SEND],
+});
+
+test("timers that follow a page's own click are not waited for", async () => {
+  const starting = "<script>document.body.click(); setTimeout(() => {}, 300)</script>";
+  const { file } = await recordThenChange({ before: key("Send") + starting, steps: [SEND], pace: 600 });
+  expect(savedEvidence(file).at(-1).ready).toBeUndefined();
 });

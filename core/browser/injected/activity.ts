@@ -3,7 +3,7 @@
 // Frame and timer ids count up across all worlds of a document. So a gap between two ids of ours
 // shows that the page asked for one, with no need to patch anything that it can see.
 import type { Timers } from "./generated.js";
-import { ASK, STOP, TELL } from "./world-events.js";
+import { ASK, START, STOP, TELL } from "./world-events.js";
 
 declare const scheduler: { postTask(task: () => void, options: { delay: number }): Promise<void> };
 
@@ -102,6 +102,11 @@ export async function wholeFrame(element: Element): Promise<void> {
   pageHasTimers = false;
   await frame();
   pageHasTimers = stopWatching() || pageHasTimers;
+}
+
+/** For input that is made of events of our own, which the page cannot tell from its own. */
+export function beginInput(): void {
+  dispatchEvent(new Event(START));
 }
 
 /** Timers that the page sets from here on are not the doing of the last input. */

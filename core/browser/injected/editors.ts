@@ -1,5 +1,5 @@
 // Editors that keep their text in a model of their own, and draw the page from it.
-import { frame } from "./activity.js";
+import { beginInput, frame } from "./activity.js";
 import { editContextOf, focusedElement, holds } from "./dom.js";
 import { asField, controlOf, FIELDS, focus } from "./forms.js";
 import type { Look } from "./generated.js";
@@ -65,6 +65,7 @@ export function guardEditor(): Look {
 /** Whether the page took the event. The real clipboard is left alone. */
 function sendClipboard(input: Element, type: "copy" | "paste", clipboardData: DataTransfer): boolean {
   const event = new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true });
+  beginInput();
   return !input.dispatchEvent(event);
 }
 

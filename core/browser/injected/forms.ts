@@ -1,4 +1,5 @@
 import { getAriaChecked, getAriaCheckedRoles } from "ivya/utils";
+import { beginInput } from "./activity.js";
 import { roleOf } from "./aria.js";
 import { collapse, describe, focusedElement, holds, isFrame } from "./dom.js";
 import type { Choice, FieldKind, Look } from "./generated.js";
@@ -22,6 +23,7 @@ export function controlOf(element: Element): Element {
 }
 
 function announceChange(control: Element): void {
+  beginInput();
   control.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   control.dispatchEvent(new Event("change", { bubbles: true }));
 }

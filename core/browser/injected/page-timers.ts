@@ -1,6 +1,6 @@
 // Runs in the page's own world, and follows the short timers that input starts, as a debounced editor does.
 // Only a recording, and a replay of one that had such timers, loads it.
-import { ASK, STOP, TELL } from "./world-events.js";
+import { ASK, START, STOP, TELL } from "./world-events.js";
 
 const LONGEST_MS = 1000;
 /** A debounce sets its timer again once or twice. A timer that goes on doing so is a poll. */
@@ -44,8 +44,10 @@ function clearTimer(native: (id: number) => void, self: unknown, given: [number]
 window.setTimeout = new Proxy(setTimeout, { apply: setTimer as never });
 window.clearTimeout = new Proxy(clearTimeout, { apply: clearTimer as never });
 
+// A page also clicks and changes its own controls as it starts.
 for (const type of ["keydown", "beforeinput", "input", "change", "pointerdown", "click"])
-  addEventListener(type, () => (isAfterInput = true), true);
+  addEventListener(type, (event) => (isAfterInput ||= event.isTrusted), true);
+addEventListener(START, () => (isAfterInput = true));
 addEventListener(STOP, () => (isAfterInput = false));
 addEventListener(ASK, () => {
   const timers = [...pending.values()].map(

@@ -24,7 +24,8 @@ pub struct Witness {
 
 impl Witness {
     pub fn new(context: &Context) -> Self {
-        let (site, now) = (Site::of(&context.placeholders.base_url), Instant::now());
+        let site = Site::of(&context.placeholders.base_url).with_recorded(&context.casebook.known_requests);
+        let now = Instant::now();
         let (ledger, span) = (Ledger::new(site.clone(), context.casebook.clone()), Span { began: now, ended: now });
         Self {
             site,

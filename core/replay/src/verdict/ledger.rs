@@ -2,7 +2,7 @@
 
 use super::{
     evidence::{Casebook, Effect, StatusClass},
-    requests::{Site, is_same_request, is_write},
+    requests::{Site, is_among, is_same_request, is_write},
 };
 use kit_browser::{Class, Ending, Exchange, Failure, Forbids, Kind, Window};
 use parking_lot::Mutex;
@@ -57,10 +57,6 @@ enum Standing {
     /// Until when, and what to say if that time passes.
     Waiting(Instant, String),
     Failed(String),
-}
-
-fn is_among(name: &str, names: &[String]) -> bool {
-    names.iter().any(|known| is_same_request(known, name))
 }
 
 /// What went wrong with a request, if anything has. The page may cancel its own. A mock's answer is what the test asked for.
@@ -121,15 +117,16 @@ impl Ledger {
         let accounts = self.accounts.lock();
         let latest = accounts.last().map(|account| &account.debtor);
         let effects = latest.into_iter().flat_map(|debtor| &debtor.effects);
-        let (good, refused): (Vec<_>, Vec<_>) = effects.partition(|effect| effect.status.is_good());
-        let is_in = |effects: &[&Effect], name: &str| effects.iter().any(|it| is_same_request(&it.request, name));
+        let had_status = |name: &str, is_good: bool| {
+            is_among(name, effects.clone().filter(|it| it.status.is_good() == is_good).map(|it| &it.request))
+        };
         let since = latest.map_or(since, |debtor| debtor.began);
         window.read_traffic(|traffic| {
             let recent = traffic.iter().filter(|it| it.started >= since && it.kind == Kind::Data);
             let mut failed = recent.filter_map(|it| Some((self.site.name_of(it)?, fault_of(it)?)));
             // With no action before it, all that is known of a read is that it had finished.
             let was_good = |name: &str, class| match latest {
-                Some(_) => is_in(&good, name) && !is_in(&refused, name),
+                Some(_) => had_status(name, true) && !had_status(name, false),
                 None => is_among(name, &self.casebook.known_requests) && class > StatusClass::Refusal,
             };
             failed.find(|(name, (class, _))| was_good(name, *class)).map(|(name, (_, what))| format!("{name} {what}"))

@@ -2,11 +2,11 @@
 
 use super::{
     evidence::{Effect, Readiness, StatusClass, StepEvidence, TestEvidence},
-    requests::{SCRIPTS, Site, is_write},
+    requests::{SCRIPTS, Site, is_likely_beacon, is_write},
 };
 use indexmap::{IndexMap, IndexSet};
 use kit_browser::{Ending, Exchange, Kind, Locator};
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 use tokio::time::Instant;
 
 /// A request that begins this long after the last step or reply has no cause in the test.
@@ -69,9 +69,9 @@ fn delay_ms(exchange: &Exchange, after: Instant) -> u32 {
 
 /// Fills in each step's effects and readiness.
 pub fn observe(steps: &mut [&mut Observation], Observed { site, exchanges, opened }: &Observed) -> TestEvidence {
-    let named = exchanges.iter().filter_map(|exchange| Some(Named { name: site.name_of(exchange)?, exchange }));
-    let named: Vec<_> = named.collect();
+    let name = |exchange| Some(Named { name: site.name_with_likely_beacons(exchange)?, exchange });
     let actions: Vec<_> = steps.iter().filter(|step| step.acts).map(|step| (step.began, step.ended)).collect();
+    let named = without_beacons(exchanges.iter().filter_map(name).collect(), &actions);
     let (provoked, background) = split_background(named, &actions, *opened);
 
     for at in 0..steps.len() {
@@ -93,6 +93,18 @@ pub fn observe(steps: &mut [&mut Observation], Observed { site, exchanges, opene
 fn between<'a, 'b>(all: &'a [Named<'b>], start: Option<Instant>, end: Option<Instant>) -> &'a [Named<'b>] {
     let first_from = |time: Instant| all.partition_point(|it| it.exchange.started < time);
     &all[start.map_or(0, first_from)..end.map_or(all.len(), first_from)]
+}
+
+/// A request that is named like a beacon is one if it ever comes with no action, or beside a write of another name.
+fn without_beacons<'a>(mut all: Vec<Named<'a>>, actions: &[(Instant, Instant)]) -> Vec<Named<'a>> {
+    let action_of = |request: &Named| actions.partition_point(|(began, _)| *began <= request.exchange.started);
+    let is_doubtful = |request: &Named| request.exchange.kind != Kind::Page && is_likely_beacon(&request.name);
+    let sure_writes = all.iter().filter(|it| is_write(&it.exchange.method) && !is_doubtful(it));
+    let explained: HashSet<_> = sure_writes.map(action_of).chain([0]).collect();
+    let beacons = all.iter().filter(|it| is_doubtful(it) && explained.contains(&action_of(it)));
+    let beacons: HashSet<_> = beacons.map(|it| it.name.clone()).collect();
+    all.retain(|request| !beacons.contains(&request.name));
+    all
 }
 
 /// The requests that follow from a step or from the first page, and the names of the others.
@@ -225,6 +237,14 @@ mod tests {
         let (steps, _) = observed(&[1000, 2000], &[(100, "GET /list"), (1300, "POST /books/7")]);
         assert_eq!((effects(&steps[0]), effects(&steps[1])), (vec!["POST /books/*"], vec![]));
         assert_eq!((&steps[0].ready.requests[0][..], steps[1].ready.after_ms), ("GET /list", 300));
+    }
+
+    #[test]
+    fn a_write_named_like_a_beacon_is_an_effect_only_if_it_stands_alone() {
+        let requests =
+            [(0, "POST /ping"), (1100, "POST /logs"), (1150, "POST /ping"), (2100, "POST /track"), (2110, "PUT /a")];
+        let (steps, _) = observed(&[1000, 2000], &requests);
+        assert_eq!((effects(&steps[0]), effects(&steps[1])), (vec!["POST /logs"], vec!["PUT /a"]));
     }
 
     #[test]

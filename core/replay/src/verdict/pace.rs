@@ -96,6 +96,7 @@ async fn settle(
         to_record = timers_to_await(&timers).max(to_record);
         let longest_left = timers.pending.iter().filter(|(delay, _)| *delay <= timers_ms).map(|(_, left)| *left).max();
         if let Some(left) = longest_left {
+            tracing::debug!(left, pending = ?timers.pending, "waiting for timers");
             sleep(Duration::from_millis(left.into())).await;
         }
         if !window.wait_on_traffic(&awaited_until).await && longest_left.is_none() {

@@ -2,25 +2,13 @@
 
 use kit_browser::{Exchange, Kind, is_generated, origin_of};
 use kit_util::mask::MASK;
-use url::{Host, Url};
+use url::Url;
 
-/// Parts of a path that mark a report about the visit, which no step depends on.
-const BEACONS: [&str; 14] = [
-    "analytics",
-    "beacon",
-    "collect",
-    "csp-report",
-    "envelope",
-    "heartbeat",
-    "log",
-    "logs",
-    "metrics",
-    "ping",
-    "rum",
-    "socket.io",
-    "telemetry",
-    "track",
-];
+/// The ends of paths that mark a report about the visit, which no step depends on.
+const BEACONS: [&str; 8] =
+    ["analytics", "beacon", "csp-report", "envelope", "heartbeat", "rum", "socket.io", "telemetry"];
+/// These may as well be what the app is about. The recording tells which.
+const LIKELY_BEACONS: [&str; 6] = ["collect", "log", "logs", "metrics", "ping", "track"];
 /// How every script is written in evidence, since a bundle's name changes with each build.
 pub const SCRIPTS: &str = "scripts";
 
@@ -33,45 +21,71 @@ pub fn is_write(method: &str) -> bool {
 pub struct Site {
     origin: String,
     domain: String,
+    /// Requests of the recording that are named like beacons.
+    unlikely_effects: Vec<String>,
 }
 
-/// The part of a host that its owner registered. Without the list of public suffixes, `co.uk` is told by its shape.
-fn domain_of(url: &Url) -> String {
-    let Some(Host::Domain(host)) = url.host() else { return url.host_str().unwrap_or_default().into() };
-    let labels: Vec<_> = host.split('.').collect();
-    let has_long_suffix = matches!(labels[..], [.., _, second, top] if top.len() == 2 && second.len() <= 3);
-    labels[labels.len().saturating_sub(2 + usize::from(has_long_suffix))..].join(".")
+/// The part of a host that its owner registered.
+fn domain_of(url: &Url) -> &str {
+    url.domain().and_then(psl::domain_str).or(url.host_str()).unwrap_or_default()
+}
+
+/// `POST /analytics` is a beacon, and `POST /analytics/reports` may well be the app.
+fn is_post_to(endings: &[&str], name: &str) -> bool {
+    let last = name.strip_prefix("POST ").and_then(|path| path.split('/').rfind(|segment| *segment != "*"));
+    last.is_some_and(|segment| endings.iter().any(|ending| segment.eq_ignore_ascii_case(ending)))
+}
+
+pub fn is_likely_beacon(name: &str) -> bool {
+    is_post_to(&LIKELY_BEACONS, name)
 }
 
 impl Site {
     pub fn of(base_url: &Url) -> Self {
-        Self { origin: origin_of(base_url), domain: domain_of(base_url) }
+        Self { origin: origin_of(base_url), domain: domain_of(base_url).into(), unlikely_effects: Vec::new() }
+    }
+
+    pub fn with_recorded(self, requests: &[String]) -> Self {
+        Self { unlikely_effects: requests.iter().filter(|name| is_likely_beacon(name)).cloned().collect(), ..self }
     }
 
     /// A request as method and path pattern, such as `POST /books/*/delete`. None for a beacon or another site's.
     pub fn name(&self, method: &str, url: &str, has_credentials: bool) -> Option<String> {
-        let url = Url::parse(url).ok().filter(|url| has_credentials || domain_of(url) == self.domain)?;
-        let segments: Vec<_> = url.path_segments()?.collect();
-        // `POST /analytics` is a beacon, and `POST /analytics/reports` may well be the app.
-        let last = segments.iter().rfind(|segment| !segment.is_empty() && !is_generated(segment));
-        if is_write(method) && last.is_some_and(|segment| BEACONS.contains(&segment.to_lowercase().as_str())) {
-            return None;
+        self.pattern(method, url, has_credentials).filter(|name| !self.is_beacon(name))
+    }
+
+    pub fn name_of(&self, exchange: &Exchange) -> Option<String> {
+        self.name_with_likely_beacons(exchange).filter(|name| exchange.kind == Kind::Page || !self.is_beacon(name))
+    }
+
+    pub fn name_with_likely_beacons(&self, exchange: &Exchange) -> Option<String> {
+        // A tab may be led to a sign-in site, and an app's bundles may lie on any host.
+        match exchange.kind {
+            Kind::Script => Some(SCRIPTS.into()),
+            Kind::Page => self.pattern(&exchange.method, &exchange.url, true),
+            _ => {
+                let name = self.pattern(&exchange.method, &exchange.url, exchange.has_credentials);
+                name.filter(|name| !is_post_to(&BEACONS, name))
+            }
         }
+    }
+
+    fn is_beacon(&self, name: &str) -> bool {
+        is_post_to(&BEACONS, name) || is_likely_beacon(name) && !is_among(name, &self.unlikely_effects)
+    }
+
+    fn pattern(&self, method: &str, url: &str, has_credentials: bool) -> Option<String> {
+        let url = Url::parse(url).ok().filter(|url| has_credentials || domain_of(url) == self.domain)?;
         let is_id = |segment: &str| is_generated(segment) || segment.contains(['@', '%']) || segment.contains(MASK);
-        let pattern: Vec<_> = segments.into_iter().map(|segment| if is_id(segment) { "*" } else { segment }).collect();
+        let pattern: Vec<_> = url.path_segments()?.map(|segment| if is_id(segment) { "*" } else { segment }).collect();
         // A backend's host differs between deployments, so only the fact that there is one is kept.
         let host = if origin_of(&url) == self.origin { "" } else { "//*" };
         Some(format!("{method} {host}/{}", pattern.join("/").trim_end_matches('/')))
     }
+}
 
-    pub fn name_of(&self, exchange: &Exchange) -> Option<String> {
-        // A tab may be led to a sign-in site, and an app's bundles may lie on any host.
-        let is_own = exchange.has_credentials || exchange.kind == Kind::Page;
-        match exchange.kind {
-            Kind::Script => Some(SCRIPTS.into()),
-            _ => self.name(&exchange.method, &exchange.url, is_own),
-        }
-    }
+pub fn is_among(name: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
+    names.into_iter().any(|known| is_same_request(known.as_ref(), name))
 }
 
 /// A `*` on either side stands for any one segment: an id may have looked like a word in one of the runs.
@@ -102,5 +116,13 @@ mod tests {
             [name("https://other.co.uk/books", false), name("https://app.shop.co.uk/api/track", true)],
             [None, None]
         );
+    }
+
+    #[test]
+    fn a_site_ends_at_its_public_suffix() {
+        let is_own = |base: &str, url| Site::of(&base.parse().unwrap()).name("POST", url, false).is_some();
+        assert!(is_own("https://app.abc.io/", "https://api.abc.io/books"));
+        assert!(!is_own("https://ann.github.io/", "https://bob.github.io/books"));
+        assert!(!is_own("http://127.0.0.1/", "http://10.0.0.1/books"));
     }
 }
