@@ -7,6 +7,9 @@ import { ASK, START, STOP, TELL } from "./world-events.js";
 
 declare const scheduler: { postTask(task: () => void, options: { delay: number }): Promise<void> };
 
+/** A DevTools binding, where the engine gives the page its frames. */
+declare const hurryFrame: ((nothing: "") => void) | undefined;
+
 /** Frames never come in a cross-origin frame that is off screen. */
 const FRAME_PATIENCE_MS = 250;
 
@@ -63,6 +66,13 @@ export async function frame(duringFrame?: () => void): Promise<void> {
   });
   await tasks();
   framesWaited++;
+}
+
+/** The same, where the time between two frames does not matter. */
+export function promptFrame(duringFrame?: () => void): Promise<void> {
+  const waited = frame(duringFrame);
+  if (typeof hurryFrame === "function") hurryFrame("");
+  return waited;
 }
 
 export function frameCount(): number {

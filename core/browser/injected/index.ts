@@ -1,5 +1,5 @@
 // Runs in an isolated world of every document, and answers the engine's calls.
-import { endInput, frame, frameCount, inputTimers, tasks, wantsFrame, watchChanges } from "./activity.js";
+import { endInput, frameCount, inputTimers, promptFrame, tasks, wantsFrame, watchChanges } from "./activity.js";
 import { withAriaCache } from "./aria.js";
 import { describe, isFrame } from "./dom.js";
 import { confirmText, editorOf, guardEditor, paste, prepareEditor } from "./editors.js";
@@ -152,7 +152,7 @@ async function settle(alwaysFrame: boolean, next: Part[] | null): Promise<Look> 
   if (needsFrame || hasChanged || wantsFrame()) {
     const located = next && locate(next);
     if (located?.outcome === "element") nextTarget = await watchAcrossFrame(located.element);
-    else await frame();
+    else await promptFrame();
   }
   endInput();
   return closed ? { outcome: "closing" } : READY;

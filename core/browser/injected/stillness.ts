@@ -1,4 +1,4 @@
-import { frame, isScriptBusy, tasks, wholeFrame } from "./activity.js";
+import { frame, isScriptBusy, promptFrame, tasks, wholeFrame } from "./activity.js";
 import { holds, selfAndAncestors } from "./dom.js";
 
 /** An element that was watched across the latest frame. */
@@ -18,7 +18,7 @@ function boxOf(element: Element): string {
 export async function watchAcrossFrame(element: Element): Promise<Sample> {
   const before = boxOf(element);
   let during = before;
-  await frame(() => {
+  await promptFrame(() => {
     during = boxOf(element);
   });
   const box = boxOf(element);

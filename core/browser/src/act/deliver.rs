@@ -69,6 +69,10 @@ impl Window {
 
         let mut input = Input::new(session);
         send(&mut input);
+        if gesture == Gesture::Hover {
+            // Chrome holds a lone move back until the next frame.
+            self.hurry_frame();
+        }
         input.handled().await?;
 
         // A report travels apart from the acknowledgement, but ahead of any later answer of its document.

@@ -83,6 +83,7 @@ impl Window {
             if area.is_some_and(|area| area.width < 1.0 || area.height < 1.0) {
                 return Err(Class::InvalidCommand.because("The area of the screenshot is empty").into());
             }
+            let _painting = self.keep_painting().await;
             let is_jpeg = shot.format == ImageType::Jpeg;
             let capture = session.send(CaptureScreenshot {
                 format: if is_jpeg { "jpeg" } else { "png" },

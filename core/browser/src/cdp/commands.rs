@@ -43,8 +43,11 @@ commands! {
         proxy_server: Option<String>, proxy_bypass_list: Option<Word>,
     } -> ContextMade;
     "Target.disposeBrowserContext" DisposeContext { browser_context_id: String };
-    "Target.createTarget" CreateTarget { url: Word, browser_context_id: String };
+    "Target.createTarget" CreateTarget {
+        url: Word, browser_context_id: String, enable_begin_frame_control: Option<bool>,
+    };
     "Target.setAutoAttach" SetAutoAttach { auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool };
+    "Target.attachToTarget" AttachToTarget { target_id: String, flatten: bool };
     "Target.detachFromTarget" DetachFromTarget { session_id: String };
 
     "Page.enable" EnablePage {};
@@ -65,6 +68,9 @@ commands! {
     "Page.captureScreenshot" CaptureScreenshot {
         format: Word, quality: Option<u8>, clip: Option<Clip>, capture_beyond_viewport: bool,
     } -> Screenshot;
+
+    "HeadlessExperimental.enable" EnableHeadless {};
+    "HeadlessExperimental.beginFrame" BeginFrame { no_display_updates: bool };
 
     "Runtime.enable" EnableRuntime {};
     "Runtime.runIfWaitingForDebugger" Resume {};
@@ -98,8 +104,12 @@ commands! {
     };
 
     "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32, max_post_data_size: u32 };
+    "Network.clearBrowserCache" ClearCache {};
+    "Network.setCacheDisabled" DisableCache { cache_disabled: bool };
     "Network.setBypassServiceWorker" BypassServiceWorker { bypass: bool };
     "Security.setIgnoreCertificateErrors" IgnoreCertificateErrors { ignore: bool };
+    "Storage.clearCookies" ClearCookies { browser_context_id: String };
+    "Storage.clearDataForOrigin" ClearStorage { origin: String, storage_types: Word };
     "Storage.getCookies" GetCookies { browser_context_id: String } -> Cookies;
     "Storage.setCookies" SetCookies { browser_context_id: String, cookies: Vec<Cookie> };
 
@@ -115,6 +125,7 @@ commands! {
     };
 
     "Emulation.setFocusEmulationEnabled" EmulateFocus { enabled: bool };
+    "Emulation.setScriptExecutionDisabled" DisableScripts { value: bool };
     "Emulation.setDeviceMetricsOverride" EmulateDevice {
         width: u32, height: u32, screen_width: u32, screen_height: u32, device_scale_factor: f64, mobile: bool,
     };

@@ -26,7 +26,7 @@ incoming! {
     ContextCreated { context: Context }
     Context { unique_id: String, name: String, aux_data: Option<OfFrame> }
     ContextDestroyed { execution_context_unique_id: String }
-    BindingCalled { payload: String }
+    BindingCalled { name: String, payload: String }
     ConsoleCalled { r#type: String, args: Vec<Remote> }
     Remote { value: Option<Value>, object_id: Option<String>, description: Option<String> }
     ExceptionThrown { exception_details: Thrown }

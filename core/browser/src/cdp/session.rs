@@ -116,6 +116,10 @@ impl Session {
         Self { calls: self.calls.clone(), id: Some(id.into()) }
     }
 
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
     pub fn is(&self, other: &Self) -> bool {
         self.id == other.id
     }

@@ -1,54 +1,38 @@
-use super::{error::LaunchError, process::Process, sandbox};
+use super::{environment::Environment, error::LaunchError, process::Process, sandbox};
 use crate::{
-    act::StorageState,
     cdp::{
-        Session,
-        commands::{CreateContext, CreateTarget, SetDownloadBehavior, SetPermission},
+        CdpError, Session,
+        commands::{
+            AttachToTarget, CreateContext, CreateTarget, DisposeContext, EnableHeadless, SetDownloadBehavior,
+            SetPermission,
+        },
     },
     failure::{Class, Failure},
-    intercept::{Credentials, Tape},
-    page::{Emulation, Router, Window, WindowState, Windows, auto_attach},
+    page::{FrameClock, Router, Traces, Window, WindowState, Windows, Wiped, auto_attach},
 };
+use futures::future::join_all;
+use parking_lot::Mutex;
 use serde_json::json;
-use std::time::Duration;
-use tokio::time::timeout;
+use std::{
+    iter,
+    mem::take,
+    path::PathBuf,
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
+use tokio::{sync::OnceCell, task::JoinHandle, time::timeout};
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
-
-/// What it takes to reach a site that is not public.
-#[derive(Clone, Default)]
-pub struct Access {
-    pub headers: Vec<(String, String)>,
-    pub credentials: Option<Credentials>,
-    pub proxy_credentials: Option<Credentials>,
-    pub ignores_https_errors: bool,
-}
-
-/// What a window starts with.
-#[derive(Clone, Copy)]
-pub struct Environment<'a> {
-    pub storage: Option<&'a StorageState>,
-    pub emulation: &'a Emulation,
-    /// All of the window's traffic goes through this.
-    pub proxy: Option<&'a str>,
-    pub access: &'a Access,
-    /// The only origin that gets the headers and credentials of `access`.
-    pub home: &'a str,
-    pub is_for_stranger: bool,
-    /// Whether to log requests.
-    pub watches_traffic: bool,
-    /// Whether to follow the timers that input starts.
-    pub follows_timers: bool,
-    /// Whether to note which elements listen for the pointer.
-    pub follows_listeners: bool,
-    pub tape: Option<&'a Tape>,
-}
 
 /// One Chrome process in a throwaway profile.
 pub struct Browser {
     process: Process,
     root: Session,
     windows: Windows,
+    clock: Option<FrameClock>,
+    takes_frames: OnceCell<bool>,
+    windows_opened: AtomicUsize,
+    closing: Mutex<Vec<JoinHandle<Option<Wiped>>>>,
 }
 
 impl Browser {
@@ -57,7 +41,19 @@ impl Browser {
         let (process, commands, messages) = Process::start(headless)?;
         let windows = Windows::default();
         let root = Session::connect(commands, messages, |root| Router::new(root, windows.clone()));
-        Ok(Self { process, root, windows })
+        let clock = process.is_fast.then(FrameClock::default);
+        if let Some(clock) = clock.clone() {
+            tokio::spawn(clock.run(root.clone(), windows.clone()));
+        }
+        Ok(Self {
+            process,
+            root,
+            windows,
+            clock,
+            takes_frames: OnceCell::new(),
+            windows_opened: 0.into(),
+            closing: Mutex::default(),
+        })
     }
 
     /// Waits for Chrome's first answer. Call it once, before opening a window.
@@ -72,47 +68,95 @@ impl Browser {
         self.root.is_connected()
     }
 
-    pub async fn open_window(&self, environment: &Environment<'_>) -> Result<Window, Failure> {
-        let Environment {
-            storage,
-            emulation,
-            proxy,
-            access,
-            home,
-            is_for_stranger,
-            watches_traffic,
-            follows_timers,
-            tape,
-            ..
-        } = *environment;
+    pub fn windows_opened(&self) -> usize {
+        self.windows_opened.load(Ordering::Relaxed)
+    }
+
+    /// Only a window that `is_alone` takes the fast path, since a page that hangs holds up all that share its clock.
+    pub async fn open_window(&self, environment: &Environment<'_>, is_alone: bool) -> Result<Window, Failure> {
         if !self.process.is_sandboxed {
-            sandbox::admit_without(is_for_stranger)?;
+            sandbox::admit_without(environment.is_for_stranger)?;
         }
+        self.windows_opened.fetch_add(1, Ordering::Relaxed);
+        let is_fast = is_alone && self.clock.is_some() && self.takes_frames.get() != Some(&false);
+        let may_reuse = is_fast && environment.may_share_context();
+        let wiped = self.take_wiped(may_reuse.then_some(environment.home)).await;
+        tracing::debug!(is_fast, is_reused = wiped.is_some(), "opening a window");
+        let (context, target) = match wiped {
+            Some(Wiped { context, target, .. }) => (context, Some(target)),
+            None => (self.create_context(environment).await?, None),
+        };
+        let state = self.windows.add(&context, environment.emulation.clone());
+        let window = Window::new(state, self.root.clone(), context.clone(), self.windows.clone());
+        window.update(|state| {
+            environment.apply_to(state);
+            state.downloads.folder = self.downloads_folder(environment);
+            state.frames.clock = self.clock.clone().filter(|_| is_fast);
+            state.traces = if may_reuse { Traces::within(environment.home) } else { Traces::default() };
+        });
+        let tab = CreateTarget {
+            url: "about:blank",
+            browser_context_id: context,
+            enable_begin_frame_control: is_fast.then_some(true),
+        };
+        match target {
+            Some(target_id) => self.root.send(AttachToTarget { target_id, flatten: true }).await?,
+            None => self.root.send(tab).await?,
+        };
+        // A navigation that overtakes the tab's set-up goes unreported.
+        let is_set_up = |state: &WindowState| state.current_tab().map_or(true, |tab| tab.main_frame().world.is_some());
+        let set_up = timeout(START_PATIENCE, window.until(is_set_up)).await;
+        set_up.map_err(|_| Class::BrowserError.because("Chrome did not open a tab"))?;
+        if is_fast && !self.probe_frames(&window).await? {
+            window.close().await;
+            return Box::pin(self.open_window(environment, is_alone)).await;
+        }
+        if let Some(storage) = environment.storage {
+            storage.load(&window).await?;
+        }
+        Ok(window)
+    }
+
+    /// The window's pages end at once. The next window may get its tab.
+    pub fn close_window(&self, window: Window) {
+        let closing = tokio::spawn(window.close());
+        self.closing.lock().push(closing);
+    }
+
+    async fn take_wiped(&self, home: Option<&str>) -> Option<Wiped> {
+        let closing = take(&mut *self.closing.lock());
+        let mut fitting = None;
+        for wiped in join_all(closing).await.into_iter().flatten().flatten() {
+            match fitting {
+                None if Some(&*wiped.home) == home => fitting = Some(wiped),
+                _ => self.root.post(DisposeContext { browser_context_id: wiped.context }),
+            }
+        }
+        fitting
+    }
+
+    /// Some builds of the shell lack the domain.
+    async fn probe_frames(&self, window: &Window) -> Result<bool, Failure> {
+        let session = window.with_tab(|tab| tab.session.clone())?;
+        let probe = || async { !matches!(session.send(EnableHeadless {}).await, Err(CdpError::Refused(_))) };
+        Ok(*self.takes_frames.get_or_init(probe).await)
+    }
+
+    fn downloads_folder(&self, environment: &Environment) -> Option<PathBuf> {
+        (!environment.is_for_stranger).then(|| self.process.downloads_folder())
+    }
+
+    async fn create_context(&self, environment: &Environment<'_>) -> Result<String, Failure> {
+        let Environment { proxy, emulation, .. } = *environment;
         let routing =
             CreateContext { proxy_server: proxy.map(String::from), proxy_bypass_list: proxy.map(|_| "<-loopback>") };
         let context = self.root.send(routing).await?.browser_context_id;
-        let state = self.windows.add(&context, emulation.clone());
-        let window = Window::new(state, self.root.clone(), context.clone(), self.windows.clone());
-        let downloads = (!is_for_stranger).then(|| self.process.downloads_folder());
-        window.update(|state| {
-            (state.is_for_stranger, state.downloads.folder) = (is_for_stranger, downloads.clone());
-            (state.is_proxied, state.follows_timers) = (proxy.is_some(), follows_timers);
-            state.follows_listeners = environment.follows_listeners;
-            state.traffic.is_watched = watches_traffic;
-            state.handlers.tape = tape.cloned().unwrap_or_default();
-            state.ignores_https_errors = access.ignores_https_errors;
-            let handlers = &mut state.handlers;
-            (handlers.headers.origin, handlers.headers.added) = (home.into(), access.headers.clone());
-            handlers.basic_auth.for_proxy.clone_from(&access.proxy_credentials);
-            access.credentials.iter().for_each(|it| handlers.basic_auth.add(home.into(), it.clone()));
-        });
-        // A person's Chrome allows this unasked. Reading the clipboard stays refused.
-        let permission = json!({ "name": "clipboard-write" });
-        self.root.post(SetPermission { permission, setting: "granted", browser_context_id: context.clone() });
-        if emulation.geolocation.is_some() {
-            let permission = json!({ "name": "geolocation" });
+        // A person's Chrome allows writing to the clipboard unasked. Reading it stays refused.
+        for name in iter::once("clipboard-write").chain(emulation.geolocation.map(|_| "geolocation")) {
+            let permission = json!({ "name": name });
             self.root.post(SetPermission { permission, setting: "granted", browser_context_id: context.clone() });
         }
+        let downloads = self.downloads_folder(environment);
         self.root.post(SetDownloadBehavior {
             behavior: if downloads.is_some() { "allowAndName" } else { "deny" },
             browser_context_id: context.clone(),
@@ -120,15 +164,7 @@ impl Browser {
             // This holds for the whole browser, whichever window it is said of.
             events_enabled: true,
         });
-        self.root.send(CreateTarget { url: "about:blank", browser_context_id: context }).await?;
-        // A navigation that overtakes the tab's set-up goes unreported.
-        let is_set_up = |state: &WindowState| state.current_tab().map_or(true, |tab| tab.main_frame().world.is_some());
-        let set_up = timeout(START_PATIENCE, window.until(is_set_up)).await;
-        set_up.map_err(|_| Class::BrowserError.because("Chrome did not open a tab"))?;
-        if let Some(storage) = storage {
-            storage.load(&window).await?;
-        }
-        Ok(window)
+        Ok(context)
     }
 
     /// Resolves once Chrome has ended and its profile is gone.

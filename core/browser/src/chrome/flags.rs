@@ -30,7 +30,8 @@ const ALWAYS: &[&str] = &[
     "--allow-pre-commit-input",
     // A restored document announces neither its load nor its worlds.
     "--disable-back-forward-cache",
-    "--disable-features=PaintHolding,Prerender2,HttpsUpgrades,Translate,MediaRouter,OptimizationHints",
+    // RenderDocument builds a new compositor for each page of one site.
+    "--disable-features=RenderDocument,PaintHolding,Prerender2,HttpsUpgrades,Translate,MediaRouter,OptimizationHints",
     // Containers often have a tiny /dev/shm.
     "--disable-dev-shm-usage",
     "--enable-unsafe-swiftshader",
@@ -47,7 +48,10 @@ const HEADLESS: &[&str] = &[
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
-pub fn flags(headless: bool, is_sandboxed: bool) -> impl Iterator<Item = &'static str> {
-    let headless = if headless { HEADLESS } else { &[] };
-    ALWAYS.iter().chain(headless).copied().chain((!is_sandboxed).then_some("--no-sandbox"))
+/// See `page/frame_clock.rs`. An animation that is left to the compositor would wait for a painted frame.
+const FRAMES_ON_DEMAND: &[&str] = &["--run-all-compositor-stages-before-draw", "--disable-threaded-animation"];
+
+pub fn flags(headless: bool, is_fast: bool, is_sandboxed: bool) -> impl Iterator<Item = &'static str> {
+    let sets = [(ALWAYS, true), (HEADLESS, headless), (FRAMES_ON_DEMAND, is_fast), (&["--no-sandbox"], !is_sandboxed)];
+    sets.into_iter().filter(|(_, applies)| *applies).flat_map(|(set, _)| set).copied()
 }

@@ -1,15 +1,18 @@
 //! Finds, starts, replaces and stops the Chrome process.
 
 mod browser;
+mod environment;
 mod error;
+mod fast_path;
 mod flags;
+mod lane;
 mod lookup;
 mod pool;
 mod process;
 mod profile;
 pub mod sandbox;
 
-pub use browser::{Access, Environment};
+pub use environment::{Access, Environment};
 pub use error::LaunchError;
 pub use lookup::find_browser;
 pub use pool::Pool;

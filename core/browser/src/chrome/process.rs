@@ -2,6 +2,7 @@
 
 use super::{
     error::LaunchError,
+    fast_path,
     flags::flags,
     lookup::{find_browser, has_display, is_headless_shell},
     profile::{Profile, sweep_abandoned},
@@ -39,6 +40,8 @@ pub struct Process {
     sweep: JoinHandle<()>,
     profile: Profile,
     pub is_sandboxed: bool,
+    /// Whether it was started for frames on demand.
+    pub is_fast: bool,
 }
 
 impl Process {
@@ -47,10 +50,11 @@ impl Process {
         let executable = find_browser(headless)?;
         let profile = Profile::create().map_err(|error| LaunchError::Profile(env::temp_dir(), error))?;
         let is_sandboxed = sandbox::is_worth_trying();
-        match spawn(&executable, profile.path(), headless, is_sandboxed) {
+        let is_fast = headless && fast_path::is_worth_trying(&executable);
+        match spawn(&executable, profile.path(), headless, flags(headless, is_fast, is_sandboxed)) {
             Ok((child, commands, messages)) => {
                 let sweep = spawn_blocking(sweep_abandoned);
-                Ok((Self { child, executable, sweep, profile, is_sandboxed }, commands, messages))
+                Ok((Self { child, executable, sweep, profile, is_sandboxed, is_fast }, commands, messages))
             }
             Err(error) => Err(LaunchError::Spawn(executable, error)),
         }
@@ -111,14 +115,14 @@ fn spawn(
     executable: &Path,
     profile: &Path,
     headless: bool,
-    is_sandboxed: bool,
+    flags: impl Iterator<Item = &'static str>,
 ) -> io::Result<(Child, Sender, Receiver)> {
     let (commands, their_input) = pipe::pipe()?;
     let (their_output, messages) = pipe::pipe()?;
     let mut data_dir = OsString::from("--user-data-dir=");
     data_dir.push(profile);
     let child = Command::new(executable)
-        .args(flags(headless, is_sandboxed))
+        .args(flags)
         .arg(data_dir)
         .envs(headless.then(|| (VULKAN_DRIVERS, env::var_os(VULKAN_DRIVERS).unwrap_or_default())))
         .stdin(Stdio::null())

@@ -5,6 +5,7 @@ use super::{
     network::Source,
     state::WindowState,
     tab::{Navigation, Tab},
+    traces::Traces,
 };
 use crate::{
     cdp::{
@@ -13,7 +14,7 @@ use crate::{
         events::{self, Remote, parse},
     },
     intercept::{Answer, Paused},
-    script::{WORLD_NAME, World},
+    script::{FRAME_BINDING, WORLD_NAME, World},
 };
 use tokio::{sync::watch, time::Instant};
 
@@ -42,13 +43,15 @@ impl Attachment {
         match method.split_once('.')? {
             ("Page", "javascriptDialogOpening") => self.answer_dialog(state, parse(params)?),
             ("Page", "downloadWillBegin") => {
+                state.traces.note_lasting();
                 state.downloads.begin(parse(params)?);
                 // A tab opened only for a download stays blank; a full Chrome closes it too.
                 self.close_if_unused(state);
             }
             ("Page", "fileChooserOpened") => state.file_chooser = Some((self.session.clone(), parse(params)?)),
             ("Page", event) => {
-                self.on_page(state.tab_mut(&self.tab)?, event, params)?;
+                let tab = state.tabs.iter_mut().find(|tab| tab.id == self.tab)?;
+                self.on_page(tab, &mut state.traces, event, params)?;
                 state.forget_lost_requests();
             }
             ("Runtime", event) => self.on_runtime(state, event, params)?,
@@ -98,7 +101,7 @@ impl Attachment {
         }
     }
 
-    fn on_page(&self, tab: &mut Tab, event: &str, params: &str) -> Option<()> {
+    fn on_page(&self, tab: &mut Tab, traces: &mut Traces, event: &str, params: &str) -> Option<()> {
         match event {
             "frameRequestedNavigation" => {
                 let event = parse::<events::NavigationRequested>(params).filter(|it| it.disposition == "currentTab")?;
@@ -122,6 +125,7 @@ impl Attachment {
             }
             "frameNavigated" => {
                 let events::Navigated { frame } = parse(params)?;
+                traces.note_document(&frame.address());
                 tab.show_document(&frame.id, frame.address(), &frame.loader_id);
             }
             "navigatedWithinDocument" => {
@@ -176,7 +180,12 @@ impl Attachment {
                 state.tab_mut(&self.tab)?.forget_worlds(|world| world.session.is(&self.session))
             }
             "bindingCalled" => {
-                state.landing.get_or_insert(parse(&parse::<events::BindingCalled>(params)?.payload)?);
+                let events::BindingCalled { name, payload } = parse(params)?;
+                if name == FRAME_BINDING {
+                    state.frames.hurry();
+                    return None;
+                }
+                state.landing.get_or_insert(parse(&payload)?);
             }
             "consoleAPICalled" => {
                 let event: events::ConsoleCalled = parse(params)?;

@@ -42,6 +42,8 @@ impl Source<'_> {
     }
 
     fn on_sent(&self, state: &mut WindowState, event: events::RequestSent) -> Option<()> {
+        let can_outlive_page = matches!(event.r#type.as_deref(), Some("Fetch" | "Ping"));
+        state.traces.note_request(&event.request_id, &event.request.url, can_outlive_page);
         // A worker's own script has no loader, and its end is told to the worker alone.
         if event.loader_id.is_empty() && !self.is_worker || event.request.url.ends_with("/favicon.ico") {
             return None;
@@ -86,6 +88,7 @@ impl Source<'_> {
 
     fn on_response(&self, state: &mut WindowState, event: events::ResponseReceived) -> Option<()> {
         let events::ResponseReceived { request_id, r#type, response } = event;
+        state.traces.note_answer(&request_id);
         let tab = state.tabs.iter_mut().find(|tab| tab.id == self.tab)?;
         let request = tab.requests.get_mut(&request_id)?;
         // Chrome ends a `no-store` fetch only when the page reads its body, which it may never do.
@@ -127,6 +130,8 @@ impl Source<'_> {
             if is_cancelled { Ending::Cancelled } else { Ending::Failed(event.error_text.clone()) },
         );
         let tab = state.tab_mut(self.tab)?;
+        // A page that leaves gives up on its beacons, which go on without it.
+        let has_ended = !is_cancelled || tab.main_frame().navigation == Navigation::Idle;
         let request = tab.end_request(&event.request_id)?;
         let is_fault = !is_cancelled && !is_http_error_page(&event.error_text);
         let was_navigation = |navigation: &Navigation| matches!(navigation, Navigation::Started { loader: Some(id), .. } if *id == event.request_id);
@@ -135,6 +140,9 @@ impl Source<'_> {
             Some(frame) if is_cancelled => frame.navigation = Navigation::Idle,
             Some(frame) if is_fault => frame.fetch_error = Some(event.error_text.clone()),
             _ => {}
+        }
+        if has_ended {
+            state.traces.note_answer(&event.request_id);
         }
         if is_fault {
             state.diagnostics.log_request(&request.method, &request.url, None, event.error_text);

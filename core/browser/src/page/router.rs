@@ -46,23 +46,24 @@ impl Router {
 
     fn attach(&mut self, parent: Option<&str>, events::Attached { session_id, target_info: info }: events::Attached) {
         let session = self.root.child(&session_id);
+        let window = self.windows.get(info.browser_context_id.as_deref().unwrap_or_default());
+        // Another tab, a frame in another process or a worker may store what it likes, unseen or late.
+        if let Some(window) = window.as_ref().filter(|window| !window.borrow().tabs.is_empty()) {
+            window.send_modify(|state| state.traces.note_lasting());
+        }
         let owner = match (info.r#type.as_str(), parent.and_then(|id| self.attachments.get(id))) {
-            ("page", None) => {
-                let window = self.windows.get(info.browser_context_id.as_deref().unwrap_or_default());
-                window.map(|window| {
-                    let mut tab = Tab::new(info.target_id.clone(), session.clone(), info.opener_id);
-                    window.send_modify(|state| {
-                        setup::prepare_tab(&session, state);
-                        if !state.tabs.is_empty() && info.url != "about:blank" {
-                            tab.frame_mut(&info.target_id).navigation =
-                                Navigation::Started { url: info.url, loader: None };
-                        }
-                        state.add_tab(tab);
-                    });
-                    tokio::spawn(catch_up(session.clone(), window.clone(), info.target_id.clone()));
-                    (window, info.target_id.clone())
-                })
-            }
+            ("page", None) => window.map(|window| {
+                let mut tab = Tab::new(info.target_id.clone(), session.clone(), info.opener_id);
+                window.send_modify(|state| {
+                    setup::prepare_tab(&session, state);
+                    if !state.tabs.is_empty() && info.url != "about:blank" {
+                        tab.frame_mut(&info.target_id).navigation = Navigation::Started { url: info.url, loader: None };
+                    }
+                    state.add_tab(tab);
+                });
+                tokio::spawn(catch_up(session.clone(), window.clone(), info.target_id.clone()));
+                (window, info.target_id.clone())
+            }),
             (kind @ ("iframe" | "worker"), Some(parent)) => {
                 if kind == "iframe" {
                     parent.window.send_modify(|state| {

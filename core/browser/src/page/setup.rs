@@ -9,7 +9,7 @@ use crate::{
             EnableRuntime, IgnoreCertificateErrors, InterceptFileChooser, SetAutoAttach,
         },
     },
-    script::{LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, TIMERS_SCRIPT, WORLD_NAME},
+    script::{FRAME_BINDING, LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, TIMERS_SCRIPT, WORLD_NAME},
 };
 
 /// New targets wait until they are set up, so that none of their events is missed.
@@ -49,6 +49,9 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
     session.post(InterceptFileChooser { enabled: true });
     session.post(EnableRuntime {});
     session.post(AddBinding { name: LANDING_BINDING, execution_context_name: WORLD_NAME });
+    if window.frames.clock.is_some() {
+        session.post(AddBinding { name: FRAME_BINDING, execution_context_name: WORLD_NAME });
+    }
     // Last, because its world is the sign that a tab is set up and may navigate.
     session.post(AddScript { source: SCRIPT, world_name: Some(WORLD_NAME), run_immediately: true });
     if let Some(name) = &window.emulation.test_id_attribute {

@@ -5,7 +5,9 @@ use super::{
     dialog::{Dialog, DialogAnswer},
     downloads::Downloads,
     emulation::Emulation,
+    frame_clock::Frames,
     tab::Tab,
+    traces::Traces,
     traffic::Traffic,
 };
 use crate::{
@@ -40,6 +42,7 @@ impl Windows {
     pub fn mark_disconnected(&self) {
         for window in self.0.lock().values() {
             window.send_modify(|state| state.is_disconnected = true);
+            window.borrow().frames.hurry();
         }
     }
 
@@ -62,10 +65,12 @@ pub struct WindowState {
     pub diagnostics: Diagnostics,
     pub downloads: Downloads,
     pub emulation: Emulation,
+    pub frames: Frames,
     pub is_for_stranger: bool,
     pub is_proxied: bool,
     pub ignores_https_errors: bool,
     pub traffic: Traffic,
+    pub traces: Traces,
     pub follows_timers: bool,
     pub follows_listeners: bool,
     /// The highest that a model has been shown.
@@ -107,6 +112,7 @@ impl WindowState {
             self.opened_tab = Some(tab.id.clone());
         }
         self.tabs.push(tab);
+        self.frames.hurry();
     }
 
     pub(super) fn remove_tab(&mut self, id: &str) {

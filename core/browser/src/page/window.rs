@@ -3,6 +3,7 @@ use super::{
     dialog::Dialog,
     state::{WindowState, Windows},
     tab::Tab,
+    wipe::Wiped,
 };
 use crate::{
     cdp::{Session, commands::DisposeContext},
@@ -21,6 +22,7 @@ const INSTALL_PATIENCE: Duration = Duration::from_secs(1);
 const LONG_POLL: Duration = Duration::from_secs(20);
 
 /// A set of tabs that share cookies and storage. Actions go to the current one.
+#[derive(Clone)]
 pub struct Window {
     state: watch::Sender<WindowState>,
     pub(crate) root: Session,
@@ -39,11 +41,15 @@ impl Window {
         Self { state, root, context, siblings }
     }
 
-    /// Ends its tabs at once, whatever they are doing.
-    pub fn close(&self) {
+    /// Ends its pages, whatever they are doing. Its tab is kept if it could be wiped.
+    pub(crate) async fn close(self) -> Option<Wiped> {
+        let wiped = self.wipe().await;
         self.siblings.remove(&self.context);
-        self.root.post(DisposeContext { browser_context_id: self.context.clone() });
+        if wiped.is_none() {
+            self.root.post(DisposeContext { browser_context_id: self.context.clone() });
+        }
         self.update(|state| state.downloads.remove_all());
+        wiped
     }
 
     pub fn is_for_stranger(&self) -> bool {

@@ -15,6 +15,7 @@ pub const SCRIPT: &str = include_str!("../../injected/dist/injected.js");
 pub const TIMERS_SCRIPT: &str = include_str!("../../injected/dist/page-timers.js");
 pub const LISTENERS_SCRIPT: &str = include_str!("../../injected/dist/page-listeners.js");
 pub const WORLD_NAME: &str = "runner-kit";
+pub const FRAME_BINDING: &str = "hurryFrame";
 pub const LANDING_BINDING: &str = "reportLanding";
 
 #[derive(Clone)]

@@ -11,6 +11,7 @@ use crate::{
     protocol::{Console, Envelope, Reported, RunnerError, Status, Tone},
 };
 use futures::{StreamExt, stream};
+use kit_browser::Pool;
 use kit_testfile::expand;
 use kit_util::time::Timestamp;
 use std::{collections::HashSet, sync::Arc, thread::available_parallelism};
@@ -34,9 +35,11 @@ pub async fn run_files(options: RunOptions, console: &Console, parent: Arc<dyn P
     let started_at = Timestamp::now();
     let subject = if is_single { plans[0].title() } else { format!("{} test(s)", plans.len()) };
     console.say(Tone::Heading, format!("Replaying {subject}")).await;
-    let stage = Stage { updates: options.update == Some(true), ..Stage::start(settings, console, parent).await? };
-    let suite = Suite { stage, is_single };
     let workers = options.workers.map_or_else(|| available_parallelism().map_or(1, usize::from), usize::from);
+    let pool = Pool::for_workers(settings.headless, workers.min(plans.len())).into();
+    let stage =
+        Stage { updates: options.update == Some(true), ..Stage::start_on(pool, settings, console, parent).await? };
+    let suite = Suite { stage, is_single };
     let is_success = suite.run(&plans, workers, started_at).await;
     suite.stage.pool.close().await;
     Ok(is_success)

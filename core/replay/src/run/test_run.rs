@@ -22,7 +22,7 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 
 /// What the tests of one run share.
 pub struct Stage {
-    pub pool: Pool,
+    pub pool: Arc<Pool>,
     pub settings: Arc<Settings>,
     pub console: Console,
     pub parent: Arc<dyn Parent>,
@@ -34,8 +34,16 @@ pub struct Stage {
 impl Stage {
     /// Resolves once Chrome has answered, unless a signal comes first.
     pub async fn start(settings: Settings, console: &Console, parent: Arc<dyn Parent>) -> Result<Self, RunnerError> {
+        Self::start_on(Pool::new(settings.headless).into(), settings, console, parent).await
+    }
+
+    pub(super) async fn start_on(
+        pool: Arc<Pool>,
+        settings: Settings,
+        console: &Console,
+        parent: Arc<dyn Parent>,
+    ) -> Result<Self, RunnerError> {
         settings.staging.mask(&console.masking);
-        let pool = Pool::new(settings.headless);
         console.interrupt.run_until_cancelled(pool.start()).await.transpose()?;
         Ok(Self {
             pool,
@@ -170,6 +178,6 @@ impl<'a> TestRun<'a> {
 
     /// For a browser that goes on to other tests. A page that hangs ends here.
     pub(super) fn close_windows(&self) {
-        self.progress.lock().sessions.drain().for_each(|(_, session)| session.window.close());
+        self.progress.lock().sessions.drain().for_each(|(_, session)| self.stage.pool.take_back(&session.window));
     }
 }

@@ -45,7 +45,7 @@ pub struct Effect {
     pub status: StatusClass,
     /// Whether it loaded a page.
     pub page: bool,
-    /// A write that need not come again: the page that the step led to sent it, or its body showed that it only reads.
+    /// A write that need not come again: the page or view that the step led to sent it, or its body showed that it only reads.
     pub indirect: bool,
     /// Whether the next step began before it had ended.
     pub late: bool,

@@ -17,6 +17,8 @@ const PAUSE_OF_POLL: Duration = Duration::from_millis(150);
 const COUNT_OF_POLL: usize = 4;
 /// Shorter delays are within the noise of any run.
 const LEAST_DELAY_MS: u32 = 50;
+/// With this many reads after its write, a step has led to another view of a single-page app.
+const READS_OF_VIEW: usize = 3;
 const MOST_READS: usize = 12;
 
 /// What was noted of one step as it ran.
@@ -166,6 +168,7 @@ fn finished_before(
 
 fn effects_of(followed: &[Named], step_ended: Instant, next_step: Option<Instant>) -> Vec<Effect> {
     let (mut effects, mut has_left_page) = (Vec::<Effect>::new(), false);
+    let mut reads_since_write = None;
     for Named { name, exchange } in followed.iter().filter(|request| request.exchange.kind != Kind::Script) {
         let (page, writes) = (exchange.kind == Kind::Page, is_write(&exchange.method));
         let status = StatusClass::of(exchange.status);
@@ -182,7 +185,9 @@ fn effects_of(followed: &[Named], step_ended: Instant, next_step: Option<Instant
                 after_ms: if writes { delay_ms(exchange, step_ended) } else { 0 },
             });
         }
-        has_left_page |= page;
+        let is_own_write = writes && !exchange.only_reads;
+        reads_since_write = if is_own_write { Some(0) } else { reads_since_write.map(|count| count + 1) };
+        has_left_page |= page || reads_since_write == Some(READS_OF_VIEW);
     }
     effects
 }
@@ -245,6 +250,14 @@ mod tests {
             [(0, "POST /ping"), (1100, "POST /logs"), (1150, "POST /ping"), (2100, "POST /track"), (2110, "PUT /a")];
         let (steps, _) = observed(&[1000, 2000], &requests);
         assert_eq!((effects(&steps[0]), effects(&steps[1])), (vec!["POST /logs"], vec!["PUT /a"]));
+    }
+
+    #[test]
+    fn a_write_of_the_view_that_a_write_led_to_need_not_come_again() {
+        let requests = ["GET /csrf", "POST /login", "PUT /seen", "GET /a", "GET /b", "GET /c", "POST /settings"];
+        let (steps, _) = observed(&[1000], &requests.map(|request| (1100, request)));
+        let owed = steps[0].effects.iter().flatten().filter(|effect| effect.is_own_write());
+        assert_eq!(owed.map(|effect| &effect.request).collect::<Vec<_>>(), ["POST /login", "PUT /seen"]);
     }
 
     #[test]

@@ -1,0 +1,59 @@
+//! Owns one browser at a time, and replaces one that has died or grown old.
+
+use super::{browser::Browser, error::LaunchError};
+use std::sync::Arc;
+use tokio::sync::Mutex;
+
+/// Chrome keeps a little of each window that it has had.
+const WINDOWS_OF_A_LIFE: usize = 200;
+
+pub struct Lane {
+    headless: bool,
+    current: Mutex<Option<Arc<Browser>>>,
+    /// Each window that is open or opening has a clone.
+    pub tenancy: Arc<()>,
+}
+
+impl Lane {
+    pub fn new(headless: bool) -> Self {
+        Self { headless, current: Mutex::default(), tenancy: Arc::default() }
+    }
+
+    pub fn tenants(&self) -> usize {
+        Arc::strong_count(&self.tenancy) - 1
+    }
+
+    /// Resolves once Chrome has ended and its profile is gone.
+    pub async fn close(&self) {
+        end(&mut *self.current.lock().await).await;
+    }
+
+    /// Resolves once there is a browser that has answered.
+    pub async fn browser(&self) -> Result<Arc<Browser>, LaunchError> {
+        let mut current = self.current.lock().await;
+        loop {
+            let is_due_to_retire =
+                |browser: &Browser| browser.windows_opened() >= WINDOWS_OF_A_LIFE && self.tenants() <= 1;
+            if let Some(browser) = current.as_ref().filter(|browser| browser.is_alive() && !is_due_to_retire(browser)) {
+                return Ok(browser.clone());
+            }
+            end(&mut current).await;
+            tracing::debug!(self.headless, "starting Chrome");
+            // It is the pool's from its start, so that `close` ends it even if nobody waits for its answer.
+            let browser = current.insert(Browser::start(self.headless)?.into());
+            let Err(error) = browser.ready().await else { return Ok(browser.clone()) };
+            end(&mut current).await;
+            // After this error the next start goes without the sandbox, so it comes only once.
+            if !matches!(error, LaunchError::NoSandbox) {
+                return Err(error);
+            }
+        }
+    }
+}
+
+/// One that is still opening a window ends when that lets go of it.
+async fn end(browser: &mut Option<Arc<Browser>>) {
+    if let Some(browser) = browser.take().and_then(Arc::into_inner) {
+        browser.close().await;
+    }
+}
