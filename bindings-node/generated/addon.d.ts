@@ -179,6 +179,9 @@ export declare function defineAgent(definition: JsonString<any>, isStored: boole
 
 export declare function discover(tasks: Tasks, search: JsonString<Search>): TaskId<Discovery>
 
+/** For a process that is about to exit. Chrome would end by itself, but leave its profile. */
+export declare function endWarmBrowsers(): void
+
 /** Kills this process once `parent` has gone, whatever its main thread is doing. */
 export declare function endWithParent(parent: number): void
 

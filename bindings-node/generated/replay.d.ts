@@ -47,7 +47,11 @@ strangersProxy?: string,
 /**
  * Whether `url` is not to be trusted with secrets, proxy or not.
  */
-isUntrusted?: boolean, timeLeftMs?: number, headless?: boolean, timeoutMs?: number, storageState?: string, 
+isUntrusted?: boolean, timeLeftMs?: number, 
+/**
+ * Leaves Chrome running for the next check.
+ */
+keepsBrowser?: boolean, headless?: boolean, timeoutMs?: number, storageState?: string, 
 /**
  * Default: true.
  */
@@ -215,7 +219,11 @@ now: string,
 /**
  * The evidence that decided.
  */
-reason: string, } | { "type": "replay_complete" } & Replayed | { "type": "suite_complete", passed: number, failed: number, healed: number, } | { "type": "stop_browser", project_id: string, stopped: boolean, } | { "type": "runner_error", error: RunnerError, } | Question;
+reason: string, } | { "type": "replay_complete" } & Replayed | { "type": "suite_complete", passed: number, failed: number, healed: number, 
+/**
+ * Only with `--retries`: how many passed after they had failed.
+ */
+flaky?: number, } | { "type": "stop_browser", project_id: string, stopped: boolean, } | { "type": "runner_error", error: RunnerError, } | Question;
 
 export type Evidence = { result?: JsonValue, dialogs?: Array<Dialog>, opened_page?: string, healed?: Heal, 
 /**
@@ -326,13 +334,29 @@ httpCredentials?: string,
  */
 proxy?: string, ignoreHttpsErrors?: boolean, };
 
-export type Replayed = { status: Status, name: string, test_case_id: string | null, execution_id: string | null, duration_ms: number, healed: number, blocks: Array<BlockReport>, };
+export type Replayed = { status: Status, name: string, test_case_id: string | null, execution_id: string | null, duration_ms: number, healed: number, 
+/**
+ * Only with `--retries`.
+ */
+attempts?: number, blocks: Array<BlockReport>, };
 
 export type RunOptions = { 
 /**
  * Files and folders.
  */
 testFiles: Array<string>, baseUrl?: string, workers?: number, 
+/**
+ * Such as `2/3`: only the second of three shares of the tests.
+ */
+shard?: string, 
+/**
+ * How often a test that fails is run again.
+ */
+retries?: number, 
+/**
+ * Goes on until interrupted, and runs each test again when its file changes.
+ */
+watch?: boolean, 
 /**
  * Writes the heals and the new evidence of a passing test back to its file.
  */

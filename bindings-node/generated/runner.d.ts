@@ -36,7 +36,11 @@ export type FailureEvidence = {
  */
 screenshot?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
 
-export type Flags = { names: Array<string>, url?: PageUrl, region?: string, timeout?: Timeout, workers: number, retries: number, };
+export type Flags = { names: Array<string>, url?: PageUrl, region?: string, timeout?: Timeout, workers?: number, 
+/**
+ * The names of the recorded tests. Unless `workers` is given, neighbours among them run side by side.
+ */
+recorded?: Array<string>, retries: number, };
 
 export type FoundRunner = { name: string, exportName: string, line: number, description?: string, 
 /**

@@ -3,7 +3,7 @@ use kit_browser_agent::{AgentOptions, Pilot};
 use kit_replay::{Console, Invocation, JsonLines, Output, Parent, RunnerError, conclude};
 use kit_st4ck::HostedOptions;
 use kit_util::json;
-use napi::bindgen_prelude::{Buffer, within_runtime_if_available};
+use napi::bindgen_prelude::{Buffer, block_on, within_runtime_if_available};
 use napi_derive::napi;
 use serde::Deserialize;
 use std::sync::Arc;
@@ -46,6 +46,12 @@ impl Work {
             Self::Hosted(options) => kit_st4ck::execute(options, &console, parent).await,
         }
     }
+}
+
+/// For a process that is about to exit. Chrome would end by itself, but leave its profile.
+#[napi(catch_unwind)]
+pub fn end_warm_browsers() {
+    block_on(kit_replay::end_warm_browsers());
 }
 
 /// One recording or replay, under way from the moment it is made.

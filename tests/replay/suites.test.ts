@@ -50,8 +50,12 @@ test("a hung tab and a crashed one stop no other test", async () => {
   const call = (path) => evaluate(`fetch("${path}").then(() => {})`, { timeout_ms: 20_000 });
   const files = {
     "1-beside.md": [call("/started"), call("/ended"), click(button("Go"))],
-    "2-hang.md": [call("/started"), call("/note"), evaluate("for (;;);", { timeout_ms: 1000 })],
-    "3-crash.md": [call("/crash")],
+    "2-hang.md": [
+      call("/started"),
+      call("/note"),
+      evaluate("new Promise(() => setTimeout(() => { for (;;); }))", { timeout_ms: 1000 }),
+    ],
+    "3-crash.md": [call("/crash"), ...IDLE],
     "4-after.md": [call("/ended"), click(button("Go"))],
   };
 

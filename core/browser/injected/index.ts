@@ -158,6 +158,12 @@ async function settle(alwaysFrame: boolean, next: Part[] | null): Promise<Look> 
   return closed ? { outcome: "closing" } : READY;
 }
 
+async function focused(): Promise<Look> {
+  // `autofocus` takes effect in a document's first frame.
+  if (!frameCount() && document.querySelector("[autofocus]")) await promptFrame();
+  return ifFocused() ?? READY;
+}
+
 function confirmToggle(path: Part[], checked: boolean): Look {
   const isToggled = (box: Element | undefined) => !!box && ifNoToggle(box, checked)?.outcome === "done";
   // A framework may draw the box anew, or take it off a filtered list.
@@ -225,7 +231,7 @@ function answer(call: Call): Look | Promise<Look> {
       return READY;
     case "focused":
       lower();
-      return ifFocused() ?? READY;
+      return focused();
     case "settle":
       return settle(call.always_frame, call.next);
   }

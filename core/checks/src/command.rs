@@ -4,6 +4,7 @@ use crate::{Batch, Entry, PageUrl, Report, RunnerError, RunnerResult, Runners, S
 use futures::{StreamExt, stream};
 use kit_util::json;
 use serde::{Deserialize, Serialize};
+use std::{collections::HashSet, thread::available_parallelism};
 use ts_rs::TS;
 
 #[derive(Default, Deserialize, TS)]
@@ -32,7 +33,11 @@ pub struct Flags {
     url: Option<PageUrl>,
     region: Option<String>,
     timeout: Option<Timeout>,
-    workers: usize,
+    workers: Option<usize>,
+    /// The names of the recorded tests. Unless `workers` is given, neighbours among them run side by side.
+    #[serde(default)]
+    #[ts(as = "Option<_>")]
+    recorded: HashSet<String>,
     retries: u32,
 }
 
@@ -93,8 +98,14 @@ pub async fn run(
             (index, result)
         }
     };
-    let running = stream::iter(0..batch.entries.len()).map(run_entry).buffer_unordered(flags.workers.max(1));
-    let mut results: Vec<_> = running.collect().await;
+    let indices: Vec<_> = (0..batch.entries.len()).collect();
+    let may_overlap = |index: &usize| flags.workers.is_some() || flags.recorded.contains(&batch.entries[*index].name);
+    let workers = flags.workers.unwrap_or_else(|| available_parallelism().map_or(1, usize::from)).max(1);
+    let groups: Vec<_> = indices.chunk_by(|one, next| may_overlap(one) && may_overlap(next)).map(Vec::from).collect();
+    let mut results = Vec::new();
+    for group in groups {
+        results.extend(stream::iter(group).map(run_entry).buffer_unordered(workers).collect::<Vec<_>>().await);
+    }
     results.sort_by_key(|(index, _)| *index);
     Ok(batch.report(results.into_iter().map(|(_, result)| result).collect()))
 }

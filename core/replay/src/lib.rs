@@ -38,7 +38,7 @@ pub use protocol::{
     RunnerError, Saved, Status, Tone, interrupted,
 };
 pub use record::Recorder;
-pub use run::{Plan, Server, Stage, TestRun, check};
+pub use run::{Plan, Server, Stage, TestRun, check, end_warm_browsers};
 pub use secrets::{Placeholders, Profile, Secrets, variable};
 
 #[test]

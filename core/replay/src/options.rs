@@ -32,6 +32,8 @@ pub struct CheckOptions {
     /// Whether `url` is not to be trusted with secrets, proxy or not.
     pub is_untrusted: Option<bool>,
     pub time_left_ms: Option<u32>,
+    /// Leaves Chrome running for the next check.
+    pub keeps_browser: Option<bool>,
     /// Whether a test that passes is brought up to date.
     #[serde(skip)]
     pub updates: bool,
@@ -62,6 +64,12 @@ pub struct RunOptions {
     pub test_files: Vec<PathBuf>,
     pub base_url: Option<String>,
     pub workers: Option<NonZeroUsize>,
+    /// Such as `2/3`: only the second of three shares of the tests.
+    pub shard: Option<String>,
+    /// How often a test that fails is run again.
+    pub retries: Option<u32>,
+    /// Goes on until interrupted, and runs each test again when its file changes.
+    pub watch: Option<bool>,
     /// Writes the heals and the new evidence of a passing test back to its file.
     pub update: Option<bool>,
     #[serde(flatten)]

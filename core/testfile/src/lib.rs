@@ -24,4 +24,4 @@ pub use flaw::Flaw;
 pub use recording::Recording;
 pub use render::NewFile;
 pub use rewrite::Revision;
-pub use search::expand;
+pub use search::{expand, is_test, markdown_in};

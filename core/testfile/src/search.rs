@@ -13,15 +13,20 @@ use std::{
 };
 use walkdir::{DirEntry, WalkDir};
 
+fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))
+}
+
 /// Markdown that has a header, and is either a recording or has blocks. It may still be damaged.
 pub fn is_test(path: &Path) -> bool {
     let mut start = Vec::new();
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))
+    is_markdown(path)
         && (File::open(path).and_then(|file| file.take(SIZE_LIMIT_MIB << 20).read_to_end(&mut start)).is_err()
             || markdown::looks_like_test(&with_plain_line_ends(&text::decode(&start))))
 }
 
-pub fn tests_in(folder: &Path) -> Result<Vec<PathBuf>, String> {
+/// Reads no file.
+pub fn markdown_in(folder: &Path) -> Result<Vec<PathBuf>, String> {
     let is_searched = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !name.starts_with('.') && name != "node_modules"
@@ -31,7 +36,11 @@ pub fn tests_in(folder: &Path) -> Result<Vec<PathBuf>, String> {
         .map(|entry| entry.map(DirEntry::into_path))
         .collect::<Result<_, _>>()
         .map_err(|error| error.to_string())?;
-    Ok(paths.into_iter().filter(|path| path.is_file() && is_test(path)).collect())
+    Ok(paths.into_iter().filter(|path| path.is_file() && is_markdown(path)).collect())
+}
+
+fn tests_in(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    Ok(markdown_in(folder)?.into_iter().filter(|path| is_test(path)).collect())
 }
 
 /// Each file, and each folder's tests, once.

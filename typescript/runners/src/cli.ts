@@ -23,7 +23,11 @@ program
   .option("--timeout <ms>", "time limit of each runner (default: 30000)", wholeNumber(1))
   .option("--config <path>", "config file (default: runners.config.ts, .mts, .js or .mjs)")
   .option("--json", "print the results as one JSON document")
-  .option("--workers <n>", "runners at a time (default: 1; with --remote, jobs at a time)", wholeNumber(1))
+  .option(
+    "--workers <n>",
+    "runners at a time (default: 1, but the cores for recorded tests; with --remote, jobs at a time)",
+    wholeNumber(1),
+  )
   .option("--remote <url>", "submit to this orchestrator; --region then lists its regions, as in eu,us")
   .option("--retries <n>", "further tries after a failure or error", wholeNumber(0), 0)
   .option("--no-exit", "exit with 0 even if runners fail")

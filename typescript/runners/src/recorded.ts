@@ -1,9 +1,12 @@
 // A recorded test, as a runner.
 import { runUnattended } from "@runner-kit/internal/replay";
+import native from "@runner-kit/native";
 import type { FoundRunner } from "@runner-kit/native/types/runner";
 import type { LoadedRunner } from "./catalog.js";
 import { scopeOf } from "./scope.js";
 import type { RunnerContext, RunnerResult } from "./types.js";
+
+let hasWarmBrowser = false;
 
 /** With `source`, neither the file nor its secrets file is read. */
 export function recordedRunner(
@@ -14,8 +17,10 @@ export function recordedRunner(
     const { proxy, deadline } = scopeOf(ctx) ?? {};
     const timeLeftMs = deadline && Math.max(0, Math.round(deadline - performance.now()));
     const url = input?.url?.toString();
+    if (!hasWarmBrowser) process.once("exit", () => native.endWarmBrowsers());
+    hasWarmBrowser = true;
     const { cases } = await runUnattended(
-      { command: "check", ...test, url, strangersProxy: proxy, timeLeftMs },
+      { command: "check", ...test, url, strangersProxy: proxy, timeLeftMs, keepsBrowser: true },
       ctx.signal,
     );
     return cases[0] as RunnerResult;

@@ -58,6 +58,9 @@ withAgentFlags(program.command("run"))
   .addOption(reporterOption())
   .option("--base-url <url>", "run against this origin in place of the recorded one")
   .option("--workers <n>", "tests at a time (default: the cores)", wholeNumber(1))
+  .option("--shard <i/n>", "run only the i-th of n shares of the tests")
+  .option("--retries <n>", "run a test that fails again, up to this often", wholeNumber(0))
+  .addOption(new Option("--watch", "run a test again when its file changes").conflicts(["update", "reporter", "shard"]))
   .option("--no-heal", "take no other element when a locator misses")
   .addOption(new Option("--update", "write the heals and new evidence of a passing test to its file").conflicts("heal"))
   .option("--no-mcp", "contact no test server; a test file never does")
@@ -70,8 +73,10 @@ withAgentFlags(program.command("run"))
   .addOption(hosted("--continue <execution_id>", "keep the blocks that passed in this execution"))
   .addOption(hosted("--from-block <n>", "the block to start at, from 0").argParser(wholeNumber(0)))
   .action((id, url, token, flags: RunFlags, command: Command) => {
-    const local = (["baseUrl", "workers", "update"] as const).find((name) => flags[name] !== undefined);
-    if (local && !flags.testFile) command.error("error: --base-url, --workers and --update need --test-file");
+    const local = (["baseUrl", "workers", "shard", "retries", "watch", "update"] as const).find(
+      (name) => name in flags,
+    );
+    if (local && !flags.testFile) command.error(`error: --${local.replace("Url", "-url")} needs --test-file`);
     return run([id, url, token], flags, command);
   });
 

@@ -6,7 +6,7 @@ type Shared = AgentOptions & { signal?: AbortSignal };
 export type RecordOptions = Omit<Recording, "heal" | "evidence"> & Shared & { agent: string };
 export type RecordResult = Saved & { verified: boolean };
 
-export type ReplayOptions = Omit<RunOptions, "testFiles" | "workers" | "evidence"> & Shared;
+export type ReplayOptions = Omit<RunOptions, "testFiles" | "workers" | "shard" | "watch" | "evidence"> & Shared;
 export type ReplayResult = Omit<Case, "details" | "region"> & { details: Timeline };
 
 /** Has an agent record a test, headless unless told otherwise. Rejects if nothing was saved. */

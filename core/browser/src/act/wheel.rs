@@ -81,8 +81,6 @@ impl Window {
         }
         let longest = if is_search { (extent * STRIDE).max(1.0) } else { f64::MAX };
         let (Point { x, y }, limited) = (point, |delta: f64| delta.clamp(-longest, longest));
-        // The compositor scrolls, and knows only what was painted.
-        let _painting = self.keep_painting().await;
         let mut input = Input::new(self.with_tab(|tab| tab.session.clone())?);
         input.send([MouseEvent { r#type: "mouseMoved", x, y, ..MouseEvent::default() }]);
         input.send([WheelEvent { r#type: "mouseWheel", x, y, delta_x: limited(by.x), delta_y: limited(by.y) }]);

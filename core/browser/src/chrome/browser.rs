@@ -1,4 +1,4 @@
-use super::{environment::Environment, error::LaunchError, process::Process, sandbox};
+use super::{environment::Environment, error::LaunchError, flags::Launch, process::Process, sandbox};
 use crate::{
     cdp::{
         CdpError, Session,
@@ -37,11 +37,11 @@ pub struct Browser {
 
 impl Browser {
     /// Starts Chrome without waiting for it. A window is shown only where there is a display.
-    pub fn start(headless: bool) -> Result<Self, LaunchError> {
-        let (process, commands, messages) = Process::start(headless)?;
+    pub fn start(launch: Launch) -> Result<Self, LaunchError> {
+        let (process, commands, messages) = Process::start(launch)?;
         let windows = Windows::default();
         let root = Session::connect(commands, messages, |root| Router::new(root, windows.clone()));
-        let clock = process.is_fast.then(FrameClock::default);
+        let clock = (launch == Launch::Fast).then(FrameClock::default);
         if let Some(clock) = clock.clone() {
             tokio::spawn(clock.run(root.clone(), windows.clone()));
         }
@@ -78,7 +78,8 @@ impl Browser {
             sandbox::admit_without(environment.is_for_stranger)?;
         }
         self.windows_opened.fetch_add(1, Ordering::Relaxed);
-        let is_fast = is_alone && self.clock.is_some() && self.takes_frames.get() != Some(&false);
+        let is_fast =
+            is_alone && environment.may_be_fast && self.clock.is_some() && self.takes_frames.get() != Some(&false);
         let may_reuse = is_fast && environment.may_share_context();
         let wiped = self.take_wiped(may_reuse.then_some(environment.home)).await;
         tracing::debug!(is_fast, is_reused = wiped.is_some(), "opening a window");

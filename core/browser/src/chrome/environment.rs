@@ -31,6 +31,8 @@ pub struct Environment<'a> {
     pub follows_timers: bool,
     /// Whether to note which elements listen for the pointer.
     pub follows_listeners: bool,
+    /// False for a window that may get wheel input, which can stall Chrome for good while it takes frames on demand.
+    pub may_be_fast: bool,
     pub tape: Option<&'a Tape>,
 }
 

@@ -51,7 +51,20 @@ const HEADLESS: &[&str] = &[
 /// See `page/frame_clock.rs`. An animation that is left to the compositor would wait for a painted frame.
 const FRAMES_ON_DEMAND: &[&str] = &["--run-all-compositor-stages-before-draw", "--disable-threaded-animation"];
 
-pub fn flags(headless: bool, is_fast: bool, is_sandboxed: bool) -> impl Iterator<Item = &'static str> {
-    let sets = [(ALWAYS, true), (HEADLESS, headless), (FRAMES_ON_DEMAND, is_fast), (&["--no-sandbox"], !is_sandboxed)];
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Launch {
+    Headed,
+    Headless,
+    /// Headless, with frames on demand.
+    Fast,
+}
+
+pub fn flags(launch: Launch, is_sandboxed: bool) -> impl Iterator<Item = &'static str> {
+    let sets = [
+        (ALWAYS, true),
+        (HEADLESS, launch != Launch::Headed),
+        (FRAMES_ON_DEMAND, launch == Launch::Fast),
+        (&["--no-sandbox"], !is_sandboxed),
+    ];
     sets.into_iter().filter(|(_, applies)| *applies).flat_map(|(set, _)| set).copied()
 }

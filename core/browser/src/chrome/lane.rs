@@ -1,6 +1,6 @@
 //! Owns one browser at a time, and replaces one that has died or grown old.
 
-use super::{browser::Browser, error::LaunchError};
+use super::{browser::Browser, error::LaunchError, flags::Launch};
 use std::sync::Arc;
 use tokio::sync::Mutex;
 
@@ -8,15 +8,15 @@ use tokio::sync::Mutex;
 const WINDOWS_OF_A_LIFE: usize = 200;
 
 pub struct Lane {
-    headless: bool,
+    launch: Launch,
     current: Mutex<Option<Arc<Browser>>>,
     /// Each window that is open or opening has a clone.
     pub tenancy: Arc<()>,
 }
 
 impl Lane {
-    pub fn new(headless: bool) -> Self {
-        Self { headless, current: Mutex::default(), tenancy: Arc::default() }
+    pub fn new(launch: Launch) -> Self {
+        Self { launch, current: Mutex::default(), tenancy: Arc::default() }
     }
 
     pub fn tenants(&self) -> usize {
@@ -38,9 +38,9 @@ impl Lane {
                 return Ok(browser.clone());
             }
             end(&mut current).await;
-            tracing::debug!(self.headless, "starting Chrome");
+            tracing::debug!(launch = ?self.launch, "starting Chrome");
             // It is the pool's from its start, so that `close` ends it even if nobody waits for its answer.
-            let browser = current.insert(Browser::start(self.headless)?.into());
+            let browser = current.insert(Browser::start(self.launch)?.into());
             let Err(error) = browser.ready().await else { return Ok(browser.clone()) };
             end(&mut current).await;
             // After this error the next start goes without the sandbox, so it comes only once.

@@ -3,7 +3,6 @@
 mod browser;
 mod environment;
 mod error;
-mod fast_path;
 mod flags;
 mod lane;
 mod lookup;

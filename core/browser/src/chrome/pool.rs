@@ -1,13 +1,19 @@
 //! Owns the browsers of a run, and lends their windows.
 
 use super::{
-    browser::Browser, environment::Environment, error::LaunchError, fast_path, lane::Lane, lookup::find_browser,
+    browser::Browser,
+    environment::Environment,
+    error::LaunchError,
+    flags::Launch,
+    lane::Lane,
+    lookup::{find_browser, has_display, is_headless_shell},
 };
 use crate::{failure::Failure, page::Window};
-use futures::future::{join_all, try_join_all};
+use futures::future::join_all;
 use parking_lot::Mutex;
 use std::{
     collections::HashMap,
+    env,
     num::NonZeroUsize,
     sync::{Arc, Weak},
     thread::available_parallelism,
@@ -24,26 +30,38 @@ struct Loan {
     _tenancy: Arc<()>,
 }
 
+/// Only the headless shell takes frames on demand, and not on macOS.
+fn has_fast_path() -> bool {
+    let is_turned_off = env::var_os("RUNNER_KIT_FAST_PATH").is_some_and(|value| value == "0");
+    cfg!(target_os = "linux") && !is_turned_off && find_browser(true).is_ok_and(|path| is_headless_shell(&path))
+}
+
 impl Pool {
     /// Starts nothing yet. A window is shown only where there is a display.
     pub fn new(headless: bool) -> Self {
-        Self::for_workers(headless, 1)
+        Self::of(if headless || !has_display() { Launch::Headless } else { Launch::Headed }, 1)
     }
 
-    /// On the fast path a browser serves one window well, so there is one for each worker that has a core.
-    pub fn for_workers(headless: bool, workers: usize) -> Self {
-        let is_fast = || headless && find_browser(true).is_ok_and(|executable| fast_path::is_worth_trying(&executable));
-        let count = if workers > 1 && is_fast() {
-            workers.min(available_parallelism().map_or(1, NonZeroUsize::get))
+    /// For replays. On the fast path a browser serves one window well, so each worker that has a core gets its own.
+    pub fn fast(headless: bool, workers: usize) -> Self {
+        if (headless || !has_display()) && has_fast_path() {
+            Self::of(Launch::Fast, workers.clamp(1, available_parallelism().map_or(1, NonZeroUsize::get)))
         } else {
-            1
-        };
-        Self { lanes: (0..count).map(|_| Lane::new(headless)).collect(), loans: Mutex::default() }
+            Self::new(headless)
+        }
     }
 
-    /// Resolves once each browser has answered.
+    fn of(launch: Launch, browsers: usize) -> Self {
+        Self { lanes: (0..browsers).map(|_| Lane::new(launch)).collect(), loans: Mutex::default() }
+    }
+
+    /// Resolves once there is a browser that has answered.
     pub async fn start(&self) -> Result<(), LaunchError> {
-        try_join_all(self.lanes.iter().map(Lane::browser)).await.map(drop)
+        self.lanes[0].browser().await.map(drop)
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.lanes.iter().all(|lane| lane.tenants() == 0)
     }
 
     /// A blank window with cookies and storage of its own.

@@ -2,9 +2,8 @@
 
 use super::{
     error::LaunchError,
-    fast_path,
-    flags::flags,
-    lookup::{find_browser, has_display, is_headless_shell},
+    flags::{Launch, flags},
+    lookup::{find_browser, is_headless_shell},
     profile::{Profile, sweep_abandoned},
     sandbox,
 };
@@ -40,21 +39,17 @@ pub struct Process {
     sweep: JoinHandle<()>,
     profile: Profile,
     pub is_sandboxed: bool,
-    /// Whether it was started for frames on demand.
-    pub is_fast: bool,
 }
 
 impl Process {
-    pub fn start(headless: bool) -> Result<(Self, Sender, Receiver), LaunchError> {
-        let headless = headless || !has_display();
-        let executable = find_browser(headless)?;
+    pub fn start(launch: Launch) -> Result<(Self, Sender, Receiver), LaunchError> {
+        let executable = find_browser(launch != Launch::Headed)?;
         let profile = Profile::create().map_err(|error| LaunchError::Profile(env::temp_dir(), error))?;
         let is_sandboxed = sandbox::is_worth_trying();
-        let is_fast = headless && fast_path::is_worth_trying(&executable);
-        match spawn(&executable, profile.path(), headless, flags(headless, is_fast, is_sandboxed)) {
+        match spawn(&executable, profile.path(), launch, is_sandboxed) {
             Ok((child, commands, messages)) => {
                 let sweep = spawn_blocking(sweep_abandoned);
-                Ok((Self { child, executable, sweep, profile, is_sandboxed, is_fast }, commands, messages))
+                Ok((Self { child, executable, sweep, profile, is_sandboxed }, commands, messages))
             }
             Err(error) => Err(LaunchError::Spawn(executable, error)),
         }
@@ -114,17 +109,17 @@ fn kill(group: Option<Pid>) {
 fn spawn(
     executable: &Path,
     profile: &Path,
-    headless: bool,
-    flags: impl Iterator<Item = &'static str>,
+    launch: Launch,
+    is_sandboxed: bool,
 ) -> io::Result<(Child, Sender, Receiver)> {
     let (commands, their_input) = pipe::pipe()?;
     let (their_output, messages) = pipe::pipe()?;
     let mut data_dir = OsString::from("--user-data-dir=");
     data_dir.push(profile);
     let child = Command::new(executable)
-        .args(flags)
+        .args(flags(launch, is_sandboxed))
         .arg(data_dir)
-        .envs(headless.then(|| (VULKAN_DRIVERS, env::var_os(VULKAN_DRIVERS).unwrap_or_default())))
+        .envs((launch != Launch::Headed).then(|| (VULKAN_DRIVERS, env::var_os(VULKAN_DRIVERS).unwrap_or_default())))
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(File::create(profile.join(LOG_FILE))?)

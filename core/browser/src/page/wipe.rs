@@ -7,9 +7,12 @@ use super::{
     tab::{Frame, Navigation},
     window::Window,
 };
-use crate::cdp::commands::{
-    ClearCache, ClearCookies, ClearStorage, DetachFromTarget, DisableCache, DisableScripts, GetHistory, Navigate,
-    ResetHistory,
+use crate::cdp::{
+    CdpError, Session,
+    commands::{
+        ClearCache, ClearCookies, ClearStorage, DetachFromTarget, DisableCache, DisableScripts, GetHistory, MouseEvent,
+        Navigate, ResetHistory,
+    },
 };
 use futures::try_join;
 use std::time::Duration;
@@ -17,7 +20,7 @@ use tokio::time::timeout;
 
 /// A fresh tab is quicker than a longer wait.
 const ANSWER_PATIENCE: Duration = Duration::from_millis(100);
-const WIPE_PATIENCE: Duration = Duration::from_secs(2);
+const WIPE_PATIENCE: Duration = Duration::from_secs(1);
 /// These belong to the tab, and only a document can reach them.
 const CLEAR_TAB: &str = "() => { sessionStorage.clear(); name = ''; return origin }";
 
@@ -39,6 +42,13 @@ impl Window {
         timeout(WIPE_PATIENCE, self.try_wipe()).await.ok()?
     }
 
+    /// Otherwise it would hover over the next test's first page.
+    async fn lift_pointer(&self, session: &Session) -> Result<(), CdpError> {
+        let moved = session.send(MouseEvent { r#type: "mouseMoved", x: -1.0, y: -1.0, ..MouseEvent::default() });
+        self.hurry_frame();
+        moved.await.map(drop)
+    }
+
     async fn try_wipe(&self) -> Option<Wiped> {
         let home = self.read(wipeable_home)?;
         let (session, target, world) = self
@@ -57,6 +67,7 @@ impl Window {
         self.until(|state| state.current_tab().map_or(true, |tab| is_blank(tab.main_frame()))).await;
 
         try_join!(
+            self.lift_pointer(&session),
             self.root.send(ClearCookies { browser_context_id: self.context.clone() }),
             session.send(ClearStorage { origin: home.clone(), storage_types: "all" }),
             session.send(ClearCache {}),

@@ -86,6 +86,7 @@ pub struct Traits {
     /// Whether only the locator's own match will do, which must still be the recorded element.
     pub never_heals: bool,
     pub moves_pointer: bool,
+    pub turns_wheel: bool,
     /// Whether it asks for leave itself before a secret goes anywhere. If not, that is asked for the current page.
     pub permits_itself: bool,
     pub interval: Option<Duration>,
@@ -191,6 +192,10 @@ pub struct Action {
 }
 
 impl Action {
+    pub fn may_turn_wheel(&self) -> bool {
+        self.traits.turns_wheel || self.nested.iter().any(Self::may_turn_wheel)
+    }
+
     pub fn words(&self) -> String {
         let own = self.primitive.words(&self.target);
         self.nested

@@ -53,7 +53,7 @@ impl Primitive for Scroll {
     }
 
     fn traits(&self) -> Traits {
-        Traits { interval: Some(PAUSE), ..Traits::default() }
+        Traits { interval: Some(PAUSE), turns_wheel: true, ..Traits::default() }
     }
 
     fn validate(&self, _: bool) -> Result<(), String> {

@@ -31,6 +31,10 @@ pub enum Envelope {
         passed: usize,
         failed: usize,
         healed: u32,
+        /// Only with `--retries`: how many passed after they had failed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        flaky: Option<usize>,
     },
     StopBrowser {
         project_id: String,

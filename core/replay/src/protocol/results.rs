@@ -16,6 +16,10 @@ pub struct Replayed {
     pub execution_id: Option<String>,
     pub duration_ms: u32,
     pub healed: u32,
+    /// Only with `--retries`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub attempts: Option<u32>,
     #[ts(as = "Vec<BlockReport>")]
     pub blocks: Vec<Reported>,
 }

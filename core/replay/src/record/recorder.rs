@@ -185,6 +185,7 @@ impl Recorder {
             watches_traffic: true,
             follows_timers: true,
             follows_listeners: settings.is_guarded,
+            may_be_fast: false,
             tape: self.tape.as_ref(),
         };
         let window = self.pool.lend(&environment).await?;

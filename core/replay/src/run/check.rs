@@ -3,6 +3,7 @@
 use super::{
     plan::Plan,
     test_run::{Stage, TestRun},
+    warm::Warm,
 };
 use crate::{
     live::Parent,
@@ -10,7 +11,7 @@ use crate::{
     protocol::{Console, RunnerError, Status},
     secrets::Secrets,
 };
-use kit_browser::origin_of;
+use kit_browser::{Pool, origin_of};
 use kit_report::Case;
 use kit_testfile::TestFile;
 use kit_util::time::Timestamp;
@@ -22,7 +23,7 @@ use std::{
 /// Kept back from the steps, for the evidence and for Chrome to end.
 const LONGEST_RESERVE: Duration = Duration::from_secs(4);
 
-/// The case is masked. Chrome has ended when this returns.
+/// The case is masked. Unless it is kept, Chrome has ended when this returns.
 pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Parent>) -> Result<Case, RunnerError> {
     let (started_at, path) = (Timestamp::now(), &options.path);
     let holds_keys = options.browser.staging.holds_keys();
@@ -69,11 +70,16 @@ pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Par
     }
     let plan = &Plan::of(file, path, secrets, deployment.as_ref(), &settings)?;
 
-    let stage = Stage { updates: options.updates, ..Stage::start(settings, console, parent).await? };
+    let keeps_browser = options.keeps_browser == Some(true);
+    let pool = if keeps_browser { Warm::take(settings.proxy.is_some()) } else { Pool::fast(true, 1).into() };
+    let stage = Stage { updates: options.updates, ..Stage::start_on(pool, settings, console, parent).await? };
     let test = TestRun::new(plan, &stage, None, None);
     let replayed = test.replay(started_at).await;
     let updated = if stage.updates && replayed.status == Status::Passed { test.update_file().await } else { Ok(0) };
-    stage.pool.close().await;
+    test.close_windows();
+    if !keeps_browser {
+        stage.pool.close().await;
+    }
     updated.map_err(|why| RunnerError::UsageError(format!("{} passed, but was not updated: {why}", path.display())))?;
     Ok(console.masking.typed(&replayed.case(stage.settings.keeps_evidence)))
 }

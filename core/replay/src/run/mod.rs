@@ -2,6 +2,7 @@
 
 mod block;
 mod check;
+mod files;
 mod plan;
 mod repair;
 mod replay;
@@ -11,10 +12,13 @@ mod signed_in;
 mod suite;
 mod test_run;
 mod update;
+mod warm;
+mod watch;
 
 pub use check::check;
+pub use files::run_files;
 pub use plan::Plan;
 pub use server::Server;
 pub use signed_in::SignedIn;
-pub use suite::run_files;
 pub use test_run::{Stage, TestRun};
+pub use warm::end_warm_browsers;

@@ -16,6 +16,8 @@ use std::{
 };
 use url::Url;
 
+const STEP_MS: u64 = 30;
+
 pub struct Plan {
     pub name: String,
     /// Empty for a test from a server.
@@ -32,6 +34,8 @@ pub struct Plan {
     pub(crate) home: String,
     /// Of the first page, where that is an error.
     pub(crate) status: Option<u16>,
+    /// True too if it has steps that are not known beforehand.
+    pub(crate) may_turn_wheel: bool,
     /// Of the file as it was read.
     pub(crate) digest: u64,
 }
@@ -56,6 +60,7 @@ impl Plan {
             rebase: None,
             casebook: Arc::default(),
             status: None,
+            may_turn_wheel: true,
             digest: 0,
         }
     }
@@ -173,9 +178,10 @@ impl Plan {
             emulation: settings.emulation_over(emulation),
             casebook: Casebook::read(evidence).map_err(invalid)?.into(),
             status,
+            may_turn_wheel: true,
             digest,
         };
-        plan.check(false).map_err(invalid)?;
+        plan.may_turn_wheel = plan.check(false).map_err(invalid)?;
         plan.placeholders.secrets.lock().ensure_found().map_err(RunnerError::MissingSecret)?;
         if let Some(casebook) = Arc::get_mut(&mut plan.casebook) {
             plan.library.all().iter().for_each(|used| casebook.learn_from(&used.casebook));
@@ -183,8 +189,8 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Prepares every action once, for its faults alone.
-    pub fn check(&self, has_server: bool) -> Result<(), Flaw> {
+    /// Prepares every action once, for its faults. Tells whether any may turn the wheel.
+    pub fn check(&self, has_server: bool) -> Result<bool, Flaw> {
         let any_profile = has_server.then(|| Profile {
             id: "1".into(),
             email: "1".into(),
@@ -201,16 +207,32 @@ impl Plan {
             library: &self.library,
         };
         let runnable = self.blocks.iter().filter(|block| has_server || block.kind == BlockType::Frontend);
+        let mut may_turn_wheel = false;
         for (line, entry) in runnable.flat_map(|block| &block.entries) {
-            let problem = match entry {
-                Entry::Saved(stored) => CATALOG.prepare(stored.read(), &reading).err().map(|failure| failure.detail),
-                Entry::Component(_) if !has_server => Some("a component needs a server; give a `primitive`".into()),
-                Entry::Component(_) | Entry::Pause { .. } => None,
+            may_turn_wheel |= match entry {
+                Entry::Saved(stored) => CATALOG
+                    .prepare(stored.read(), &reading)
+                    .map_err(|failure| Flaw::at(*line, failure.detail))?
+                    .may_turn_wheel(),
+                Entry::Component(_) if !has_server => {
+                    return Err(Flaw::at(*line, "a component needs a server; give a `primitive`"));
+                }
+                Entry::Component(_) | Entry::Pause { .. } => true,
             };
-            if let Some(problem) = problem {
-                return Err(Flaw::at(*line, problem));
-            }
         }
-        Ok(())
+        Ok(may_turn_wheel)
+    }
+
+    /// A rough figure, by which a suite starts its longest tests first.
+    pub(crate) fn expected_ms(&self) -> u64 {
+        let used = self.library.all().iter().map(|used| used.actions.len()).sum::<usize>();
+        let steps = used + self.blocks.iter().map(|block| block.entries.len()).sum::<usize>();
+        steps as u64 * STEP_MS + self.casebook.waits_ms
+    }
+
+    /// Its own file, and those whose steps it runs.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let used = self.library.all().into_iter().map(|used| used.path.clone());
+        used.chain([self.path.clone()]).chain(self.sign_in.iter().flat_map(|plan| plan.files())).collect()
     }
 }

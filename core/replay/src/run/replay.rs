@@ -34,6 +34,7 @@ impl TestRun<'_> {
             execution_id: None,
             duration_ms,
             healed: self.progress.lock().heal_count,
+            attempts: None,
             blocks: reports.into_iter().map(Reported::Run).collect(),
         }
     }

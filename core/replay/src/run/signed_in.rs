@@ -23,6 +23,10 @@ pub fn key_of(sign_in: &Plan) -> (PathBuf, String) {
 }
 
 impl SignIns {
+    pub fn forget(&self) {
+        self.0.lock().clear();
+    }
+
     pub fn slot_of(&self, sign_in: &Plan) -> Slot {
         self.0.lock().entry(key_of(sign_in)).or_default().clone()
     }

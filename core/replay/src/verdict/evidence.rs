@@ -7,6 +7,8 @@ use kit_util::json;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+const PAGE_MS: u64 = 200;
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -120,6 +122,8 @@ pub struct Casebook {
     pub known_requests: Vec<String>,
     pub background: Vec<String>,
     pub has_timers: bool,
+    /// Roughly how long its steps waited for pages, requests and timers.
+    pub waits_ms: u64,
     /// Whether any of it holds `{{unique}}` or a stored value.
     pub varies: bool,
     has_borrowed: bool,
@@ -136,6 +140,8 @@ impl Casebook {
             }
             let StepEvidence { effects, ready, .. } = json::parse(text).map_err(flaw)?;
             casebook.varies |= placeholder::varies(text);
+            let pages = effects.iter().flatten().filter(|effect| effect.page).count() as u64;
+            casebook.waits_ms += pages * PAGE_MS + u64::from(ready.after_ms.max(ready.timers_ms));
             casebook.has_timers |= ready.timers_ms > 0;
             casebook.known_requests.extend(effects.into_iter().flatten().map(|it| it.request).chain(ready.requests));
         }
@@ -149,6 +155,7 @@ impl Casebook {
     pub fn learn_from(&mut self, used: &Self) {
         self.known_requests.extend_from_slice(&used.known_requests);
         self.background.extend_from_slice(&used.background);
+        self.waits_ms += used.waits_ms;
         self.has_timers |= used.has_timers;
         self.has_borrowed |= !used.is_empty();
     }

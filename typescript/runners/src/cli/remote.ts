@@ -54,10 +54,12 @@ export async function runRemotely(
   }
   let grid: Grid;
   try {
-    grid = await runTask(
-      (tasks) => native.runRemotely(tasks, project.config, toJson({ ...flags, names, workers: 1 }), remote),
-      { answer: project.catalog, notice, rebuild, signal },
-    ).finally(() => showStatus(""));
+    grid = await runTask((tasks) => native.runRemotely(tasks, project.config, toJson({ ...flags, names }), remote), {
+      answer: project.catalog,
+      notice,
+      rebuild,
+      signal,
+    }).finally(() => showStatus(""));
   } catch (error) {
     if (!hasStarted || signal.aborted) throw error;
     process.stderr.write(`error: ${plain(explain(error))}\n`);

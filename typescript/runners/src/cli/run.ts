@@ -29,10 +29,10 @@ async function runAndReport(names: string[], flags: RunFlags, signal: AbortSigna
   const namesOthers = flags.remote !== undefined && (names.length || fromJson(config).runners?.length);
   if (!files.length && !namesOthers) throw new NoRunnersFoundError(patterns);
   if (flags.remote !== undefined) return runRemotely(project, flags.remote, names, flags, signal);
+  const recorded = files.flatMap((file) => (file.recording ? file.runners.map(({ name }) => name) : []));
   const printer = new Printer(flags.json ?? false);
   const report = await runTask(
-    (tasks) =>
-      native.runCommand(tasks, config, toJson({ ...flags, names, workers: flags.workers ?? 1 }), catalog.workers),
+    (tasks) => native.runCommand(tasks, config, toJson({ ...flags, names, recorded }), catalog.workers),
     { answer: catalog, notice: (progress: Progress) => printer.show(progress), rebuild, signal },
   );
   printer.finish(report);
