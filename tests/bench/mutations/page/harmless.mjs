@@ -60,7 +60,11 @@ export const HARMLESS = {
       target.matches("button, input[type=submit]") && !target.matches("input") ? "a" : "button",
     );
     if (target.matches("input")) other.textContent = target.value;
-    if (target.matches("a")) other.removeAttribute("href");
+    if (target.matches("a")) {
+      other.removeAttribute("href");
+      // In a form, a button of no type would send that form, which the link did not.
+      other.type = "button";
+    }
     if (other.matches("a")) {
       dropAttributes(other, ["type", "name", "value"]);
       other.setAttribute("href", "#");
