@@ -77,3 +77,13 @@ export function describe(element: Element): string {
   const text = element.childElementCount > 20 ? "" : clip(collapse(shown ?? ""));
   return `<${element.localName}${attributes}>${text && `${text}</${element.localName}>`}`;
 }
+
+/** Whether it draws one element and nothing else. */
+export function isWrapper(element: Element): boolean {
+  let drawn = 0;
+  for (const node of element.childNodes) {
+    if (node instanceof Text && node.data.trim()) return false;
+    if (node instanceof Element && getComputedStyle(node).display !== "none" && ++drawn > 1) return false;
+  }
+  return drawn === 1;
+}

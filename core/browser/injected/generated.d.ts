@@ -123,6 +123,10 @@ key?: Array<string>,
  */
 has_far_key?: boolean, 
 /**
+ * Whether a look-alike had the key too, as when two lists show one record.
+ */
+has_shared_key?: boolean, 
+/**
  * The properties that another element had too, and that so prove nothing.
  */
 shared?: Array<Mark>, 

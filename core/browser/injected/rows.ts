@@ -1,6 +1,7 @@
 // Which row or card an element belongs to. The engine picks the words that tell it from the others.
 import { nameOf, roleOf } from "./aria.js";
-import { collapse, descendants, drawnParent, holds, selfAndAncestors } from "./dom.js";
+import { collapse, descendants, drawnParent, holds, isWrapper, selfAndAncestors } from "./dom.js";
+import type { Identity } from "./generated.js";
 import { BUTTONS, textsIn } from "./text.js";
 
 export const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]";
@@ -10,6 +11,7 @@ const MOST_PIECES = 24;
 /** A control with this many texts is itself an entry of a list. */
 const LEAST_PIECES_OF_ENTRY = 3;
 const SHAPE_DEPTH = 3;
+const LOOSE_DEPTH = 4;
 const MOST_SIBLINGS = 200;
 
 /** Elements that look alike: the same tag, role and name. */
@@ -37,14 +39,38 @@ function siblingsLike(element: Element): Element[] {
   return element.matches("td, th") ? [] : [...(element.parentElement?.children ?? [])].filter(isAlike);
 }
 
+/** The tags that lead down to the first text inside it. */
+function openingOf(element: Element): string {
+  const first = [...element.childNodes].find((it) => !(it instanceof Comment) && it.textContent?.trim());
+  return first instanceof Element ? `${first.localName} ${openingOf(first)}` : "";
+}
+
+/** The tag and first class of what holds it together with something else. Empty if that has no class. */
+function templateOf(element: Element): string {
+  const holder = [...selfAndAncestors(element)].slice(1).find((it) => !isWrapper(it));
+  return holder?.classList[0] ? `${holder.localName}.${holder.classList[0]}` : "";
+}
+
 function captionOf(element: Element): string {
   return nameOf(element) || (element.matches("select, textarea") ? "" : collapse(element.textContent ?? ""));
+}
+
+/** What twins of one tag have in common. */
+function lookOf(element: Element): string {
+  const [role, caption] = [roleOf(element) ?? "", captionOf(element)];
+  return role || caption ? `${role} ${caption}` : `.${element.getAttribute("class")}`;
 }
 
 /** Answers for one unchanging state of the page. */
 export class Rows {
   #byTag = new Map<string, Map<string, Likeness>>();
   #all: Element[] | undefined;
+  #recorded: Identity | undefined;
+
+  /** The twins of the `recorded` element still mark out the rows when it has itself changed its tag or caption. */
+  constructor(recorded?: Identity) {
+    this.#recorded = recorded;
+  }
 
   get everything(): Element[] {
     this.#all ??= descendants(document);
@@ -58,26 +84,33 @@ export class Rows {
 
   /** A marked row or card, else the largest part of the page that holds no twin, if a twin lies in one like it. */
   rowOf(element: Element): Element | undefined {
-    const own = this.#ownAncestors(element);
-    const marked = own.find(
+    const own = this.#likeness(element);
+    const marked = this.#ownAncestors(element, own).find(
       (it) => isCard(it) && !isMenuEntry(it) && !it.closest("thead") && this.#plainTexts(it, element).length,
     );
-    const largest = own.at(-1);
-    return marked ?? (largest && this.#hasTwinBuiltAlike(element, largest) ? largest : undefined);
+    if (marked) return marked;
+    const { tag = "", role = "", name, text = "", twins } = this.#recorded ?? {};
+    const isAlone = own.members.length <= 1;
+    return this.#rowAmong(twins && isAlone ? this.#group(tag, `${role} ${name || text}`) : own, element);
   }
 
   /** Records are drawn from one template. A namesake in a toolbar or a dialog is not. */
-  #hasTwinBuiltAlike(element: Element, row: Element): boolean {
-    const [likeness, depth] = [this.#likeness(element), [...selfAndAncestors(element)].indexOf(row) + 1];
+  #rowAmong(likeness: Likeness, element: Element): Element | undefined {
+    const own = this.#ownAncestors(element, likeness);
+    const row = own.at(-1);
     const shapeOf = (it: Element): string =>
       [...selfAndAncestors(it)]
-        .slice(0, Math.min(depth, SHAPE_DEPTH))
+        .slice(1, Math.min(own.length, SHAPE_DEPTH))
         .map((holder) => holder.localName)
         .join();
-    const [shape, levels] = [shapeOf(element), [...selfAndAncestors(element)].length];
+    const levelsOf = (it: Element): number => [...selfAndAncestors(it)].length;
+    const [shape, levels, template] = [shapeOf(element), levelsOf(element), templateOf(element)];
     const isAlike = (twin: Element): boolean =>
-      !row.contains(twin) && shapeOf(twin) === shape && Math.abs([...selfAndAncestors(twin)].length - levels) <= 1;
-    return likeness.members.some(isAlike);
+      (!!template && templateOf(twin) === template) ||
+      (shapeOf(twin) === shape && Math.abs(levelsOf(twin) - levels) <= 1);
+    // A row holds more than the element.
+    const hasMore = own.slice(1).some((it) => !isWrapper(it));
+    return hasMore && likeness.members.some((twin) => !row?.contains(twin) && isAlike(twin)) ? row : undefined;
   }
 
   /** A row's title comes first, then its plain text, then the captions and values of its other controls. */
@@ -93,18 +126,19 @@ export class Rows {
    * takes that record in.
    */
   coreOf(row: Element, element: Element): Element {
-    const isRecord = (it: Element): boolean => siblingsLike(it).length > 0 && this.#plainTexts(it, element).length > 0;
     const inside = [...selfAndAncestors(element)].slice(1).filter((it) => it !== row && holds(row, it));
-    return (isCard(row) ? undefined : inside.find(isRecord)) ?? row;
+    return (isCard(row) ? undefined : inside.find((it) => this.#isRecord(it, element))) ?? row;
   }
 
   /** For an element in no known row, the texts around it. It may be the last of its kind, in a list with no markup. */
   looseTexts(element: Element): string[] {
     const own = textsIn(element, MOST_PIECES);
     if (own.length >= LEAST_PIECES_OF_ENTRY) return own;
-    const holders = this.#ownAncestors(element).slice(1, 5);
+    const all = this.#ownAncestors(element, this.#likeness(element)).slice(1);
+    const tooFar = all.filter((it) => !isWrapper(it))[LOOSE_DEPTH];
+    const holders = tooFar ? all.slice(0, all.indexOf(tooFar)) : all;
     const hasText = (it: Element): boolean => this.#plainTexts(it, element).some((text) => text !== captionOf(element));
-    const holder = holders.find((it) => isCard(it) || hasText(it));
+    const holder = holders.find((it) => isCard(it) || hasText(it) || this.#isRecordOfControls(it, element));
     return holder ? this.textsOf(holder, element) : [];
   }
 
@@ -117,6 +151,19 @@ export class Rows {
     return [...others].flatMap((it) => (it && it !== row && !it.contains(row) ? [textsIn(it, MOST_PIECES * 2)] : []));
   }
 
+  #isRecord(part: Element, element: Element): boolean {
+    const hasPlainText = siblingsLike(part).length > 0 && this.#plainTexts(part, element).length > 0;
+    return hasPlainText || this.#isRecordOfControls(part, element);
+  }
+
+  /** A record's name may be a control too, as in an accordion. It then opens the record, as it does the next one. */
+  #isRecordOfControls(part: Element, element: Element): boolean {
+    const siblings = siblingsLike(part);
+    const [name] = siblings.length ? textsIn(part, 1) : [];
+    const isRepeated = (it: Element): boolean => openingOf(it) === openingOf(part) && textsIn(it, 1)[0] !== name;
+    return !!name && name !== textsIn(element, 1)[0] && siblings.some(isRepeated);
+  }
+
   #plainTexts(row: Element, element: Element): string[] {
     const isLabelled = element.matches("input:not([type=checkbox], [type=radio]), select, textarea");
     const labels: Element[] = isLabelled ? [...((element as HTMLInputElement).labels ?? [])] : [];
@@ -126,8 +173,7 @@ export class Rows {
   }
 
   /** From the element outwards, for as long as no twin is taken in. */
-  #ownAncestors(element: Element): Element[] {
-    const likeness = this.#likeness(element);
+  #ownAncestors(element: Element, likeness: Likeness): Element[] {
     if (!likeness.counts) {
       likeness.counts = new Map();
       // A wrapper with the same text as its child is no twin of it.
@@ -142,23 +188,23 @@ export class Rows {
   }
 
   #likeness(element: Element): Likeness {
-    const keyOf = (it: Element): string => {
-      const [role, caption] = [roleOf(it), captionOf(it)];
-      return `${role} ${caption} ${role || caption ? "" : it.getAttribute("class")}`;
-    };
-    let groups = this.#byTag.get(element.localName);
+    return this.#group(element.localName, lookOf(element));
+  }
+
+  #group(tag: string, look: string): Likeness {
+    let groups = this.#byTag.get(tag);
     if (!groups) {
       groups = new Map();
-      this.#byTag.set(element.localName, groups);
+      this.#byTag.set(tag, groups);
       for (const other of this.everything) {
         // A large container is nobody's twin, and its text is costly to read.
-        if (other.localName !== element.localName || other.childElementCount > 10 || !other.checkVisibility()) continue;
-        const key = keyOf(other);
+        if (other.localName !== tag || other.childElementCount > 10 || !other.checkVisibility()) continue;
+        const key = lookOf(other);
         const group = groups.get(key) ?? { members: [] };
         group.members.push(other);
         groups.set(key, group);
       }
     }
-    return groups.get(keyOf(element)) ?? { members: [] };
+    return groups.get(look) ?? { members: [] };
   }
 }

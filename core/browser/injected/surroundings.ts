@@ -1,7 +1,7 @@
 // What lies around an element, and what shows that a page is still the same page.
 import { isElementVisible } from "ivya/utils";
 import { isHiddenFromAria, nameOf, roleOf } from "./aria.js";
-import { collapse, descendants, holds, selfAndAncestors } from "./dom.js";
+import { collapse, descendants, holds, isWrapper, selfAndAncestors } from "./dom.js";
 import { matchesIn } from "./locate.js";
 import { ROWS } from "./rows.js";
 import { abridged, textsIn } from "./text.js";
@@ -57,8 +57,10 @@ export function holdersOf(element: Element): string[] {
 
 /** The nearest text before the element and the nearest after it. */
 export function besideOf(element: Element): string[] {
+  const hasSiblings = ({ parentElement }: Element): boolean => !parentElement || !isWrapper(parentElement);
+  const holders = [...selfAndAncestors(element)].filter(hasSiblings).slice(0, 4);
   const nearest = (side: "previousSibling" | "nextSibling"): string => {
-    for (const holder of [...selfAndAncestors(element)].slice(0, 4)) {
+    for (const holder of holders) {
       for (let node = holder[side], tried = 0; node && tried < 8; node = node[side], tried++) {
         const texts = textsIn(node, side === "nextSibling" ? 1 : 12, (it) => it.matches("input, textarea"));
         if (texts.length) return texts.at(-1)?.slice(0, 60) ?? "";

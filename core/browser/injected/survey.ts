@@ -82,7 +82,8 @@ function excerptsFor(element: Element, { by, value, options }: Locator): [string
 /** `elements` are what the candidates stand for, in their order. */
 export function survey({ path, purpose, like, describes_rows }: Survey): { look: Look; elements: Element[] } {
   return withAriaCache(() => {
-    const [scope, locator, rows, headingsIn] = [path.slice(0, -1), path.at(-1) as Locator, new Rows(), new Map()];
+    const [scope, locator] = [path.slice(0, -1), path.at(-1) as Locator];
+    const [rows, headingsIn] = [new Rows(like ?? undefined), new Map()];
     const matches = withoutHiddenTwins(matchesIn(scope, locator));
     const matchOf = new Map(matches.slice(0, MOST_MATCHES).map((it) => [standsFor(it, purpose), it]));
     const others = like ? othersLike(like, purpose, scope, rows).map((it) => standsFor(it, purpose)) : [];

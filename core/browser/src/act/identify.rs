@@ -2,7 +2,7 @@
 
 use crate::{
     cdp::CdpError,
-    identity::{Candidate, Identity, Judge, Purpose, Verdict, choose_by_routes, complete},
+    identity::{Candidate, Identity, Purpose, Sought, Verdict, choose_by_routes, complete},
     locate::{Locator, Part},
     page::Window,
     script::{Call, Intent, Look, Survey, World},
@@ -70,9 +70,9 @@ impl Search<'_> {
     }
 
     async fn look_for(&self, recorded: &Identity, wanted: &Wanted<'_>, locator: &Locator) -> Attempt<Look> {
-        let judge = Judge { recorded, locator, purpose: wanted.purpose, owes_write: wanted.owes_write };
+        let sought = Sought { recorded, locator, purpose: wanted.purpose, owes_write: wanted.owes_write };
         let Some(matches) = self.survey(wanted, self.path, None).await? else { return Ok(self.plain_look().await?) };
-        if matches.match_count == 1 && matches.candidates.iter().all(|only| judge.is_beyond_doubt(only)) {
+        if matches.match_count == 1 && matches.candidates.iter().all(|only| sought.is_beyond_doubt(only)) {
             if wanted.describes && recorded.place.is_empty() {
                 self.note(None, self.describe_again(wanted, locator).await?.0, false);
             }
@@ -95,7 +95,7 @@ impl Search<'_> {
             let detail = format!("{matched}. It was {recorded}, and {why}");
             Err(if match_count > 1 { Obstacle::Ambiguous(detail) } else { Obstacle::Missing(detail) }.into())
         };
-        let (index, is_heal, is_on_probation, reason) = match judge.choose(&candidates, match_count) {
+        let (index, is_heal, is_on_probation, reason) = match sought.choose(&candidates, match_count) {
             Verdict::Found { index, is_heal, is_on_probation, reason } => (index, is_heal, is_on_probation, reason),
             Verdict::Refused(why) => return refuse(why),
         };

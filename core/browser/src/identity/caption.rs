@@ -55,9 +55,8 @@ const QUALIFIERS: &str = "as and all everything everyone to for with from later 
 /// These add nothing to a command: "Save changes", "Buy now", "Update your profile".
 const FILLERS: &str = "a an the this it my your our now here please changes new selected button";
 /// Commands that apps use for each other.
-const SYNONYMS: [&str; 14] = [
-    "log sign login signin",
-    "logout signout",
+const SYNONYMS: [&str; 13] = [
+    "log sign",
     "add create insert",
     "edit change modify",
     "save update apply",
@@ -71,6 +70,9 @@ const SYNONYMS: [&str; 14] = [
     "refresh reload",
     "settings preferences options",
 ];
+
+/// The first letters that two words must share to be of one stem.
+const STEM: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Change {
@@ -97,6 +99,7 @@ pub fn similarity(was: &str, is: &str) -> f32 {
     match change(was, is) {
         Change::None => 1.0,
         Change::Numbers => 0.7,
+        Change::Reworded if means_the_same(was, is) => 0.8,
         Change::Reworded => 0.8 * overlap(&words(was), &words(is)),
     }
 }
@@ -118,6 +121,26 @@ impl Difference {
             words(one).into_iter().filter(|word| !others.contains(word)).collect()
         };
         Self { lost: only(was, is), gained: only(is, was) }
+    }
+
+    /// The same without synonyms and plurals, and with "login" read as "log in".
+    fn in_meaning(was: &str, is: &str) -> Self {
+        let apart = |word: &String| {
+            let halves = ["log", "sign"].into_iter().find_map(|verb| Some((verb, word.strip_prefix(verb)?)));
+            halves
+                .filter(|(_, rest)| is_in("in out", rest))
+                .map_or(word.clone(), |(verb, rest)| format!("{verb} {rest}"))
+        };
+        let spelled = |text: &str| words(text).iter().map(apart).collect::<Vec<_>>().join(" ");
+        let Self { lost, gained } = Self::between(&spelled(was), &spelled(is));
+        let stands_for = |word: &str, other: &str| {
+            let is_plural = word.trim_end_matches('s') == other.trim_end_matches('s');
+            is_plural || SYNONYMS.iter().any(|list| is_in(list, word) && is_in(list, other))
+        };
+        let unreplaced = |some: &[String], others: &[String]| {
+            some.iter().filter(|word| !others.iter().any(|other| stands_for(word, other))).cloned().collect()
+        };
+        Self { lost: unreplaced(&lost, &gained), gained: unreplaced(&gained, &lost) }
     }
 }
 
@@ -143,7 +166,7 @@ pub fn gained_destructive_word(was: &str, is: &str, is_translated: bool) -> Opti
 
 /// Whether one caption is the other with words that narrow or widen the command.
 pub fn is_qualified(was: &str, is: &str) -> bool {
-    let Difference { lost, gained } = Difference::between(&was.replace('&', " and "), &is.replace('&', " and "));
+    let Difference { lost, gained } = Difference::in_meaning(&was.replace('&', " and "), &is.replace('&', " and "));
     let qualifies = |extra: &[String], none: &[String]| none.is_empty() && extra.iter().any(|it| is_in(QUALIFIERS, it));
     !was.is_empty() && !is.is_empty() && (qualifies(&gained, &lost) || qualifies(&lost, &gained))
 }
@@ -156,15 +179,21 @@ pub fn is_extended(was: &str, is: &str) -> bool {
 
 /// Whether they differ only by idle words, synonyms and plurals.
 pub fn means_the_same(was: &str, is: &str) -> bool {
-    let Difference { lost, gained } = Difference::between(was, is);
-    let stands_for = |word: &str, other: &str| {
-        let is_plural = word.trim_end_matches('s') == other.trim_end_matches('s');
-        is_plural || SYNONYMS.iter().any(|list| is_in(list, word) && is_in(list, other))
-    };
-    let are_replaced = |some: &[String], others: &[String]| {
-        some.iter().all(|word| is_in(FILLERS, word) || others.iter().any(|other| stands_for(word, other)))
-    };
-    are_replaced(&lost, &gained) && are_replaced(&gained, &lost)
+    let Difference { lost, gained } = Difference::in_meaning(was, is);
+    // Idle words alone say nothing: "New" is not "Changes".
+    let says_something = |text| words(text).iter().any(|word| !is_in(FILLERS, word));
+    lost.iter().chain(&gained).all(|word| is_in(FILLERS, word)) && says_something(was)
+}
+
+/// Whether their words start alike, as "Configure" and "Configuration" do.
+pub fn shares_stem(was: &str, is: &str) -> bool {
+    let stems = |text| words(text).iter().map(|word| word.chars().take(STEM).collect()).collect::<Vec<String>>();
+    stems(was) == stems(is)
+}
+
+/// Whether `code` has every word of a caption.
+pub fn is_named_in(caption: &str, code: &str) -> bool {
+    Difference::between(caption, code).lost.is_empty()
 }
 
 /// Whether a text that was found between `before` and `after` stands there as whole words.
@@ -213,6 +242,13 @@ mod tests {
         assert!(is_qualified("Save", "Save as template") && !is_qualified("Save", "Save changes"));
         assert_eq!(gained_destructive_word("Remove", "Delete", false), None);
         assert_eq!(gained_destructive_word("Remove from cart", "Delete account", false), Some("delete".into()));
+    }
+
+    #[test]
+    fn synonyms_stand_for_each_other() {
+        assert!(means_the_same("Login", "Sign in") && !means_the_same("Login", "Sign out"));
+        assert!(!means_the_same("New", "Changes"));
+        assert!(is_qualified("Edit", "Modify all") && !is_qualified("Edit", "Modify"));
     }
 
     #[test]

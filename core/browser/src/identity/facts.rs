@@ -45,6 +45,8 @@ pub struct Identity {
     pub key: Vec<String>,
     /// Whether the key lay outside the nearest row, as a card's title does for a button in one of its lines.
     pub has_far_key: bool,
+    /// Whether a look-alike had the key too, as when two lists show one record.
+    pub has_shared_key: bool,
     /// The properties that another element had too, and that so prove nothing.
     pub shared: Vec<Mark>,
     /// The score, in percent, of the element that was most like it and is not in `unlike`.
@@ -86,6 +88,12 @@ impl Mark {
     pub fn is_same(self, one: &Identity, other: &Identity) -> bool {
         let value = self.of(one);
         !value.is_empty() && value == self.of(other)
+    }
+
+    /// Whether both have one, and they differ.
+    pub fn is_replaced(self, one: &Identity, other: &Identity) -> bool {
+        let (old, new) = (self.of(one), self.of(other));
+        !old.is_empty() && !new.is_empty() && old != new
     }
 }
 
@@ -141,6 +149,16 @@ impl Identity {
     /// Whether `other` has a mark that only this element had.
     pub fn has_own(&self, mark: Mark, other: &Self) -> bool {
         !self.shared.contains(&mark) && mark.is_same(self, other)
+    }
+
+    /// Whether its row's key told it from every look-alike.
+    pub fn has_own_key(&self) -> bool {
+        !self.key.is_empty() && !self.has_shared_key
+    }
+
+    /// What the page's code calls it.
+    pub fn code(&self) -> String {
+        Mark::ALL.map(|mark| mark.of(self)).join(" ")
     }
 
     pub fn own_text(&self) -> &str {

@@ -17,21 +17,28 @@ fn with_any_numbers(piece: &str) -> String {
     piece.split(' ').map(|word| if is_number(word) { "#" } else { word }).collect::<Vec<_>>().join(" ")
 }
 
-/// Empty if nothing sets the row apart, or if `caption` does. Text that the test itself `typed` is the surest.
-pub fn choose(row: &[String], other_rows: &[Vec<String>], caption: &str, typed: &[String]) -> Vec<String> {
-    let (mut own, typed) = (pieces(row), pieces(typed));
+pub struct Key {
+    /// Empty if nothing sets the row apart, or if the element's own caption does.
+    pub pieces: Vec<String>,
+    /// Whether no other row has them all. If one does, they still rule out the rest.
+    pub is_full: bool,
+}
+
+/// Text that the test itself `typed` is the surest.
+pub fn choose(row: &[String], other_rows: &[Vec<String>], captions: &[String], typed: &[String]) -> Key {
+    let (mut own, captions, typed) = (pieces(row), pieces(captions), pieces(typed));
     let mut others: Vec<_> = other_rows.iter().map(|row| pieces(row)).collect();
     let is_unique = |piece: &String| others.iter().all(|other| !other.contains(piece));
     own.sort_by_key(|piece| (!is_unique(piece), !typed.contains(piece), !piece.contains(char::is_alphabetic)));
+    let full = |pieces| Key { pieces, is_full: true };
     let mut key = Vec::new();
     for piece in own {
-        if key.is_empty() && pieces(&[caption.into()]).contains(&piece) && others.iter().all(|it| !it.contains(&piece))
-        {
-            return Vec::new();
+        if key.is_empty() && captions.contains(&piece) && others.iter().all(|it| !it.contains(&piece)) {
+            return full(Vec::new());
         }
         if other_rows.is_empty() {
             // The number of a lone row is most often that of a record which the test has just made.
-            return piece.contains(char::is_alphabetic).then(|| with_any_numbers(&piece)).into_iter().collect();
+            return full(piece.contains(char::is_alphabetic).then(|| with_any_numbers(&piece)).into_iter().collect());
         }
         let before = others.len();
         others.retain(|other| other.contains(&piece));
@@ -39,10 +46,11 @@ pub fn choose(row: &[String], other_rows: &[Vec<String>], caption: &str, typed: 
             key.push(piece);
         }
         if others.is_empty() {
-            return key;
+            return full(key);
         }
     }
-    Vec::new()
+    key.retain(|piece| !captions.contains(piece));
+    Key { pieces: key, is_full: false }
 }
 
 pub fn is_in(key: &[String], row: &[String]) -> bool {
@@ -67,23 +75,33 @@ mod tests {
         texts.iter().map(ToString::to_string).collect()
     }
 
+    fn key_of(own: &[String], others: &[Vec<String>], caption: &str, typed: &[String]) -> Vec<String> {
+        choose(own, others, &row(&[caption]), typed).pieces
+    }
+
+    #[test]
+    fn a_key_that_one_other_row_has_still_rules_out_the_rest() {
+        let key = choose(&row(&["Ann"]), &[row(&["Bob"]), row(&["Ann", "Oslo"])], &[], &[]);
+        assert_eq!((key.pieces, key.is_full), (row(&["ann"]), false));
+    }
+
     #[test]
     fn the_key_is_the_first_name_that_no_other_row_has() {
-        let key = choose(&row(&["7", "Admin", "Ann", "3 minutes ago"]), &[row(&["8", "Admin", "Bob"])], "Delete", &[]);
+        let key = key_of(&row(&["7", "Admin", "Ann", "3 minutes ago"]), &[row(&["8", "Admin", "Bob"])], "Delete", &[]);
         assert_eq!(key, ["ann"]);
         assert!(is_in(&key, &row(&["Name: Ann · 2 days ago"])) && !is_in(&key, &row(&["Ann Lee"])));
     }
 
     #[test]
     fn a_number_counts_among_siblings_but_not_alone() {
-        assert_eq!(choose(&row(&["Order 41"]), &[row(&["Order 42"])], "Open", &[]), ["order 41"]);
-        assert!(is_in(&choose(&row(&["Order 41"]), &[], "Open", &[]), &row(&["Order 57"])));
+        assert_eq!(key_of(&row(&["Order 41"]), &[row(&["Order 42"])], "Open", &[]), ["order 41"]);
+        assert!(is_in(&key_of(&row(&["Order 41"]), &[], "Open", &[]), &row(&["Order 57"])));
     }
 
     #[test]
     fn typed_text_is_preferred_and_two_pieces_may_be_needed() {
-        assert_eq!(choose(&row(&["Order 41", "Tea"]), &[row(&["Order 40", "Rice"])], "", &row(&["Tea"])), ["tea"]);
+        assert_eq!(key_of(&row(&["Order 41", "Tea"]), &[row(&["Order 40", "Rice"])], "", &row(&["Tea"])), ["tea"]);
         let others = [row(&["Ann", "Oslo"]), row(&["Bob", "Rome"])];
-        assert_eq!(choose(&row(&["Ann", "Rome"]), &others, "", &[]), ["ann", "rome"]);
+        assert_eq!(key_of(&row(&["Ann", "Rome"]), &others, "", &[]), ["ann", "rome"]);
     }
 }

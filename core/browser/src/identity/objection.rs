@@ -3,7 +3,7 @@
 use super::{
     caption::{self, Change},
     facts::{Candidate, Identity, Mark, Purpose},
-    score::{caption_change, destination_pattern, is_translated, kind_similarity},
+    score::{destination_pattern, is_translated, kind_similarity},
     words::{is_number, steady_words},
 };
 
@@ -34,9 +34,15 @@ pub enum Objection {
 }
 
 /// `text` is the part of a name or a text that the locator goes by.
-pub fn objection(was: &Identity, candidate: &Candidate, purpose: Purpose, text: &str) -> Option<Objection> {
+pub fn objection(
+    was: &Identity,
+    candidate: &Candidate,
+    change: Change,
+    purpose: Purpose,
+    text: &str,
+) -> Option<Objection> {
     let is = &candidate.identity;
-    let is_changed = caption_change(was, is) != Change::None;
+    let is_changed = change != Change::None;
     let (old, new) = (was.caption(), is.caption());
     if is_in_other_row(was, candidate) {
         return Some(Objection::OtherRow);
@@ -54,30 +60,40 @@ pub fn objection(was: &Identity, candidate: &Candidate, purpose: Purpose, text: 
         return None;
     }
     // What an icon meant shows only in its code.
-    let code =
-        || [&was.id, &was.test_id, &was.destination].into_iter().chain(&was.classes).map(String::as_str).collect();
-    let all_old: Vec<_> = if old.is_empty() { code() } else { was.captions().collect() };
-    let all_old = all_old.join(" ");
+    let all_old = if old.is_empty() { was.code() } else { was.captions().collect::<Vec<_>>().join(" ") };
     // A field's label names data and no command.
     let harm =
         caption::gained_destructive_word(&all_old, new, is_translated(was, is)).filter(|_| purpose != Purpose::Type);
     let has_moved = !was.destination.is_empty()
         && !is.destination.is_empty()
         && destination_pattern(&was.destination) != destination_pattern(&is.destination);
+    // Ids in an address may change from run to run, but not together with the name of what it leads to.
+    let is_other_record = change == Change::Reworded
+        && was.tag == "a"
+        && Mark::Destination.is_replaced(was, is)
+        && !(is_translated(was, is) || caption::is_extended(old, new) || caption::means_the_same(old, new));
     match harm {
         Some(word) => Some(Objection::Destructive(word)),
         _ if is_changed && caption::is_negated_or_opposite(old, new) => Some(Objection::Opposite),
         _ if is_changed && purpose == Purpose::Point && caption::is_qualified(old, new) => {
             Some(Objection::OtherCommand)
         }
-        _ if has_moved && (is_changed || !candidate.is_match) => Some(Objection::OtherDestination),
+        _ if is_other_record || has_moved && (is_changed || !candidate.is_match) => Some(Objection::OtherDestination),
         _ if !candidate.is_match && !candidate.is_fit => Some(Objection::Unfit),
         // A heading or a cell may have the words of a link that is gone.
-        _ if !candidate.is_control && matches!(&*was.role, "link" | "button") && kind_similarity(was, is) == 0.0 => {
-            Some(Objection::Unfit)
-        }
+        _ if !candidate.is_control && is_command(was) && kind_similarity(was, is) == 0.0 => Some(Objection::Unfit),
+        // A field and the button that sends it often have one name.
+        _ if is_command(was) && is_text_field(is) || is_text_field(was) && is_command(is) => Some(Objection::Unfit),
         _ => None,
     }
+}
+
+fn is_command(identity: &Identity) -> bool {
+    matches!(&*identity.role, "link" | "button")
+}
+
+fn is_text_field(identity: &Identity) -> bool {
+    matches!((&*identity.role, &*identity.tag), ("textbox" | "searchbox" | "spinbutton", _) | ("combobox", "input"))
 }
 
 /// For an entry of a list that is itself the control, such as a message in an inbox. If the step named it by its key,

@@ -23,6 +23,7 @@ pub struct Score {
     pub value: f32,
     /// The same without the caption.
     pub without_caption: f32,
+    pub without_place: f32,
     /// The weight of what agrees, leaving out what any control in its place would have too.
     pub support: f32,
     /// The properties that are the same, the weightiest first.
@@ -80,7 +81,7 @@ fn place_similarity(was: &[i32], is: &[i32]) -> Option<f32> {
     Some(0.75 * nearness * nearness + 0.25 * ratio(width, new_width) * ratio(height, new_height))
 }
 
-fn properties(was: &Identity, candidate: &Candidate) -> Vec<Property> {
+fn properties(was: &Identity, candidate: &Candidate, change: Change) -> Vec<Property> {
     let is = &candidate.identity;
     let mut all = Vec::new();
     let mut add = |name, weight: f32, is_recorded: bool, similarity: Option<f32>| {
@@ -92,7 +93,7 @@ fn properties(was: &Identity, candidate: &Candidate) -> Vec<Property> {
     let listed = |list: &[String], similarity| (!list.is_empty()).then_some(similarity);
 
     let best_caption = is.captions().map(|now| caption::similarity(was.caption(), now)).reduce(f32::max);
-    let caption = if caption_change(was, is) == Change::None { Some(1.0) } else { best_caption };
+    let caption = if change == Change::None { Some(1.0) } else { best_caption };
     add("caption", 4.0, has_words && !was.caption().is_empty(), caption);
     add("icon", 1.5, was.caption().is_empty() && !was.name.is_empty(), Some(f32::from(was.name == is.name)));
     add("row", 3.0, !was.key.is_empty(), Some(f32::from(candidate.has_key_of(was))));
@@ -130,12 +131,14 @@ fn mean<'a>(properties: impl Iterator<Item = &'a Property>) -> f32 {
     sum / total
 }
 
-pub fn score(was: &Identity, candidate: &Candidate) -> Score {
-    let properties = properties(was, candidate);
+pub fn score(was: &Identity, candidate: &Candidate, change: Change) -> Score {
+    let properties = properties(was, candidate, change);
+    let without = |name| mean(properties.iter().filter(|property| property.name != name));
     let is_telling = |it: &&Property| !["caption", "role", "place", "type"].contains(&it.name);
     Score {
         value: mean(properties.iter()),
-        without_caption: mean(properties.iter().filter(|property| property.name != "caption")),
+        without_caption: without("caption"),
+        without_place: without("place"),
         support: properties.iter().filter(is_telling).map(|it| it.weight * it.similarity.unwrap_or(0.0)).sum(),
         agreed: properties.iter().filter(|it| it.similarity >= Some(0.99)).map(|it| it.name).collect(),
     }

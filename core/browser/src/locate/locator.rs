@@ -195,6 +195,11 @@ impl Locator {
         names_mark && !self.is_positional() && !self.value.contains(|c: char| c.is_ascii_digit())
     }
 
+    /// Whether it asks for no id or attribute of the element itself, only for its tag and classes.
+    pub(crate) fn goes_by_class(&self) -> bool {
+        self.by == By::Css && self.value.rsplit([' ', '>']).next().is_some_and(|last| !last.contains(['#', ']']))
+    }
+
     /// Whether it says itself what a wait is to prove, as a text or `.saved` does.
     pub(crate) fn is_assertion(&self) -> bool {
         let is_bare_id = |id: &str| id.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
