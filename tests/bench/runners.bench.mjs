@@ -3,11 +3,14 @@ import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import { noopBody } from "./support/execute-handlers.mjs";
 import { median } from "./support/median.mjs";
 import { inProject, measureIn, runNode, scaled } from "./support/node-process.mjs";
+import { socketRate } from "./support/socket-rate.mjs";
 
 const BIN = join(import.meta.dirname, "../../typescript/runners/bin/runners.cjs");
 const RATE_SCRIPT = join(import.meta.dirname, "support/execute-rate.mjs");
+const SERVER_SCRIPT = join(import.meta.dirname, "support/execute-server.mjs");
 const REQUESTS = scaled(5000);
 const FILES = scaled(5000);
 const RUNNER_FILES = 10;
@@ -28,6 +31,8 @@ export default async function benchmark({ runs = 5 }) {
   console.table({
     "executes a second, 1 in flight; Hono and Zod": await executeRate(runs * 8, 1),
     "executes a second, 32 in flight; Hono and Zod": await executeRate(runs * 8, 32),
+    "over a socket, 1 in flight; the same on Hono's Node server": await servedRate(runs * 4, 1),
+    "over a socket, 32 in flight; the same on Hono's Node server": await servedRate(runs * 4, 32),
     "runners run (ms); node -e 0": await startTime(runs * 4),
     [`discovery of ${RUNNER_FILES} runners in ${FILES} files (ms); reading them`]: await discoveryTime(runs),
   });
@@ -43,6 +48,25 @@ function executeRate(runs, inFlight) {
     };
     try {
       return await compare(runs, ...sides.map(rateOf));
+    } finally {
+      for (const side of sides) side.kill();
+    }
+  });
+}
+
+function servedRate(runs, inFlight) {
+  return inProject({}, async (cwd) => {
+    const sides = ["runners", "hono"].map((side) => fork(SERVER_SCRIPT, [side], { cwd }));
+    try {
+      const ports = await Promise.all(sides.map((side) => once(side, "message")));
+      return await compare(
+        runs,
+        ...ports.map(
+          ([port]) =>
+            () =>
+              socketRate(port, noopBody("timed"), REQUESTS, inFlight),
+        ),
+      );
     } finally {
       for (const side of sides) side.kill();
     }

@@ -1,4 +1,5 @@
 // Every target here is a loopback server that the test itself started.
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { evalCheck } from "@agent-runner/core";
 import { discoverRunners, runRunners } from "runners";
@@ -8,11 +9,12 @@ import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { fillSecret, JPEG, recording, SECRET, TROUBLE, TROUBLED } from "../support/checks.ts";
 import { tempFolder } from "../support/folders.ts";
 import { field, go } from "../support/markup.ts";
-import { cli, project, runJson } from "../support/projects.ts";
+import { profileFolders } from "../support/processes.ts";
+import { cli, project, runJson, startNode } from "../support/projects.ts";
 import { execute, runnerSource } from "../support/runners-api.ts";
 import { scripted } from "../support/scripted-model.ts";
-import { closedAddress, respond, serveSite } from "../support/site.ts";
-import { briefly, button, click, css, fill, label, navigate, upload } from "../support/steps.ts";
+import { closedAddress, meetingPoint, respond, serveSite } from "../support/site.ts";
+import { briefly, button, click, css, evaluate, fill, label, navigate, report, upload } from "../support/steps.ts";
 
 afterAll(() => closeBrowser());
 
@@ -238,4 +240,38 @@ test.each([
   onTestFinished(() => runner.shutdown());
   const { results } = await runRunners({ runners: [(ctx) => evalCheck(runner, "a", ctx)] });
   expect(results).toMatchObject([{ name: "a evals", ...expected, details: { summary: { total: testCases.length } } }]);
+});
+
+test("`runners run` overlaps recorded tests, and keeps functions apart from them", async () => {
+  const site = await serveSite({ "/": "", "/meet": meetingPoint(Math.min(2, availableParallelism())) });
+  const meeting = (name) => recording(name, site.url, [evaluate(`fetch("/meet").then(() => saw("met"))`)]);
+  const cwd = project({
+    "tests/a.md": meeting("a"),
+    "tests/b.md": meeting("b"),
+    "runners/c.ts": runnerSource(
+      "c",
+      `await fetch("${site.url}/saw", { method: "POST", body: "alone" }); return { status: "pass" }`,
+    ),
+  });
+  const { results } = await runJson(cwd, ["a", "b", "c"]);
+  expect([results.map(({ status }) => status), site.seen]).toEqual([
+    ["pass", "pass", "pass"],
+    ["met", "met", "alone"],
+  ]);
+});
+
+test("a process keeps one browser for its checks, which share nothing, and leaves no profile", async () => {
+  const site = await serveSite({ "/": "" });
+  const steps = [
+    report("[document.cookie, localStorage.mark]"),
+    evaluate("document.cookie = localStorage.mark = 'a=1'"),
+  ];
+  const [cwd, TMPDIR] = [project({ "tests/a.md": recording("a", site.url, steps) }), tempFolder()];
+  const script = `import { discoverRunners, runRunners } from "runners";
+    const check = (await discoverRunners()).get("a");
+    await runRunners({ runners: [check, check, check] });`;
+  const env = { TMPDIR, RUNNER_KIT_LOG: "kit_browser::chrome=debug" };
+  const { code, stderr } = await startNode(cwd, ["--input-type=module", "-e", script], env).exited;
+  expect([code, site.seen], stderr).toEqual([0, [",", ",", ","]]);
+  expect([stderr.match(/starting Chrome/g).length, profileFolders(TMPDIR)]).toEqual([1, []]);
 });

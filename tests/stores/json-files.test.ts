@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { chmodSync, lstatSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { JsonFileStore } from "@agent-runner/core";
 import { expect, test } from "vitest";
@@ -108,4 +108,44 @@ test("instances on one folder lose none of each other's appends", async () => {
   const { dir, store } = open();
   await Promise.all(range(20).map((n) => new JsonFileStore(dir).append("s", [message(`${n}?`), message(`${n}!`)])));
   expect(new Set(wholeTurns(await store.getMessages("s"))).size).toBe(20);
+});
+
+const LONG = "x".repeat(40_000);
+
+test("a long file grows in place, and is the same JSON as if it had been rewritten", async () => {
+  const { dir, read, store, list } = open();
+  const inodes = () => ["sessions/s.json", "context/b.json"].map((path) => statSync(join(dir, path)).ino);
+  await store.append("s", [message(LONG)], { agentId: "a[]" });
+  await store.addContext("b", entry("b", LONG));
+  const before = inodes();
+  for (const writer of [store, new JsonFileStore(dir), store]) {
+    await writer.append("s", [message("two\nlines []"), message("é")]);
+    await writer.addContext("b", entry("b", "note"));
+  }
+  expect([inodes(), list("sessions")]).toEqual([before, ["s.json"]]);
+  for (const text of [read("sessions/s.json"), read("context/b.json")])
+    expect(text).toBe(`${JSON.stringify(JSON.parse(text), null, 2)}\n`);
+  expect(JSON.parse(read("sessions/s.json")).messages).toEqual(await store.getMessages("s"));
+  expect([(await store.getMessages("s")).length, (await store.getContext("b")).length]).toEqual([7, 4]);
+});
+
+test("a long file that was edited by hand is read again, and then appended to whole", async () => {
+  const { dir, read, store } = open();
+  await store.append("s", [message(LONG), message("old")]);
+  const edited = { ...JSON.parse(read("sessions/s.json").replace('"old"', '"new"')), notes: ["mine"] };
+  writeFileSync(join(dir, "sessions/s.json"), JSON.stringify(edited, null, 2));
+  await store.append("s", [message("last")]);
+  expect(contents(await store.getMessages("s"))).toEqual([LONG, "new", "last"]);
+});
+
+test("an append that died halfway is taken back", async () => {
+  const { dir, read, store, list } = open();
+  await store.append("s", [message(LONG)]);
+  const [path, whole] = [join(dir, "sessions/s.json"), read("sessions/s.json")];
+  const offset = whole.lastIndexOf("\n  ]");
+  const undo = { name: "s.json", inode: statSync(path).ino, offset, tail: whole.slice(offset) };
+  writeFileSync(join(dir, "sessions/.undo"), JSON.stringify(undo));
+  writeFileSync(path, `${whole.slice(0, offset)},\n    { "role": "${LONG}`);
+  expect(contents(await new JsonFileStore(dir).getMessages("s"))).toEqual([LONG]);
+  expect([read("sessions/s.json"), list("sessions")]).toEqual([whole, ["s.json"]]);
 });

@@ -1,6 +1,7 @@
 use crate::{
     folder::{Folder, Record},
     listing::{by_name, select, stamped},
+    lists::{List, Lists},
 };
 use async_trait::async_trait;
 use kit_agent::{
@@ -13,7 +14,7 @@ use serde_with::skip_serializing_none;
 use std::{cmp::Reverse, path::Path};
 
 #[skip_serializing_none]
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Session {
     session_id: String,
@@ -25,7 +26,7 @@ struct Session {
     updated_at: String,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Bucket {
     context_id: String,
@@ -50,6 +51,22 @@ impl Record for Bucket {
     }
 }
 
+impl List for Session {
+    type Item = Message;
+
+    fn items(&mut self) -> &mut Vec<Message> {
+        &mut self.messages
+    }
+}
+
+impl List for Bucket {
+    type Item = ContextEntry;
+
+    fn items(&mut self) -> &mut Vec<ContextEntry> {
+        &mut self.entries
+    }
+}
+
 impl Record for InvocationLog {
     fn id(&self) -> &str {
         &self.id
@@ -58,8 +75,8 @@ impl Record for InvocationLog {
 
 pub struct JsonFileStore {
     agents: Folder<StoredAgent>,
-    sessions: Folder<Session>,
-    contexts: Folder<Bucket>,
+    sessions: Lists<Session>,
+    contexts: Lists<Bucket>,
     logs: Folder<InvocationLog>,
 }
 
@@ -67,8 +84,8 @@ impl JsonFileStore {
     pub fn new(root: &Path) -> Self {
         Self {
             agents: Folder::new(root.join("agents")),
-            sessions: Folder::new(root.join("sessions")),
-            contexts: Folder::new(root.join("context")),
+            sessions: Lists::new(root.join("sessions")),
+            contexts: Lists::new(root.join("context")),
             logs: Folder::new(root.join("logs")),
         }
     }
@@ -92,28 +109,28 @@ impl Store for JsonFileStore {
         self.agents.update(id, |_| None).await
     }
 
-    async fn messages(&self, id: &str, _: Option<usize>) -> StoreResult<Vec<Message>> {
-        Ok(self.sessions.get(id).await?.unwrap_or_default().messages)
+    async fn messages(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<Message>> {
+        self.sessions.items(id, limit).await
     }
 
     async fn append(&self, id: &str, messages: Vec<Message>, agent_id: Option<&str>) -> StoreResult<()> {
-        let (session_id, agent_id) = (id.into(), agent_id.map(Into::into));
-        let append = move |found: Option<Session>| {
-            let updated_at = Timestamp::now().to_string();
-            let mut session =
-                found.unwrap_or(Session { session_id, created_at: updated_at.clone(), ..Session::default() });
-            session.messages.extend(messages);
-            Some(Session { agent_id: session.agent_id.or(agent_id), updated_at, ..session })
+        let agent_id = agent_id.map(Into::into);
+        let stamp = move |session: &mut Session| {
+            session.updated_at = Timestamp::now().to_string();
+            session.agent_id = session.agent_id.take().or(agent_id);
+            if session.created_at.is_empty() {
+                session.created_at.clone_from(&session.updated_at);
+            }
         };
-        self.sessions.update(id, append).await
+        self.sessions.append(Session { session_id: id.into(), ..Session::default() }, messages, stamp).await
     }
 
     async fn delete_session(&self, id: &str) -> StoreResult<()> {
-        self.sessions.update(id, |_| None).await
+        self.sessions.folder.update(id, |_| None).await
     }
 
     async fn sessions(&self, wanted: Option<&str>) -> StoreResult<Vec<SessionSummary>> {
-        let mut sessions = self.sessions.all().await?;
+        let mut sessions = self.sessions.folder.all().await?;
         sessions.retain(|session| wanted.is_none() || session.agent_id.as_deref() == wanted);
         sessions.sort_by_cached_key(|session| Reverse(session.updated_at.parse::<Timestamp>().ok()));
         let summarise = |Session { session_id, agent_id, messages, created_at, updated_at }| SessionSummary {
@@ -126,18 +143,13 @@ impl Store for JsonFileStore {
         Ok(sessions.into_iter().map(summarise).collect())
     }
 
-    async fn context(&self, id: &str, _: Option<usize>) -> StoreResult<Vec<ContextEntry>> {
-        Ok(self.contexts.get(id).await?.map(|bucket| bucket.entries).unwrap_or_default())
+    async fn context(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<ContextEntry>> {
+        self.contexts.items(id, limit).await
     }
 
     async fn add_context(&self, entry: ContextEntry) -> StoreResult<()> {
-        let id = entry.context_id.clone();
-        let add = |found: Option<Bucket>| {
-            let mut bucket = found.unwrap_or(Bucket { context_id: entry.context_id.clone(), entries: Vec::new() });
-            bucket.entries.push(entry);
-            Some(bucket)
-        };
-        self.contexts.update(&id, add).await
+        let empty = Bucket { context_id: entry.context_id.clone(), entries: Vec::new() };
+        self.contexts.append(empty, vec![entry], |_| {}).await
     }
 
     async fn remove_context(&self, id: &str, invocation_id: &str) -> StoreResult<()> {
@@ -147,11 +159,11 @@ impl Store for JsonFileStore {
             bucket.entries.retain(|entry| entry.invocation_id != invocation_id);
             (!bucket.entries.is_empty()).then_some(bucket)
         };
-        self.contexts.update(id, remove).await
+        self.contexts.folder.update(id, remove).await
     }
 
     async fn clear_context(&self, id: &str) -> StoreResult<()> {
-        self.contexts.update(id, |_| None).await
+        self.contexts.folder.update(id, |_| None).await
     }
 
     async fn put_log(&self, log: InvocationLog) -> StoreResult<()> {

@@ -1,5 +1,6 @@
 //! A folder of JSON records, one file each.
 
+use crate::tail;
 use kit_agent::{AgentError, store::StoreResult};
 use kit_util::{files, json, text};
 use serde::{Serialize, de::DeserializeOwned};
@@ -30,7 +31,7 @@ pub struct Folder<T> {
     record: PhantomData<fn() -> T>,
 }
 
-fn fault(path: &Path, cause: impl Display) -> AgentError {
+pub fn fault(path: &Path, cause: impl Display) -> AgentError {
     AgentError::store(format!("{}: {cause}", path.display()))
 }
 
@@ -49,7 +50,7 @@ fn read<T: Record>(path: &Path) -> StoreResult<Option<T>> {
 }
 
 /// The record's file, or the file that a new one should take.
-fn locate<T: Record>(folder: &Path, id: &str) -> StoreResult<(PathBuf, Option<T>)> {
+pub fn locate<T: Record>(folder: &Path, id: &str) -> StoreResult<(PathBuf, Option<T>)> {
     let stem = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-', "_");
     let hash: String = Sha256::digest(id)[..8].iter().map(|byte| format!("{byte:02x}")).collect();
     let hashed = folder.join(format!("{}.{hash}.json", &stem[..stem.len().min(100)]));
@@ -66,8 +67,35 @@ fn locate<T: Record>(folder: &Path, id: &str) -> StoreResult<(PathBuf, Option<T>
     }
 }
 
-fn replace(path: &Path, record: &impl Serialize) -> io::Result<()> {
-    files::replace_locked(path, (serde_json::to_string_pretty(record)? + "\n").as_bytes())
+pub fn pretty(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a type with string keys") + "\n"
+}
+
+pub fn replace(path: &Path, record: &impl Serialize) -> io::Result<()> {
+    files::replace_locked(path, pretty(record).as_bytes())
+}
+
+/// Keeps every other process out, and mends what a killed one has left.
+fn lock_for_writing(folder: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let lock = File::open(folder)?;
+    lock.lock()?;
+    tail::take_back(folder)?;
+    Ok(lock)
+}
+
+/// Keeps writers out. None if there is no folder yet.
+fn lock_for_reading(folder: &Path) -> io::Result<Option<File>> {
+    let lock = match File::open(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        opened => opened?,
+    };
+    lock.lock_shared()?;
+    if !tail::was_cut_short(folder) {
+        return Ok(Some(lock));
+    }
+    drop(lock);
+    lock_for_writing(folder).map(Some)
 }
 
 impl<T: Record> Folder<T> {
@@ -75,18 +103,38 @@ impl<T: Record> Folder<T> {
         Self { path: path.into(), turn: Arc::default(), record: PhantomData }
     }
 
+    pub async fn reading<R: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Path) -> StoreResult<R> + Send + 'static,
+    ) -> StoreResult<R> {
+        let folder = self.path.clone();
+        blocking(move || {
+            let _lock = lock_for_reading(&folder).map_err(|error| fault(&folder, error))?;
+            read(&folder)
+        })
+        .await
+    }
+
+    pub async fn writing(&self, write: impl FnOnce(&Path) -> StoreResult<()> + Send + 'static) -> StoreResult<()> {
+        let (folder, turn) = (self.path.clone(), self.turn.clone().lock_owned().await);
+        blocking(move || {
+            let _locks = (turn, lock_for_writing(&folder).map_err(|error| fault(&folder, error))?);
+            write(&folder)
+        })
+        .await
+    }
+
     pub async fn get(&self, id: &str) -> StoreResult<Option<T>> {
-        let (folder, id) = (self.path.clone(), id.to_owned());
-        blocking(move || Ok(locate(&folder, &id)?.1)).await
+        let id = id.to_owned();
+        self.reading(move |folder| Ok(locate(folder, &id)?.1)).await
     }
 
     /// Latest written first. Corrupt files are left out.
     pub async fn all(&self) -> StoreResult<Vec<T>> {
-        let folder = self.path.clone();
-        blocking(move || {
-            let entries = match fs::read_dir(&folder) {
+        self.reading(|folder| {
+            let entries = match fs::read_dir(folder) {
                 Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-                entries => entries.map_err(|error| fault(&folder, error))?,
+                entries => entries.map_err(|error| fault(folder, error))?,
             };
             let mut files: Vec<_> =
                 entries.flatten().filter(|it| it.file_name().to_string_lossy().ends_with(".json")).collect();
@@ -96,18 +144,15 @@ impl<T: Record> Folder<T> {
         .await
     }
 
-    /// Replaces or, for None, deletes the record, with every other process kept out meanwhile.
+    /// Replaces or, for None, deletes the record.
     pub async fn update(
         &self,
         id: &str,
         change: impl FnOnce(Option<T>) -> Option<T> + Send + 'static,
     ) -> StoreResult<()> {
-        let (folder, id, turn) = (self.path.clone(), id.to_owned(), self.turn.clone().lock_owned().await);
-        blocking(move || {
-            let _turn = turn;
-            let lock = fs::create_dir_all(&folder).and_then(|()| File::open(&folder));
-            let _lock = lock.and_then(|it| it.lock().map(|()| it)).map_err(|error| fault(&folder, error))?;
-            let (path, found) = locate(&folder, &id)?;
+        let id = id.to_owned();
+        self.writing(move |folder| {
+            let (path, found) = locate(folder, &id)?;
             let exists = found.is_some();
             match change(found) {
                 Some(record) => replace(&path, &record),

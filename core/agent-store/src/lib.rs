@@ -5,9 +5,11 @@
 mod files;
 mod folder;
 mod listing;
+mod lists;
 mod memory;
 mod schema;
 mod sql;
+mod tail;
 
 pub use files::JsonFileStore;
 pub use memory::MemoryStore;

@@ -15,6 +15,8 @@ export interface TaskHost<Request = never, Notice = never, Failure = never> {
   describe?(thrown: unknown): Thrown;
   /** Drops the task at once, and rejects with the signal's reason. */
   signal?: AbortSignal;
+  /** Is given a way to do the same, for a caller who runs too often to pay for a signal. */
+  onStart?(cancel: () => void): void;
   /** A background task does not keep Node alive. */
   isBackground?: boolean;
 }
@@ -145,6 +147,7 @@ export function runTask<Output, Request = never, Notice = never, Failure = never
     const waker: { wake?: () => void } = { wake: () => origin.runInAsyncScope(advance) };
     wakers.set(task, waker);
     host.signal?.addEventListener("abort", onAbort);
+    host.onStart?.(() => fail(new Error("The task was cancelled")));
     advance();
   });
 }

@@ -46,22 +46,24 @@ fn about(key: JobKey, sql: String) -> Statement {
 impl State {
     /// None if the job has ended. One that is running may be claimed again: the queue has judged its process dead.
     pub async fn claim(&self, key: JobKey) -> Result<Option<Claimed>> {
-        let mut transaction = self.database.begin().await?;
-        let start_run = "UPDATE orchestrator_runs SET state = 'running', updated_at = $2
-            WHERE seq = $1 AND completed_at IS NULL RETURNING id, deadline, is_public_only";
-        let Some(run) = transaction.query(Statement::new(start_run).bind(key.run).bind(now())).await?.pop() else {
-            return Ok(None);
-        };
+        let of_run = |column: &str| format!("(SELECT {column} FROM orchestrator_runs WHERE seq = $1) AS run_{column}");
         let start_job = format!(
             "UPDATE orchestrator_jobs SET state = 'running', attempts = attempts + 1, started_at = coalesce(started_at, $3)
-            WHERE {THIS_JOB} AND completed_at IS NULL RETURNING region, base_url, entries, attempts"
+            WHERE {THIS_JOB} AND completed_at IS NULL RETURNING region, base_url, entries, attempts, {}",
+            ["id", "state", "deadline", "is_public_only"].map(of_run).join(", ")
         );
-        let Some(job) = transaction.query(about(key, start_job).bind(now())).await?.pop() else { return Ok(None) };
-        transaction.commit().await?;
+        // All that a power cut could lose is the count of this attempt.
+        let claimed = self.database.query_unsynced(about(key, start_job).bind(now())).await?;
+        let Some(job) = claimed.first() else { return Ok(None) };
+        if job.text("run_state") == JobState::Queued.as_str() {
+            let start_run = "UPDATE orchestrator_runs SET state = 'running', updated_at = $2
+                WHERE seq = $1 AND completed_at IS NULL";
+            self.database.query_unsynced(Statement::new(start_run).bind(key.run).bind(now())).await?;
+        }
         Ok(Some(Claimed {
-            run_id: run.text("id"),
-            deadline: run.number("deadline"),
-            is_public_only: run.count("is_public_only") > 0,
+            run_id: job.text("run_id"),
+            deadline: job.number("run_deadline"),
+            is_public_only: job.count("run_is_public_only") > 0,
             region: job.optional_text("region"),
             base_url: job.optional_text("base_url"),
             entries: job.json("entries").ok().flatten().unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! The runs and their jobs. Every transaction locks the run's row first, so none can deadlock another.
+//! The runs and their jobs. Every transaction of several statements locks the run's row first, so none can deadlock another.
 
 mod jobs;
 mod reads;
@@ -24,7 +24,7 @@ pub fn place_of(lane: &str) -> &str {
 }
 
 /// A released migration is never edited. Times are milliseconds since 1970, and JSON is text, kept as written.
-const MIGRATIONS: [&str; 2] = [
+const MIGRATIONS: [&str; 3] = [
     "
     CREATE TABLE orchestrator_runs (
         seq {serial}, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL, is_public_only BIGINT NOT NULL,
@@ -48,6 +48,7 @@ const MIGRATIONS: [&str; 2] = [
     ALTER TABLE orchestrator_runs ADD COLUMN stranger_bytes BIGINT;
     CREATE INDEX orchestrator_runs_of_strangers ON orchestrator_runs (completed_at, stranger_bytes, total_jobs)
         WHERE stranger_bytes IS NOT NULL;",
+    "CREATE INDEX orchestrator_tags_by_name ON orchestrator_tags (tag, run);",
 ];
 
 pub struct State {

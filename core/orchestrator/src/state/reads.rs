@@ -104,15 +104,21 @@ impl State {
 
     pub async fn list(&self, filter: RunFilter) -> Result<RunList> {
         let limit = filter.limit.map_or(50, |limit| limit.get().min(MAX_PAGE)) as usize;
-        let mut select =
-            Statement::new("SELECT * FROM orchestrator_runs WHERE seq < $1").bind(filter.before.unwrap_or(u64::MAX));
+        // Going through the tag's index in its own order reads only the rows that are listed.
+        let (tagged, order) = match filter.tag {
+            Some(_) => (" JOIN orchestrator_tags ON run = seq", "run"),
+            None => ("", "seq"),
+        };
+        let select = format!("SELECT orchestrator_runs.* FROM orchestrator_runs{tagged} WHERE {order} < $1");
+        let mut select = Statement::new(select).bind(filter.before.unwrap_or(u64::MAX));
         if let Some(state) = filter.state {
             select = select.append(" AND state = $?", state.as_str());
         }
         if let Some(tag) = filter.tag {
-            select = select.append(" AND EXISTS (SELECT 1 FROM orchestrator_tags WHERE run = seq AND tag = $?)", tag);
+            select = select.append(" AND tag = $?", tag);
         }
-        let rows = self.database.query(select.append(" ORDER BY seq DESC LIMIT $?", limit as u64 + 1)).await?;
+        let select = select.append(&format!(" ORDER BY {order} DESC LIMIT $?"), limit as u64 + 1);
+        let rows = self.database.query(select).await?;
         let next = (rows.len() > limit).then(|| rows[limit - 1].count("seq").to_string());
         Ok(RunList { runs: rows.iter().take(limit).map(status_of).collect::<Result<_>>()?, next })
     }

@@ -1,9 +1,9 @@
 import { once } from "node:events";
+import type { RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { availableParallelism } from "node:os";
 import { fromJson } from "@runner-kit/internal/json";
 import { dashboardAddress, localTokenOf } from "../http/access.js";
-import type { FetchHandler } from "../http/fetch.js";
 import { serveCatalog } from "../http/handler.js";
 import { toNodeListener } from "../http/node-listener.js";
 import { serveOrchestrator } from "../orchestrator/handler.js";
@@ -29,10 +29,14 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const orchestrator = serveOrchestrator(catalog, { store: flags.store, hasProbes: true, localToken });
   await orchestrator.ready();
 
-  const route: FetchHandler = (request, connection) =>
-    (new URL(request.url).pathname.startsWith("/api/runner") ? runners : orchestrator)(request, connection);
+  const [toRunners, toOrchestrator] = [toNodeListener(runners), toNodeListener(orchestrator)];
+  const route: RequestListener = (request, response) =>
+    (URL.parse(request.url ?? "", "http://localhost")?.pathname.startsWith("/api/runner") ? toRunners : toOrchestrator)(
+      request,
+      response,
+    );
   // Loaded here, so that the other commands do not pay for it.
-  const server = process.getBuiltinModule("node:http").createServer(toNodeListener(route));
+  const server = process.getBuiltinModule("node:http").createServer(route);
   await once(server.listen(flags.port, flags.host), "listening");
   drain = () => {
     // A kept-alive connection falls idle only once its request is answered.

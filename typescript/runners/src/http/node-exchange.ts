@@ -1,11 +1,15 @@
 // What every adapter needs of a `node:http` request and its response.
 import type { IncomingMessage, ServerResponse } from "node:http";
 
-/** Aborts when the client leaves before its answer. */
+/** Calls `listener` when the client leaves before its answer, or at once if it has. */
+export function onDisconnect(outgoing: ServerResponse, listener: () => void): void {
+  if (outgoing.destroyed) listener();
+  else outgoing.once("close", () => outgoing.writableEnded || listener());
+}
+
 export function disconnectOf(outgoing: ServerResponse): AbortSignal {
-  if (outgoing.destroyed) return AbortSignal.abort();
   const disconnect = new AbortController();
-  outgoing.once("close", () => outgoing.writableEnded || disconnect.abort());
+  onDisconnect(outgoing, () => disconnect.abort());
   return disconnect.signal;
 }
 
