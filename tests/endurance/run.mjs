@@ -1,4 +1,4 @@
-// Usage: run.mjs [--no-spinners] [faults] [schemas] [limits] [tabs] [flakes]. See docs/endurance.md.
+// Usage: run.mjs [--no-spinners] [faults] [schemas] [limits] [tabs] [plain] [flakes]. See docs/endurance.md.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
@@ -6,13 +6,13 @@ import { parseArgs } from "node:util";
 
 const ROOT = join(import.meta.dirname, "../..");
 const ROUNDS = Number(process.env.ROUNDS ?? 30);
-const RUN_LIMIT_MS = 600_000;
+const RUN_LIMIT_MS = 900_000;
 // A spinner ends by itself if this process is killed.
 const SPIN = "for (const parent = process.ppid; process.ppid === parent; );";
 
 /** The files whose cases are judged by what a page saw. */
 const BROWSER_CASES =
-  "actionability choosing dialogs evaluate frames healing locators navigation pointer scopes tabs typing upload waits".split(
+  "actionability choosing dialogs evaluate frames isolation locators navigation painting pointer scopes tabs typing upload waits".split(
     " ",
   );
 
@@ -27,13 +27,14 @@ const PARTS = {
   schemas: [{ files: ["endurance/schemas"] }],
   limits: [{ files: ["endurance/limits"] }, { files: ["endurance/growth"] }],
   tabs: [{ files: ["endurance/tabs"] }],
+  plain: ["replay/", "verdicts/"].map((folder) => ({ files: [folder], env: { RUNNER_KIT_FAST_PATH: "0" } })),
   flakes: Array.from({ length: ROUNDS }, () => ({
     files: BROWSER_CASES.map((name) => `replay/${name}.test`),
     workers: 4,
   })),
 };
 
-async function passes({ files, names = "", workers = 2 }) {
+async function passes({ files, names = "", workers = 2, env }) {
   const options = [
     "--config",
     "tests/endurance/vitest.config.mjs",
@@ -44,7 +45,12 @@ async function passes({ files, names = "", workers = 2 }) {
   ];
   const args = ["node_modules/vitest/vitest.mjs", "run", ...options, ...files.map((file) => `tests/${file}`)];
   const [code] = await once(
-    spawn(process.execPath, args, { cwd: ROOT, stdio: "inherit", timeout: RUN_LIMIT_MS }),
+    spawn(process.execPath, args, {
+      cwd: ROOT,
+      env: { ...process.env, ...env },
+      stdio: "inherit",
+      timeout: RUN_LIMIT_MS,
+    }),
     "exit",
   );
   return code === 0;

@@ -1,6 +1,6 @@
 // The peer: replays test files on Playwright, with its default checks and nothing added.
 // As in ours, they share one browser, each in a fresh context, as many at a time as there are cores.
-// Usage: node playwright-replayer.mjs <file.md>... [--base-url ORIGIN] [--timeout-ms N] [--workers N]
+// Usage: node playwright-replayer.mjs <file.md>... [--base-url ORIGIN] [--timeout-ms N] [--workers N] [--sign-in FILE]
 // CHROME_PATH must be set.
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
@@ -14,16 +14,26 @@ const { values, positionals: waiting } = parseArgs({
   allowPositionals: true,
   options: {
     "base-url": { type: "string" },
+    "sign-in": { type: "string" },
     "timeout-ms": { type: "string", default: "30000" },
     workers: { type: "string", default: String(availableParallelism()) },
   },
 });
 const browser = await chromium.launch({ executablePath: process.env.CHROME_PATH });
 
-async function work() {
+async function signIn(file) {
+  const page = await browser.newPage();
+  await replayOn(page, file, values["base-url"]);
+  return page
+    .context()
+    .storageState()
+    .finally(() => page.close());
+}
+
+async function work(storageState) {
   while (waiting.length) {
     const file = waiting.shift();
-    const page = await browser.newPage();
+    const page = await browser.newPage({ storageState });
     page.setDefaultTimeout(Number(values["timeout-ms"]));
     await replayOn(page, file, values["base-url"]);
     // The last pages end with the browser.
@@ -32,7 +42,8 @@ async function work() {
 }
 
 try {
-  await Promise.all(Array.from({ length: Number(values.workers) }, work));
+  const storageState = values["sign-in"] && (await signIn(values["sign-in"]));
+  await Promise.all(Array.from({ length: Number(values.workers) }, () => work(storageState)));
 } finally {
   await browser.close();
 }

@@ -2,6 +2,7 @@
 // `measure` yields results: `{ note }`, with `isRight` for a verdict, and any figures that `summarize` needs.
 import { median } from "../../support/median.mjs";
 import { measureReading } from "./reading.mjs";
+import { ensureRecorded } from "./record.mjs";
 import { onPlaywright, replay } from "./replay.mjs";
 
 const SUITE_COPIES = 8;
@@ -27,6 +28,13 @@ async function compareSpeed(flow, rounds, copies) {
   const ratio = median(pairs.map(({ ours, peer }) => peer / ours));
   const time = (side) => `${Math.round(median(pairs.map((pair) => pair[side])))} ms`;
   return { ratio, note: `ours ${time("ours")}, Playwright ${time("peer")}, ${ratio.toFixed(2)}x` };
+}
+
+/** The rest of a flow, as a test whose `session` is the flow's first steps. */
+function signedIn(flow) {
+  const [first, rest] = [flow.commands.slice(0, flow.sign_in_steps), flow.commands.slice(flow.sign_in_steps)];
+  const arrival = { op: "wait_until", kind: "visible", locator: rest[0].locator };
+  return { ...flow, commands: rest, signIn: { ...flow, commands: [...first, arrival] } };
 }
 
 function meanRatio(results, { atLeast = 0 }) {
@@ -82,6 +90,17 @@ export const MODES = {
     skips: (flow) => !flow.repeatable,
     async *measure(flow, rounds) {
       yield compareSpeed(flow, rounds, SUITE_COPIES);
+    },
+    summarize: meanRatio,
+  },
+
+  session: {
+    needsNoRecording: true,
+    skips: (flow) => !flow.sign_in_steps,
+    async *measure(whole, rounds) {
+      const flow = signedIn(whole);
+      const problem = await ensureRecorded(flow);
+      yield problem ? { isRight: false, note: `not recorded: ${problem}` } : compareSpeed(flow, rounds, SUITE_COPIES);
     },
     summarize: meanRatio,
   },

@@ -25,6 +25,7 @@ async function sendSteps(runner, { commands, pace_ms }) {
 async function record(flow, origin, file) {
   mkdirSync(dirname(file), { recursive: true });
   const args = ["record", origin + flow.start, "--instruction", flow.instruction, "--out", file];
+  if (flow.signIn) args.push("--session", recordingOf(flow.signIn));
   const runner = startRunner(args, flow.app.folder);
   const problem = await sendSteps(runner, flow);
   runner.send({ op: problem ? "abort" : "continue" });
@@ -37,5 +38,7 @@ async function record(flow, origin, file) {
 /** Gives the reason if the flow could not be recorded. */
 export async function ensureRecorded(flow) {
   const file = recordingOf(flow);
+  const problem = flow.signIn && (await ensureRecorded(flow.signIn));
+  if (problem) return problem;
   if (!existsSync(file)) return withApp(flow, {}, (origin) => record(flow, origin, file));
 }

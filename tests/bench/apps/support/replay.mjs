@@ -37,6 +37,7 @@ export function replay(flow, { release, fault, replayer = onRunner, copies = 1 }
   const files = copiesOf(recordingOf(flow), copies);
   return withApp(flow, { release, fault }, async (origin) => {
     const flags = ["--workers=1", `--base-url=${origin}`, `--timeout-ms=${STEP_LIMIT_MS}`];
+    if (flow.signIn && replayer === onPlaywright) flags.push(`--sign-in=${recordingOf(flow.signIn)}`);
     const start = performance.now();
     const outcome = await replayer(files, flags, flow.app.folder);
     return { ...outcome, ms: performance.now() - start };
