@@ -94,8 +94,8 @@ export declare class AgentStore {
 export declare class BrowserTools {
   constructor(options: JsonString<BrowserOptions>)
   specs(): JsonString<Array<ToolSpec>>
-  /** The task fails with a text too. */
-  call(tasks: Tasks, name: string, input: JsonString<any>): TaskId<string>
+  /** The task gives items of MCP content, and fails with a text. */
+  call(tasks: Tasks, name: string, input: JsonString<any>): TaskId<Array<any>>
   /** The task ends when the client has gone. */
   serveMcp(tasks: Tasks): TaskId<undefined>
   close(tasks: Tasks): TaskId<undefined>

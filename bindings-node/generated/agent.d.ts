@@ -350,7 +350,7 @@ export type ToolInfo = { name: string, description: string,
  */
 source: string, inputSchema: Record<string, unknown>, };
 
-export type ToolOutcome = { "output": string } | { "unserialisable": string } | { "invalid": Array<string> };
+export type ToolOutcome = { "output": string } | { "unserialisable": string } | { "content": Array<JsonValue> } | { "invalid": Array<string> };
 
 export type ToolReference = { 
 /**

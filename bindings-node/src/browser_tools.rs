@@ -3,7 +3,7 @@ use crate::{
     tasks::{TaskId, Tasks},
 };
 use futures::FutureExt;
-use kit_agent::{content::text_of, mcp::server, model::ToolSpec};
+use kit_agent::{content::Part, mcp::server, model::ToolSpec};
 use kit_replay::BrowserOptions;
 use napi_derive::napi;
 use serde_json::Value;
@@ -23,11 +23,13 @@ impl BrowserTools {
         JsonString::new(&kit_browser_agent::BrowserTools::specs())
     }
 
-    /// The task fails with a text too.
+    /// The task gives items of MCP content, and fails with a text.
     #[napi(catch_unwind)]
-    pub fn call(&self, tasks: &mut Tasks, name: String, input: JsonString<Value>) -> TaskId<String> {
+    pub fn call(&self, tasks: &mut Tasks, name: String, input: JsonString<Value>) -> TaskId<Vec<Value>> {
         let tools = self.0.clone();
-        tasks.start(|_| async move { tools.run(name, input.parse()?).await.map(|parts| text_of(&parts)) })
+        tasks.start(|_| async move {
+            tools.run(name, input.parse()?).await.map(|parts| parts.iter().map(Part::to_mcp).collect::<Vec<_>>())
+        })
     }
 
     /// The task ends when the client has gone.

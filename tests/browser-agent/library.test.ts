@@ -83,6 +83,17 @@ test("an agent of @agent-runner/core records with browserTools", async () => {
   await expect(browser.tools[0].execute(start.args)).rejects.toThrow("have been closed");
 });
 
+test("browserTools shows a screenshot to the model as an image", async () => {
+  const site = await serveSite({ "/": SHOP });
+  const model = await servePilot(step("start_recording", { url: site.url, instruction: "Look" }), step("screenshot"));
+  const browser = browserTools();
+  onTestFinished(() => browser.close());
+  const runner = createRunner({ tools: browser.tools, providers: { local: { baseURL: model.baseURL } } });
+  runner.registerAgent(agent("a", { model: { provider: "local", name: "x" }, tools: browser.references }));
+  await runner.invoke("a", "Look at the shop");
+  expect(JSON.stringify(model.requests[2].body.messages)).toContain("data:image/jpeg;base64,/9j/");
+});
+
 test("an abort ends a browser tool's call at once, drops one that waits, and leaves the tools working", async () => {
   const held = [];
   const site = await serveSite({ "/": SHOP, "/held": (_, response) => held.push(response), "/dropped": "" });

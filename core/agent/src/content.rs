@@ -37,7 +37,7 @@ impl Part {
         }
     }
 
-    pub(crate) fn to_mcp(&self) -> Value {
+    pub fn to_mcp(&self) -> Value {
         match self {
             Self::Text(text) => json!({ "type": "text", "text": text }),
             Self::Image { media_type, data } => json!({ "type": "image", "mimeType": media_type, "data": data }),

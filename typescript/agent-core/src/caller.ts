@@ -2,6 +2,7 @@
 import { type JsonString, toJson } from "@runner-kit/internal/json";
 import type { OpenCall } from "@runner-kit/internal/open-call";
 import { parse, type Schema } from "@runner-kit/internal/schema";
+import { isToolContent } from "@runner-kit/internal/tool-content";
 import { messageOf } from "@runner-kit/internal/values";
 import type native from "@runner-kit/native";
 import type {
@@ -230,6 +231,7 @@ export class Caller {
 }
 
 function outcomeOf(output: unknown): ToolOutcome {
+  if (isToolContent(output)) return { content: output };
   try {
     const json = JSON.stringify(output ?? null);
     return json === undefined ? { unserialisable: `it is a ${typeof output}` } : { output: json };

@@ -4,6 +4,7 @@ import { StdioTransport, TransportLink } from "@runner-kit/internal/mcp";
 import type { StandardSchemaV1 } from "@runner-kit/internal/schema";
 import { runTask } from "@runner-kit/internal/task";
 import { SIGNAL_STATUSES } from "@runner-kit/internal/terminal";
+import { asToolContent, type ContentItem } from "@runner-kit/internal/tool-content";
 import native from "@runner-kit/native";
 import type { RecordOptions } from "@runner-kit/native/types/replay";
 
@@ -16,8 +17,8 @@ interface BrowserTool {
   name: string;
   description: string;
   input: StandardSchemaV1;
-  /** An abort rejects at once. A step that has begun runs to its end, and the next call waits for it. */
-  execute(input: unknown, ctx?: { signal?: AbortSignal }): Promise<string>;
+  /** Gives a text, or for `screenshot` MCP content. An abort rejects at once. A step that has begun runs to its end, and the next call waits for it. */
+  execute(input: unknown, ctx?: { signal?: AbortSignal }): Promise<string | ContentItem[]>;
 }
 
 export interface BrowserTools {
@@ -29,11 +30,15 @@ export interface BrowserTools {
   close(): Promise<void>;
 }
 
+function outputOf(items: ContentItem[]): string | ContentItem[] {
+  const [first] = items;
+  return first?.type === "text" && items.length === 1 ? first.text : asToolContent(items);
+}
+
 /** One browser, so one agent at a time. Headless unless told otherwise. */
 export function browserTools(options: BrowserToolOptions = {}): BrowserTools {
   const engine = new native.BrowserTools(toJson({ headless: true, ...options }));
-  // An inline tool's result is text.
-  const specs = fromJson(engine.specs()).filter(({ name }) => name !== "screenshot");
+  const specs = fromJson(engine.specs());
   const tools = specs.map(({ name, description, parameters }) => {
     // The engine checks the arguments.
     const validate = (value: unknown): { value: unknown } => ({ value });
@@ -42,7 +47,7 @@ export function browserTools(options: BrowserToolOptions = {}): BrowserTools {
       runTask((tasks) => engine.call(tasks, name, toJson(input ?? {})), {
         rebuild: (message: string) => new Error(message),
         signal: ctx?.signal,
-      });
+      }).then((items) => outputOf(items as ContentItem[]));
     return { name, description, input: { "~standard": standard }, execute };
   });
   const references = specs.map(({ name }) => ({ type: "inline" as const, name }));

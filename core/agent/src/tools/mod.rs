@@ -86,6 +86,8 @@ pub enum ToolOutcome {
     Output(String),
     /// Why the output has no JSON form.
     Unserialisable(String),
+    /// Items of MCP content, from a tool that shows the model a picture.
+    Content(Vec<Value>),
     /// From a tool that is part of the engine.
     #[serde(skip)]
     Parts(Vec<Part>),
