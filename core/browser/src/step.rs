@@ -33,10 +33,13 @@ pub struct Step<'a> {
     pub next: Option<&'a Target>,
     /// None where the locator alone decides.
     pub wanted: Option<Wanted<'a>>,
+    /// The element that a drag ended on in the recording.
+    pub recorded_to: Option<&'a Identity>,
     pub(crate) findings: Mutex<Findings>,
 }
 
 /// What is known of a step's element beside its locator.
+#[derive(Clone)]
 pub struct Wanted<'a> {
     pub purpose: Purpose,
     pub recorded: Option<&'a Identity>,
@@ -67,6 +70,8 @@ pub struct Heal {
 pub struct Findings {
     pub heal: Option<Heal>,
     pub identity: Option<Identity>,
+    /// The same for the element that a drag ends on.
+    pub identity_of_to: Option<Identity>,
     pub is_on_probation: bool,
     pub(crate) was_matched: bool,
     /// The element that would be taken, and since when.
@@ -138,7 +143,7 @@ impl Obstacle {
     }
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
     pub fn new(timeout: Duration) -> Self {
         Self {
             started: Instant::now(),
@@ -150,14 +155,24 @@ impl Step<'_> {
             dialog: DialogAnswer::default(),
             next: None,
             wanted: None,
+            recorded_to: None,
             findings: Mutex::default(),
         }
     }
 
     /// The time that is left, for a search that the step's recorded identity is not about.
-    pub(crate) fn for_another_element(&self) -> Step<'static> {
-        let Self { missing_limit, ambiguous_limit, .. } = *self;
-        Step { missing_limit, ambiguous_limit, ..Step::new(self.remaining()) }
+    pub(crate) fn for_another_element(&self) -> Self {
+        let Self { missing_limit, ambiguous_limit, idle_limit, interval, next, .. } = *self;
+        Step { missing_limit, ambiguous_limit, idle_limit, interval, next, ..Step::new(self.remaining()) }
+    }
+
+    /// The same, for a place to drop on or to scroll, which never heals. What it holds may differ from run to run, so
+    /// it is judged as a wait's element is, unless the locator has only a position to go by.
+    pub(crate) fn for_place(&self, place: &Target, recorded: Option<&'a Identity>) -> Self {
+        let purpose = if place.locator().is_some_and(Locator::is_positional) { Purpose::Point } else { Purpose::Wait };
+        let of_place =
+            |wanted| Wanted { purpose, recorded, may_heal: false, probation: None, owes_write: false, ..wanted };
+        Step { wanted: self.wanted.clone().map(of_place), ..self.for_another_element() }
     }
 
     pub fn timeout(&self) -> Duration {

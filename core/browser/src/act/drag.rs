@@ -70,12 +70,14 @@ impl Window {
         let intent = Intent::Point { gesture: Gesture::Drag, position: from.position, attempt };
         let found = self.find(from.target, intent, step).await?;
         let at = point_in_tab(&found, from.target).await?;
-        let destination = match self.aim(to, DropStage::Survey, 0, &step.for_another_element()).await {
+        let search = step.for_place(to.target, step.recorded_to);
+        let destination = match self.aim(to, DropStage::Survey, 0, &search).await {
             Ok((_, point)) => Some(point),
             Err(setback @ (Setback::Fail(_) | Setback::Retry(Obstacle::Ambiguous(_)))) => return Err(setback),
             // It may need a scroll, or show only during a drag.
             Err(_) => None,
         };
+        step.findings.lock().identity_of_to = search.into_findings().identity;
         let press = MouseEvent { r#type: "mousePressed", click_count: Some(1), ..holding(at) };
         let pressed = self.deliver(&found, Gesture::Drag, |input| input.send([movement(at), press])).await;
         if pressed.is_err() {
@@ -88,9 +90,15 @@ impl Window {
     async fn carry(&self, goal: &str, grip: &Grip, to: Spot<'_>, step: &Step<'_>) -> Result<World, Failure> {
         let start = grip.start();
         step.unless_hung(goal, self.glide(grip, grip.at, start, MOVES_TO_START)).await??;
-        let stage = if grip.destination.is_some() { DropStage::Follow } else { DropStage::Reach };
-        let search = step.for_another_element();
+        // A drag reorders and redraws what it passes, so the place is judged before it where that can be done.
+        let (stage, search) = match grip.destination {
+            Some(_) => (DropStage::Follow, step.for_another_element()),
+            None => (DropStage::Reach, step.for_place(to.target, step.recorded_to)),
+        };
         let (found, end) = search.retry(goal, |attempt| self.aim(to, stage, attempt, &search)).await?;
+        if let Some(identity) = search.into_findings().identity {
+            step.findings.lock().identity_of_to = Some(identity);
+        }
         let dropped = async {
             self.glide(grip, start, end, MOVES_ON_THE_WAY).await?;
             // The first move onto an element only enters it. It accepts a drop at the next.

@@ -30,7 +30,9 @@ struct Turned {
 impl Window {
     pub async fn scroll_by(&self, target: &Target, by: Distance, step: &Step<'_>) -> Result<(), Failure> {
         self.begin_action(step);
-        let turned = step.retry(format!("to scroll {target}"), |_| self.turn_wheel(target, by, false, step)).await?;
+        let goal = format!("to scroll {target}");
+        let rest = self.confirm_place(&goal, target, step).await?;
+        let turned = rest.retry(&goal, |_| self.turn_wheel(target, by, false, &rest)).await?;
         self.settle(&turned.world, true, step).await
     }
 
@@ -43,7 +45,9 @@ impl Window {
         step: &Step<'_>,
     ) -> Result<(), Failure> {
         self.begin_action(step);
-        let reached = step.retry(format!("to scroll {target} to {until}"), |_| async move {
+        let goal = format!("to scroll {target} to {until}");
+        let step = &self.confirm_place(&goal, target, step).await?;
+        let reached = step.retry(&goal, |_| async move {
             self.ensure_no_error_page()?;
             if self.count_shown(until, step).await? > 0 {
                 return self.bring_into_view(until, step).await;
@@ -61,6 +65,18 @@ impl Window {
             })
         });
         self.settle(&reached.await?, true, step).await
+    }
+
+    /// Done once, since each turn changes what the element shows. Gives the rest of the step.
+    async fn confirm_place<'a>(&self, goal: &str, target: &Target, step: &Step<'a>) -> Result<Step<'a>, Failure> {
+        let wanted =
+            step.wanted.as_ref().filter(|it| target.locator().is_some() && (it.describes || it.recorded.is_some()));
+        if let Some(wanted) = wanted {
+            let search = step.for_place(target, wanted.recorded);
+            search.retry(goal, |_| self.find(target, Intent::Find, &search)).await?;
+            step.findings.lock().identity = search.into_findings().identity;
+        }
+        Ok(step.for_another_element())
     }
 
     async fn bring_into_view(&self, target: &Target, step: &Step<'_>) -> Attempt<World> {

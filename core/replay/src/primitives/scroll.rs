@@ -1,5 +1,5 @@
 use super::definition::{Element, Primitive, Traits, Turn};
-use kit_browser::{Distance, Failure, Locator, Scope, Target};
+use kit_browser::{Distance, Failure, Locator, Purpose, Scope, Target};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::time::Duration;
@@ -53,7 +53,13 @@ impl Primitive for Scroll {
     }
 
     fn traits(&self) -> Traits {
-        Traits { interval: Some(PAUSE), turns_wheel: true, ..Traits::default() }
+        Traits {
+            purpose: Some(Purpose::Point),
+            never_heals: true,
+            interval: Some(PAUSE),
+            turns_wheel: true,
+            ..Traits::default()
+        }
     }
 
     fn validate(&self, _: bool) -> Result<(), String> {

@@ -179,6 +179,7 @@ impl Session {
         let redact = |candidate: &mut Candidate| console.masking.hide_all(candidate);
         let mut step = self.step_for(action, pace);
         step.wanted = self.wanted(action, pace, &typed, &redact);
+        step.recorded_to = action.evidence.as_ref().and_then(|evidence| evidence.to.as_ref());
         let (mut outcome, mut error) = self.run(action, &step).await;
         let (span, mut findings) = (Span { began, ended: Instant::now() }, step.into_findings());
 
@@ -349,10 +350,11 @@ fn observation_of(
     outcome: &mut Outcome,
 ) -> Observation {
     let recorded = action.evidence.as_ref().filter(|evidence| evidence.is_whole());
-    let identity = findings.identity.take();
-    let is_outdated = recorded.is_none() || identity.is_some();
+    let (identity, to) = (findings.identity.take(), findings.identity_of_to.take());
+    let is_outdated = recorded.is_none() || identity.is_some() || to.is_some();
     let mut evidence = StepEvidence {
         identity: identity.or_else(|| recorded?.identity.clone()),
+        to: to.or_else(|| recorded?.to.clone()),
         surroundings: mem::take(&mut outcome.surroundings),
         gave_true: outcome.value == Some(Value::Bool(true)),
         ..StepEvidence::default()

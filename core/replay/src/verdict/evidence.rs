@@ -17,6 +17,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct StepEvidence {
     pub identity: Option<Identity>,
+    /// That of the element that a drag ended on.
+    pub to: Option<Identity>,
     /// None where they are unknown, which is not the same as there being none.
     pub effects: Option<Vec<Effect>>,
     pub ready: Readiness,
@@ -47,7 +49,8 @@ pub struct Effect {
     pub status: StatusClass,
     /// Whether it loaded a page.
     pub page: bool,
-    /// A write that need not come again: the page or view that the step led to sent it, or its body showed that it only reads.
+    /// A write that need not come again: the page or view that the step led to sent it, a timer of the page's load did,
+    /// or its body showed that it only reads.
     pub indirect: bool,
     /// Whether the next step began before it had ended.
     pub late: bool,

@@ -38,7 +38,7 @@ impl<'a> Filing<'a> {
         let old = fields.insert("evidence".into(), id.into()).and_then(|id| self.records.get(&id.as_u64()?));
 
         let evidence = &mut observation.evidence;
-        if let Some(identity) = evidence.identity.as_mut().filter(|it| it.text == it.name) {
+        for identity in evidence.identity.iter_mut().chain(&mut evidence.to).filter(|it| it.text == it.name) {
             identity.text.clear();
         }
         self.masking.inspect(|masking| masking.hide_all(evidence));

@@ -50,13 +50,15 @@ fn is_id(text: &str) -> bool {
 /// Visits each text that came from the page, and tells whether it is a row's key.
 fn edit_evidence(evidence: &mut StepEvidence, mut edit: impl FnMut(&str, bool) -> String) {
     evidence.surroundings.iter_mut().for_each(|text| *text = edit(text, false));
-    let mut identity = json!(evidence.identity);
-    let fields = identity.as_object_mut().into_iter().flatten();
-    for (name, field) in fields.filter(|(name, _)| !FIXED_FIELDS.contains(&name.as_str())) {
-        json::edit_strings(field, &mut |text| *text = edit(text, name == "key"));
-    }
-    if let Ok(identity) = json::decode(identity) {
-        evidence.identity = identity;
+    for known in evidence.identity.iter_mut().chain(&mut evidence.to) {
+        let mut identity = json!(known);
+        let fields = identity.as_object_mut().into_iter().flatten();
+        for (name, field) in fields.filter(|(name, _)| !FIXED_FIELDS.contains(&name.as_str())) {
+            json::edit_strings(field, &mut |text| *text = edit(text, name == "key"));
+        }
+        if let Ok(identity) = json::decode(identity) {
+            *known = identity;
+        }
     }
 }
 
