@@ -10,6 +10,7 @@ const BUNDLES = {
   "index.ts": "injected.js",
   "page-timers.ts": "page-timers.js",
   "page-listeners.ts": "page-listeners.js",
+  "page-sockets.ts": "page-sockets.js",
 };
 
 for (const [source, bundle] of Object.entries(BUNDLES)) {

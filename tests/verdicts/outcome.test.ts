@@ -30,6 +30,11 @@ describe("a write", () => {
     laterStatuses: { save: 500 },
     seen: ["save"],
   });
+  passes("that a timer of the page's load sent, and that does not come again", {
+    before: `${saving("")}<script>(function poll() { note.textContent ? ${post("layout")} : setTimeout(poll, 1000) })()</script>`,
+    after: saving(""),
+    steps: [...SAVE, evaluate("new Promise((done) => setTimeout(done, 1100))")],
+  });
   fails("that is named like a beacon, but is all that its step sends", /POST \/do\/logs got 500/, {
     before: saving(post("logs")),
     steps: SAVE,

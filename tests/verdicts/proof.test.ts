@@ -7,7 +7,7 @@ import { tempFolder } from "../support/folders.ts";
 import { go } from "../support/markup.ts";
 import { CONTINUE, startRecording } from "../support/recording.ts";
 import { runRunner } from "../support/runner.ts";
-import { serveSite } from "../support/site.ts";
+import { respond, serveSite } from "../support/site.ts";
 import { briefly, button, click, command, link, role, text, until, visible } from "../support/steps.ts";
 
 describe("a draft", () => {
@@ -33,7 +33,7 @@ describe("a draft", () => {
 });
 
 /** A list whose first record a click deletes, on the server. */
-async function serveList({ body = "" } = {}) {
+async function serveList({ body = "", pages = {} } = {}) {
   const app = { records: ["Alder", "Birch", "Cedar"], deleted: [], resets: 0 };
   const html = (response, markup) => response.writeHead(200, { "content-type": "text/html" }).end(markup);
   const { url } = await serveSite({
@@ -42,6 +42,7 @@ async function serveList({ body = "" } = {}) {
       const form = "<form method=post action=/delete><button>Delete the first</button></form>";
       html(response, `<h1>Trees</h1><a href=/about>About</a><ul>${items}</ul>${form}${body}`);
     },
+    ...pages,
     "/about": "<h1>Trees</h1><p>Since 1990</p>",
     "/delete": (_, response) => {
       app.deleted.push(app.records.shift());
@@ -87,6 +88,16 @@ describe("verification", () => {
     const { code, last, stderr } = await recordWith(app, [DELETE, gone("Alder")]);
     expect(last, stderr).toMatchObject({ verified: true, verification: "recorded_traffic" });
     expect([code, app.deleted]).toEqual([0, ["Alder"]]);
+  });
+
+  test("keeps a short file that has a stream's type", async () => {
+    const pages = { "/a.d.ts": respond(200, { "content-type": "video/mp2t", "content-length": 5 }, "Typed") };
+    const body = `<button onclick="fetch('/a.d.ts').then(async (it) => this.after(await it.text()))">Load</button>`;
+    const { last } = await recordWith(await serveList({ body, pages }), [
+      click(button("Load")),
+      visible(text("Typed")),
+    ]);
+    expect(last.verified).toBe(true);
   });
 
   test("notices a page that sends something else than it did", async () => {

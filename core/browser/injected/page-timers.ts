@@ -9,13 +9,29 @@ const LONGEST_CHAIN = 3;
 const pending = new Map<number, { delay: number; due: number }>();
 const now = performance.now.bind(performance);
 let isAfterInput = false;
+let hasHadInput = false;
 let chain = 0;
 let longestFired = 0;
 
 type SetTimer = (callback: unknown, delay?: number, ...rest: unknown[]) => number;
 
+/** The engine finds this name in the stack of a request, which is then no step's doing, however late it comes. */
+const markedAsLoad = (callback: () => void): unknown =>
+  ({
+    runnerKitLoadTimer(...passed: unknown[]): void {
+      Reflect.apply(callback, this, passed);
+    },
+  }).runnerKitLoadTimer;
+
+function noteInput(): void {
+  isAfterInput = true;
+  hasHadInput = true;
+}
+
 function setTimer(native: SetTimer, self: unknown, given: Parameters<SetTimer>): number {
   const [callback, delay, ...rest] = given;
+  if (!hasHadInput && typeof callback === "function")
+    return Reflect.apply(native, self, [markedAsLoad(callback as () => void), delay, ...rest]);
   const isFollowed = chain ? chain < LONGEST_CHAIN : isAfterInput;
   if (!isFollowed || typeof callback !== "function" || !delay || !(delay > 1 && delay <= LONGEST_MS))
     return Reflect.apply(native, self, given);
@@ -46,8 +62,10 @@ window.clearTimeout = new Proxy(clearTimeout, { apply: clearTimer as never });
 
 // A page also clicks and changes its own controls as it starts.
 for (const type of ["keydown", "beforeinput", "input", "change", "pointerdown", "click"])
-  addEventListener(type, (event) => (isAfterInput ||= event.isTrusted), true);
-addEventListener(START, () => (isAfterInput = true));
+  addEventListener(type, (event) => event.isTrusted && noteInput(), true);
+for (const type of ["pointermove", "wheel"])
+  addEventListener(type, (event) => (hasHadInput ||= event.isTrusted), { capture: true, passive: true });
+addEventListener(START, noteInput);
 addEventListener(STOP, () => (isAfterInput = false));
 addEventListener(ASK, () => {
   const timers = [...pending.values()].map(

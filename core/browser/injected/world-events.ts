@@ -5,3 +5,4 @@ export const START = "runner-kit:timers!";
 export const STOP = "runner-kit:timers.";
 export const WHO_LISTENS = "runner-kit:listeners?";
 export const LISTENS = "runner-kit:listener";
+export const SOCKET = "runner-kit:socket";

@@ -31,7 +31,7 @@ pub use act::{Distance, HistoryMove, HttpReply, HttpRequest, Spot, TextPattern, 
 pub use chrome::{Access, Environment, LaunchError, Pool, find_browser, sandbox};
 pub use failure::{Class, Failure};
 pub use identity::{Candidate, Identity, Purpose, derived_routes, from_release_0_1, is_generated, steady_words};
-pub use intercept::{Credentials, Forbids, Mock, MockReply, Sent, Tape, take_credentials};
+pub use intercept::{Credentials, Forbids, Mock, MockReply, Sent, Tape, steady, take_credentials};
 pub use locate::{By, Locator, Scope, Target, UrlPattern};
 pub use origin::{off_limits, origin_of, origin_of_address};
 pub use page::{

@@ -13,10 +13,6 @@ impl Window {
         self.read(|state| read(&state.traffic.exchanges))
     }
 
-    pub fn has_used_socket(&self) -> bool {
-        self.read(|state| state.traffic.has_used_socket)
-    }
-
     /// Waits for as long as `until` names a time to wait for. It is asked again at each change. Tells whether it waited.
     pub async fn wait_on_traffic(&self, mut until: impl FnMut(&VecDeque<Exchange>) -> Option<Instant>) -> bool {
         let (mut changes, mut has_waited) = (self.changes(), false);

@@ -75,6 +75,8 @@ commands! {
     "Runtime.enable" EnableRuntime {};
     "Runtime.runIfWaitingForDebugger" Resume {};
     "Runtime.addBinding" AddBinding { name: Word, execution_context_name: Word };
+    "Runtime.addBinding" AddPageBinding { name: Word };
+    "Runtime.evaluate" EvaluateIn { expression: String, context_id: i64 };
     "Runtime.releaseObject" ReleaseObject { object_id: String };
     "Runtime.evaluate" Evaluate {
         expression: String, await_promise: bool, user_gesture: bool, timeout: Option<f64>,

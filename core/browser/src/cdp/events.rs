@@ -26,7 +26,7 @@ incoming! {
     ContextCreated { context: Context }
     Context { unique_id: String, name: String, aux_data: Option<OfFrame> }
     ContextDestroyed { execution_context_unique_id: String }
-    BindingCalled { name: String, payload: String }
+    BindingCalled { name: String, payload: String, execution_context_id: i64 }
     ConsoleCalled { r#type: String, args: Vec<Remote> }
     Remote { value: Option<Value>, object_id: Option<String>, description: Option<String> }
     ExceptionThrown { exception_details: Thrown }
@@ -54,12 +54,21 @@ incoming! {
     HeadersSent { request_id: String, headers: Headers }
     RequestSent {
         request_id: String, loader_id: String, frame_id: Option<String>, r#type: Option<String>, request: Request,
-        redirect_response: Option<Response>,
+        redirect_response: Option<Response>, initiator: Option<Initiator>,
     }
+    Initiator { stack: Option<Stack> }
+    Stack { call_frames: Vec<CallFrame> }
+    CallFrame { function_name: String }
     Request { method: String, url: String, headers: Headers, post_data: Option<String> }
     ResponseReceived { request_id: String, r#type: String, response: Response }
     Response { status: u16, mime_type: String, headers: Headers }
     RequestFailed { request_id: String, error_text: String, canceled: Option<bool> }
+
+    SocketCreated { request_id: String, url: String }
+    SocketOpened { request_id: String, response: Handshake }
+    Handshake { headers: Headers }
+    SocketMessage { request_id: String, response: SocketFrame }
+    SocketFrame { opcode: u8, payload_data: String }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -14,7 +14,7 @@ use crate::{
         events::{self, Remote, parse},
     },
     intercept::{Answer, Paused},
-    script::{FRAME_BINDING, WORLD_NAME, World},
+    script::{FRAME_BINDING, SOCKET_BINDING, WORLD_NAME, World},
 };
 use tokio::{sync::watch, time::Instant};
 
@@ -180,7 +180,11 @@ impl Attachment {
                 state.tab_mut(&self.tab)?.forget_worlds(|world| world.session.is(&self.session))
             }
             "bindingCalled" => {
-                let events::BindingCalled { name, payload } = parse(params)?;
+                let events::BindingCalled { name, payload, execution_context_id } = parse(params)?;
+                if name == SOCKET_BINDING {
+                    state.handlers.tape.answer_socket(&self.session, execution_context_id, parse(&payload)?);
+                    return None;
+                }
                 if name == FRAME_BINDING {
                     state.frames.hurry();
                     return None;

@@ -5,7 +5,10 @@ use super::{
     tab::{Navigation, OpenRequest},
     traffic::{Ending, Kind},
 };
-use crate::cdp::events::{self, parse};
+use crate::{
+    cdp::events::{self, parse},
+    script::LOAD_TIMER,
+};
 use tokio::time::Instant;
 
 /// Chrome shows a page of its own for an HTTP error that has no body, or that asks for a password.
@@ -29,8 +32,8 @@ impl Source<'_> {
                 let events::HeadersSent { request_id, headers } = parse(params)?;
                 headers.has("cookie").then(|| state.traffic.note_cookies(request_id))
             }
-            "webSocketFrameSent" | "webSocketFrameReceived" => {
-                state.traffic.has_used_socket = true;
+            _ if event.starts_with("webSocket") => {
+                state.handlers.tape.keep_socket_event(event, params);
                 None
             }
             "responseReceived" => self.on_response(state, parse(params)?),
@@ -42,6 +45,7 @@ impl Source<'_> {
     }
 
     fn on_sent(&self, state: &mut WindowState, event: events::RequestSent) -> Option<()> {
+        state.handlers.tape.note_start(&event.request);
         let can_outlive_page = matches!(event.r#type.as_deref(), Some("Fetch" | "Ping"));
         state.traces.note_request(&event.request_id, &event.request.url, can_outlive_page);
         // A worker's own script has no loader, and its end is told to the worker alone.
@@ -78,7 +82,9 @@ impl Source<'_> {
             state.traffic.end(&event.request_id, Ending::Finished);
         }
         if let Some(kind) = kind {
-            state.traffic.begin(&event.request_id, kind, &event.request);
+            let mut callers = event.initiator.into_iter().filter_map(|it| it.stack).flat_map(|it| it.call_frames);
+            let is_from_load = callers.any(|it| it.function_name == LOAD_TIMER);
+            state.traffic.begin(&event.request_id, kind, &event.request, is_from_load);
             if state.handlers.mocks.find(&event.request.method, &event.request.url).is_some() {
                 state.traffic.note_mocked(&event.request_id);
             }

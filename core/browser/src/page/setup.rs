@@ -5,11 +5,14 @@ use crate::{
     cdp::{
         Session,
         commands::{
-            AddBinding, AddScript, AddSetting, BypassServiceWorker, EmulateFocus, EnableNetwork, EnablePage,
-            EnableRuntime, IgnoreCertificateErrors, InterceptFileChooser, SetAutoAttach,
+            AddBinding, AddPageBinding, AddScript, AddSetting, BypassServiceWorker, EmulateFocus, EnableNetwork,
+            EnablePage, EnableRuntime, IgnoreCertificateErrors, InterceptFileChooser, SetAutoAttach,
         },
     },
-    script::{FRAME_BINDING, LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, TIMERS_SCRIPT, WORLD_NAME},
+    script::{
+        FRAME_BINDING, LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, SOCKET_BINDING, SOCKETS_SCRIPT, TIMERS_SCRIPT,
+        WORLD_NAME,
+    },
 };
 
 /// New targets wait until they are set up, so that none of their events is missed.
@@ -49,6 +52,10 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
     session.post(InterceptFileChooser { enabled: true });
     session.post(EnableRuntime {});
     session.post(AddBinding { name: LANDING_BINDING, execution_context_name: WORLD_NAME });
+    if window.handlers.tape.is_playing() {
+        session.post(AddPageBinding { name: SOCKET_BINDING });
+        session.post(AddScript { source: SOCKETS_SCRIPT, ..AddScript::default() });
+    }
     if window.frames.clock.is_some() {
         session.post(AddBinding { name: FRAME_BINDING, execution_context_name: WORLD_NAME });
     }

@@ -36,6 +36,8 @@ pub struct Exchange {
     pub has_credentials: bool,
     /// Whether its body shows that it changes nothing, whatever its method.
     pub only_reads: bool,
+    /// Whether it was sent by a timer that its document had set before any input.
+    pub is_from_load: bool,
     /// Whether the test answers it in the server's place.
     pub is_mocked: bool,
     pub status: Option<u16>,
@@ -47,7 +49,6 @@ pub struct Exchange {
 pub struct Traffic {
     pub is_watched: bool,
     pub exchanges: VecDeque<Exchange>,
-    pub has_used_socket: bool,
     count: usize,
     /// The number of each open request, by its id.
     open: HashMap<String, usize>,
@@ -56,7 +57,7 @@ pub struct Traffic {
 }
 
 impl Traffic {
-    pub fn begin(&mut self, id: &str, kind: Kind, request: &Request) {
+    pub fn begin(&mut self, id: &str, kind: Kind, request: &Request, is_from_load: bool) {
         let Request { method, url, headers, post_data } = request;
         if !self.is_watched || !url.starts_with("http") {
             return;
@@ -73,6 +74,7 @@ impl Traffic {
             url,
             has_credentials,
             only_reads: post_data.as_deref().is_some_and(only_reads),
+            is_from_load,
             is_mocked: false,
             status: None,
             started,

@@ -9,4 +9,7 @@ pub use messages::{
     Survey, Timers,
 };
 pub use sight::{Holdings, Sight, parse_ref};
-pub use world::{FRAME_BINDING, Handle, LANDING_BINDING, LISTENERS_SCRIPT, SCRIPT, TIMERS_SCRIPT, WORLD_NAME, World};
+pub use world::{
+    FRAME_BINDING, Handle, LANDING_BINDING, LISTENERS_SCRIPT, LOAD_TIMER, SCRIPT, SOCKET_BINDING, SOCKETS_SCRIPT,
+    TIMERS_SCRIPT, WORLD_NAME, World,
+};

@@ -14,8 +14,12 @@ use std::sync::Arc;
 pub const SCRIPT: &str = include_str!("../../injected/dist/injected.js");
 pub const TIMERS_SCRIPT: &str = include_str!("../../injected/dist/page-timers.js");
 pub const LISTENERS_SCRIPT: &str = include_str!("../../injected/dist/page-listeners.js");
+pub const SOCKETS_SCRIPT: &str = include_str!("../../injected/dist/page-sockets.js");
+/// What `page-timers.ts` calls a timer that was set before its document had any input.
+pub const LOAD_TIMER: &str = "runnerKitLoadTimer";
 pub const WORLD_NAME: &str = "runner-kit";
 pub const FRAME_BINDING: &str = "hurryFrame";
+pub const SOCKET_BINDING: &str = "reportSocket";
 pub const LANDING_BINDING: &str = "reportLanding";
 
 #[derive(Clone)]

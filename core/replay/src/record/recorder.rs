@@ -31,7 +31,7 @@ use std::{
 use url::Url;
 
 const MODEL_CHANCES: usize = 2;
-const CANNOT_TAPE: &str = "The app talks over a WebSocket or a stream, which cannot be played back, and writes are not \
+const CANNOT_TAPE: &str = "The app talks over a WebSocket or a stream, which could not be played back, and writes are not \
     repeated against it unasked. Give --reset to verify it live";
 
 pub struct Recorder {
@@ -201,18 +201,17 @@ impl Recorder {
     /// Chrome has ended when this returns.
     pub async fn discard(self) {
         self.pool.close().await;
+        self.steps.lock().undo(usize::MAX);
     }
 
     /// Fails with why a model's closing assertion proves nothing. The recording is then still open.
     pub async fn finish(&self, ended_by: EndedBy) -> Result<Finished, String> {
         let mut finished = self.render(ended_by).await;
         let Some(tape) = self.tape.as_ref().filter(|_| finished.draft.is_none()) else { return Ok(finished) };
-        let has_gaps =
-            tape.has_gaps() || self.session.get().is_some_and(|(session, _)| session.window.has_used_socket());
         finished.verification = Some(match self.rehearse(&finished, Some(tape)).await {
             Ok(Some(objection)) => return Err(self.context.console.masking.text(objection)),
             Ok(None) => (Verification::RecordedTraffic, Ok(())),
-            Err(why) if has_gaps => (Verification::None, Err(format!("{CANNOT_TAPE}. It stopped with: {why}"))),
+            Err(why) if tape.has_gaps() => (Verification::None, Err(format!("{CANNOT_TAPE}. It stopped with: {why}"))),
             Err(why) => (Verification::RecordedTraffic, Err(why)),
         });
         Ok(finished)

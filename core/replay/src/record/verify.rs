@@ -14,17 +14,11 @@ use crate::{
     verdict::{Site, is_write},
 };
 use futures::FutureExt;
-use kit_browser::{Sent, Step, Tape, Target};
+use kit_browser::{Sent, Step, Tape, Target, steady};
 use kit_testfile::TestFile;
 use kit_util::time::Timestamp;
 use parking_lot::Mutex;
-use regex::Regex;
-use std::{
-    io,
-    path::Path,
-    sync::{Arc, LazyLock},
-    time::Duration,
-};
+use std::{io, path::Path, sync::Arc, time::Duration};
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -42,7 +36,7 @@ pub struct Rehearsal<'a> {
     pub tape: Option<&'a Tape>,
 }
 
-/// A proxy that hangs up on everyone. It stops what the tape cannot answer, such as a WebSocket.
+/// A proxy that hangs up on everyone. It stops what the tape cannot answer, such as a worker's WebSocket.
 async fn dead_end() -> io::Result<(String, AbortOnDropHandle<()>)> {
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let address = format!("http://{}", listener.local_addr()?);
@@ -130,15 +124,6 @@ impl Rehearsal<'_> {
     }
 }
 
-/// A body without what differs by itself from one run to the next: times, random ids and multipart boundaries.
-fn steady(body: &str) -> String {
-    static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
-        let times = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:T[0-9:.%A]+Z?)?|[0-9]{2}:[0-9]{2}(?::[0-9]{2})?|[0-9]+\.[0-9]{3,}";
-        Regex::new(&format!(r"{times}|[A-Za-z0-9_-]{{16,}}|[0-9a-f]{{7,}}")).expect("a fixed pattern")
-    });
-    VOLATILE.replace_all(body, "*").into_owned()
-}
-
 /// Each write of the recording must have been sent again, with the same content.
 fn compare_writes(tape: &Tape, site: &Site, background: &[String]) -> Result<(), String> {
     let writes = |all: Vec<Sent>| -> Vec<_> {
@@ -152,14 +137,4 @@ fn compare_writes(tape: &Tape, site: &Site, background: &[String]) -> Result<(),
     // A replay may skip the drafts that an autosave sent while a person paused, so what it sends is what is looked up.
     let stranger = resent.iter().find(|write| !recorded.contains(write));
     stranger.map_or(Ok(()), |(name, _)| Err(format!("The page sent {name} with other content than in the recording")))
-}
-
-#[test]
-fn times_and_random_ids_are_not_content() {
-    let body = |id, time, book| steady(&format!(r#"{{"id":"{id}","at":"{time}","book":{book}}}"#));
-    assert_eq!(
-        body("a3f9c2e1b7d04e55", "2026-05-04T09:30:00.000Z", 7),
-        body("0b1d4c77e2aa9f10", "2026-05-04T09:31:12.345Z", 7)
-    );
-    assert_ne!(body("a", "b", 7), body("a", "b", 8));
 }

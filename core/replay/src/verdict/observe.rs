@@ -180,7 +180,7 @@ fn effects_of(followed: &[Named], step_ended: Instant, next_step: Option<Instant
                 request: name.clone(),
                 status,
                 page,
-                indirect: writes && (has_left_page && !page || exchange.only_reads),
+                indirect: writes && (has_left_page && !page || exchange.only_reads || exchange.is_from_load),
                 late: writes && next_step.is_some_and(|next| ended_at(exchange).is_none_or(|at| at > next)),
                 after_ms: if writes { delay_ms(exchange, step_ended) } else { 0 },
             });
@@ -211,6 +211,7 @@ mod tests {
                 url,
                 has_credentials: false,
                 only_reads: false,
+                is_from_load: false,
                 is_mocked: false,
                 status: Some(200),
                 started: at(*ms),

@@ -1,21 +1,27 @@
 //! A window's traffic, kept in memory and played back, so that a flow can be replayed without reaching its app.
 
+mod sockets;
+mod volatile;
+
+pub use volatile::steady;
+
 use super::handler::{Answer, Handler, Paused, Reply};
-use crate::{
-    cdp::{
-        Session,
-        commands::{ContinueRequest, GetResponseBody, RequestPattern},
-        events::{Header, Request, RequestPaused},
-    },
-    identity::is_generated,
+use crate::cdp::{
+    Session,
+    commands::{ContinueRequest, GetResponseBody, RequestPattern},
+    events::{Header, Request, RequestPaused},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
+use sockets::{Report, Sockets};
 use std::sync::Arc;
+use volatile::{Aliases, has_same_pattern, without_query};
 
 const LIMIT_BYTES: usize = 256 << 20;
 /// Replies of these types may never end, and the page must not be kept waiting for them.
 const STREAMS: [&str; 7] = ["event-stream", "ndjson", "x-mixed-replace", "grpc", "jsonl", "video/", "audio/"];
+/// One that states a length up to this is a file, whatever its type. Many servers send a `.ts` file as `video/mp2t`.
+const SHORT_BYTES: usize = 1 << 20;
 
 /// A request as the page sent it.
 #[derive(Clone, Debug)]
@@ -43,6 +49,8 @@ struct Track {
 #[derive(Default)]
 struct Contents {
     tracks: Vec<Track>,
+    sockets: Sockets,
+    aliases: Aliases,
     size: usize,
     has_stream: bool,
     /// What the page has sent during the playback.
@@ -63,13 +71,17 @@ pub struct Tape {
     contents: Arc<Mutex<Contents>>,
 }
 
-fn without_query(url: &str) -> &str {
-    url.split(['?', '#']).next().unwrap_or(url)
+fn is_write(method: &str) -> bool {
+    method != "GET" && method != "OPTIONS"
 }
 
-fn has_same_pattern(one: &str, other: &str) -> bool {
-    let pattern = |url| without_query(url).split('/').map(|part| if is_generated(part) { "*" } else { part });
-    one.split('/').nth(2) == other.split('/').nth(2) && pattern(one).eq(pattern(other))
+fn header<'a>(headers: &'a [Header], name: &str) -> &'a str {
+    headers.iter().find(|it| it.name.eq_ignore_ascii_case(name)).map_or("", |it| &it.value)
+}
+
+fn is_stream(headers: &[Header]) -> bool {
+    let is_short = header(headers, "content-length").parse().is_ok_and(|length: usize| length <= SHORT_BYTES);
+    !is_short && STREAMS.iter().any(|kind| header(headers, "content-type").contains(kind))
 }
 
 impl Tape {
@@ -83,6 +95,8 @@ impl Tape {
         let mut contents = self.contents.lock();
         contents.tracks.iter_mut().for_each(|track| track.is_played = false);
         contents.resent.clear();
+        contents.sockets.rewind();
+        contents.aliases = Aliases::default();
         Self { mode: Mode::Playing, contents: self.contents.clone() }
     }
 
@@ -92,31 +106,56 @@ impl Tape {
         (contents.tracks.iter().map(|track| track.request.clone()).collect(), contents.resent.clone())
     }
 
-    /// Whether a reply was left out, as a stream or for want of room.
+    /// Whether a reply was left out, as a stream or for want of room, or a socket may not be played as it went.
     pub fn has_gaps(&self) -> bool {
         let contents = self.contents.lock();
-        contents.has_stream || contents.size > LIMIT_BYTES
+        contents.has_stream || !contents.sockets.is_empty() || contents.size > LIMIT_BYTES
     }
 
     pub(crate) fn is_on(&self) -> bool {
         self.mode != Mode::Off
     }
 
+    pub(crate) fn is_playing(&self) -> bool {
+        self.mode == Mode::Playing
+    }
+
+    /// None unless it is recording, and has room.
+    fn with_room(&self) -> Option<MutexGuard<'_, Contents>> {
+        (self.mode == Mode::Recording).then(|| self.contents.lock()).filter(|it| it.size <= LIMIT_BYTES)
+    }
+
+    /// A socket may tell of a write before the write has its reply.
+    pub(crate) fn note_start(&self, Request { method, url, .. }: &Request) {
+        if let Some(mut contents) = self.with_room().filter(|_| is_write(method)) {
+            contents.sockets.keep_write(method, url);
+        }
+    }
+
+    pub(crate) fn keep_socket_event(&self, event: &str, params: &str) {
+        if let Some(mut contents) = self.with_room() {
+            contents.size += contents.sockets.keep_event(event, params).map_or(0, |()| params.len());
+        }
+    }
+
+    pub(crate) fn answer_socket(&self, session: &Session, context_id: i64, report: Report) {
+        let Contents { sockets, aliases, .. } = &mut *self.contents.lock();
+        sockets.play_report(session, context_id, report, aliases);
+    }
+
     /// For a request that is held back with its reply.
     pub(crate) fn keep_reply(&self, session: &Session, event: RequestPaused) {
         let RequestPaused { request_id, request, response_status_code: status, response_headers, .. } = event;
         let headers = response_headers.unwrap_or_default();
-        let is_stream = |Header { name, value }: &Header| {
-            name.eq_ignore_ascii_case("content-type") && STREAMS.iter().any(|kind| value.contains(kind))
-        };
+        let is_stream = is_stream(&headers);
         let mut contents = self.contents.lock();
         let (at, has_room) = (contents.tracks.len(), contents.size <= LIMIT_BYTES);
-        contents.has_stream |= headers.iter().any(is_stream);
+        contents.has_stream |= is_stream;
         if has_room {
             contents.size += request.url.len() + request.post_data.as_ref().map_or(0, String::len);
             contents.tracks.push(Track { request: (&request).into(), reply: None, is_played: false });
         }
-        let Some(status) = status.filter(|_| has_room && !headers.iter().any(is_stream)) else {
+        let Some(status) = status.filter(|_| has_room && !is_stream) else {
             return session.post(ContinueRequest { request_id });
         };
         let body = session.send(GetResponseBody { request_id: request_id.clone() });
@@ -149,7 +188,19 @@ impl Contents {
         })?;
         let at = self.not_ahead_of_writes(at);
         self.tracks[at].is_played = true;
-        self.tracks[at].reply.clone()
+        if is_write(&sent.method) {
+            self.aliases.learn(&self.tracks[at].request.body, &sent.body);
+            self.sockets.play_write(&sent.method, &sent.url, &self.aliases);
+        }
+        self.tracks[at].reply.clone().map(|reply| self.with_new_ids(reply))
+    }
+
+    fn with_new_ids(&self, reply: Reply) -> Reply {
+        if self.aliases.is_empty() || !header(&reply.headers, "content-type").contains("json") {
+            return reply;
+        }
+        let text = BASE64_STANDARD.decode(&reply.body).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        Reply { body: text.map_or(reply.body, |text| BASE64_STANDARD.encode(self.aliases.apply(&text))), ..reply }
     }
 
     /// A poll that comes more or less often than it did must not see the state after a write that is still to be
@@ -159,7 +210,7 @@ impl Contents {
         if wanted.method != "GET" {
             return at;
         }
-        let is_write = |track: &Track| track.request.method != "GET" && track.request.method != "OPTIONS";
+        let is_write = |track: &Track| is_write(&track.request.method);
         let start = self.tracks.iter().rposition(|track| is_write(track) && track.is_played).unwrap_or(0);
         let end = (start..self.tracks.len()).find(|at| is_write(&self.tracks[*at]) && !self.tracks[*at].is_played);
         let is_same =
@@ -176,7 +227,7 @@ impl Handler for Tape {
     }
 
     fn answer(&mut self, paused: &Paused) -> Option<Answer> {
-        (self.mode == Mode::Playing).then(|| {
+        self.is_playing().then(|| {
             let (mut contents, sent) = (self.contents.lock(), Sent::from(paused.request));
             let reply = contents.play(&sent);
             contents.resent.push(sent);
