@@ -68,7 +68,7 @@ async fn save(path: &Path, png: &[u8], turn: &Turn<'_>) -> Result<(), Failure> {
 }
 
 /// Saves the picture if there is none yet and the run may write. One that exists is never replaced.
-pub async fn expect_picture(goal: &str, name: &str, turn: &Turn<'_>) -> Result<(), Failure> {
+pub async fn expect_picture(goal: &str, name: &str, turn: &mut Turn<'_>) -> Result<(), Failure> {
     let Turn { window, target, step, host, .. } = *turn;
     if window.is_for_stranger() {
         return Err(Class::InvalidCommand.because("Pictures are off, since the caller is not trusted"));
@@ -79,7 +79,9 @@ pub async fn expect_picture(goal: &str, name: &str, turn: &Turn<'_>) -> Result<(
         if !host.observes() {
             return Err(Class::CheckFailed.because(format!("There is no {}. Save it with --update", path.display())));
         }
-        return save(&path, &window.still_picture(target, step).await?, turn).await;
+        save(&path, &window.still_picture(target, step).await?, turn).await?;
+        turn.outcome.saved_picture = Some(path);
+        return Ok(());
     };
     let difference = path.with_extension(DIFFERENCE);
     let _ = fs::remove_file(&difference).await;

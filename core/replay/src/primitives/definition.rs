@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -248,6 +248,8 @@ pub struct Outcome {
     pub status: Option<u16>,
     /// What the page showed while an element was absent.
     pub surroundings: Vec<String>,
+    /// One that it wrote, for replays to compare with.
+    pub saved_picture: Option<PathBuf>,
     /// Those in a branch's arm included.
     pub heal_count: u32,
     /// The results of the arm that a branch took.

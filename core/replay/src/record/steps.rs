@@ -12,7 +12,7 @@ use kit_browser::Class;
 use kit_testfile::{SavedAction, placeholder};
 use kit_util::json;
 use serde_json::json;
-use std::{mem, sync::Arc};
+use std::{fs, mem, path::PathBuf, sync::Arc};
 use tokio::time::Instant;
 
 #[derive(Clone)]
@@ -26,6 +26,7 @@ pub struct Kept {
     has_secret: bool,
     /// How many passwords had been seen by its end.
     seen_count: usize,
+    saved_picture: Option<PathBuf>,
 }
 
 pub struct Steps {
@@ -81,12 +82,13 @@ impl Steps {
         }
     }
 
-    /// Gives the dropped steps in words, and whether an assertion is now the last.
+    /// Their pictures go with them. Gives the dropped steps in words, and whether an assertion is now the last.
     pub fn undo(&mut self, count: usize) -> (Vec<String>, bool) {
         self.finish_keying();
         (self.has_last_failed, self.has_assertion_failed) = (false, false);
         let dropped = self.kept.split_off(self.kept.len().saturating_sub(count));
         let words = dropped.iter().map(|step| CATALOG.words(&step.action)).collect();
+        dropped.iter().flat_map(|step| &step.saved_picture).for_each(|path| drop(fs::remove_file(path)));
         self.undone.extend(dropped.into_iter().filter_map(|step| step.observation));
         (words, self.kept.last().is_some_and(|step| step.role == Role::Asserts))
     }
@@ -148,6 +150,7 @@ impl Steps {
             origin: outcome.origin,
             has_secret,
             seen_count,
+            saved_picture: outcome.saved_picture,
         });
     }
 
