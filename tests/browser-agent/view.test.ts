@@ -1,9 +1,10 @@
 // What a model is shown, and how it points at it.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { field, named } from "../support/markup.ts";
 import { savedActions } from "../support/recording.ts";
-import { button, click, evaluate, fill, label, link, press, step, text, visible } from "../support/steps.ts";
+import { button, click, css, evaluate, fill, label, link, press, step, text, visible } from "../support/steps.ts";
 import { connect, FINISH, start } from "./mcp-client.ts";
 import { BUY, SECRET, SHOP, THANKED } from "./pilot.ts";
 
@@ -35,6 +36,51 @@ test("a ref becomes a locator that goes by row or section, and not by position",
     [/#filters/, /Framed.*scope.*iframe/, /Max/].map((it) => expect.stringMatching(it)),
   );
   expect(locators.join()).not.toMatch(/index|nth-|"ref"/);
+});
+
+/** The locator that the ref after these words becomes in a step. */
+async function locatorOf(html, words, primitive = "hover", more = {}) {
+  const { cwd, shown, passes } = await open(`<h1>Shop</h1>${html}`);
+  for (const call of [step(primitive, { ref: refAt(shown, words), ...more }), visible(text("Shop")), FINISH])
+    await passes(call);
+  return JSON.stringify(savedActions(join(cwd, "tests/buy.md"))[0].args.locator);
+}
+
+const books = (cells) => `<table><tr>${cells(71, "Dune")}<tr>${cells(72, "Emma")}</table>`;
+const tile = (name) => `<div class=tile style="cursor:pointer"><i></i><div>${name}</div></div>`;
+
+test.each([
+  ["a row by its number", books((id, name) => `<td>${id}<td>${name}<td>${named("Edit")}`), "Emma", /Emma/, /72/],
+  [
+    "a link by its record's number",
+    books((id, name) => `<td><a href=/${id}>${id}</a><td>${name}`),
+    '"72',
+    /Emma/,
+    /72/,
+  ],
+  ["an icon by its font's character", `<button id=bin>\uf1f8</button>`, "button", /#bin/, /\uf1f8/],
+  [
+    "an icon by how it looks",
+    `<a onclick=0 class=subtle><i class=fa-bars>&nbsp;</i></a>`,
+    "clickable",
+    /fa-bars/,
+    /subtle/,
+  ],
+  ["a tile by its position", `<div>${tile("Ink")}</div>`, "Ink", /tile.*Ink/, /index/],
+  ["a board by what it holds", `<div id=board onclick=0><p>Ash<p>Elm<p>Oak</div>`, "clickable", /#board/, /Ash/],
+])("a ref does not name %s", async (_, html, words, durable, fleeting) => {
+  const locator = await locatorOf(html, words);
+  expect(locator).toMatch(durable);
+  expect(locator).not.toMatch(fleeting);
+});
+
+test.each([
+  [`<p class=receipt><a href=/orders/A17>Order A17</a></p><a href=/>Home</a>`, /receipt/],
+  [`<table><tr><td>Newest<td><a href=/A17>Order A17</a><tr><td>Oldest<td><a href=/A1>Order A1</a></table>`, /Newest/],
+])("`store` does not name its element by the text that it keeps: %s", async (html, durable) => {
+  const locator = await locatorOf(html, "Order A17", "store", { name: "order" });
+  expect(locator).toMatch(durable);
+  expect(locator).not.toContain("A17");
 });
 
 test("elements with only a cursor or a handler have refs, and icons have hints", async () => {
@@ -84,6 +130,14 @@ test("editors show their text", async () => {
   expect(shown).toMatch(/textbox "Body" = "Dear Ida".*\ntextbox "Code" = "let a"/);
 });
 
+test("a code editor shows its lines in their order, without their numbers", async () => {
+  const line = (top, code) => `<div class=view-line style="position:absolute;top:${top}px">${code}</div>`;
+  const { shown } =
+    await open(`<div class=monaco-editor><div aria-hidden=true><p>1<p>2</p>${line(40, "b")}${line(20, "let&nbsp;a")}</div>
+    <textarea aria-label=Code style="width:1px;height:1px;padding:0"></textarea></div>`);
+  expect(shown).toContain('textbox "Code" = "let a\\nb"');
+});
+
 test("a call that fails on an idle page says so, and offers the nearest matches", async () => {
   const { site, passes, fails } = await open(named("Buy") + named("Leave"), { limitMs: 30_000 });
   const refusal = await fails(click(button("Buy now")));
@@ -99,6 +153,17 @@ test("`undo` drops a step, and what it caused is not asked of another", async ()
   for (const call of [BUY[1], THANKED, FINISH, step("replay", { path: "tests/buy.md" })]) await passes(call);
   expect(savedActions(join(cwd, "tests/buy.md"))).toHaveLength(3);
   expect(site.seen).toEqual(["Oops", "order Ada", "order Ada"]);
+});
+
+test("a dropped step and a discarded recording leave no pictures of their own", async () => {
+  const { cwd, site, passes } = await open(SHOP);
+  const looksLike = (image) => step("expect", { locator: css("button"), image });
+  const left = () => ["kept", "undone", "discarded"].filter((name) => existsSync(join(cwd, `tests/${name}.png`)));
+  for (const call of [looksLike("kept"), looksLike("undone"), step("undo"), FINISH]) await passes(call);
+  for (const call of [start(site.url, { name: "next" }), looksLike("kept"), looksLike("discarded")]) await passes(call);
+  expect(left()).toEqual(["kept", "discarded"]);
+  await passes(step("discard_recording"));
+  expect(left()).toEqual(["kept"]);
 });
 
 test("a picture is an image, unless the page shows a secret", async () => {

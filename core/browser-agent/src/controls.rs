@@ -11,6 +11,8 @@ use serde_json::{Map, Value, json};
 const RESULT_CHARS: usize = 12_000;
 const MOST_FOUND: usize = 15;
 const MOST_SUGGESTED: usize = 5;
+/// Steps whose element shows another text in each run, or at each turn of the wheel.
+const ON_VARYING_TEXT: [&str; 2] = ["store", "scroll"];
 
 pub struct Controls {
     pub live: Live,
@@ -60,7 +62,7 @@ impl Controls {
     async fn perform(&mut self, name: &str, mut args: Map<String, Value>) -> Result<String, String> {
         let description = args.shift_remove("description").and_then(|text| text.as_str().map(String::from));
         let sought = words_of(args.get("locator").unwrap_or(&Value::Null));
-        self.replace_refs(&mut args).await?;
+        self.replace_refs(&mut args, ON_VARYING_TEXT.contains(&name)).await?;
         let action = SavedAction { description, ..SavedAction::new(name.into(), args.into()) };
         let only_looks = CATALOG.only_looks(name, &action.args);
         let result = self.live.perform(action).await;
@@ -79,14 +81,14 @@ impl Controls {
     }
 
     /// A ref lasts only as long as its element, so what is performed and recorded is a locator.
-    async fn replace_refs(&self, args: &mut Map<String, Value>) -> Result<(), String> {
+    async fn replace_refs(&self, args: &mut Map<String, Value>, ignores_text: bool) -> Result<(), String> {
         for (key, locator, scope) in [("to_ref", "to", "to_scope"), ("ref", "locator", "scope")] {
             let written = match args.shift_remove(key) {
                 None | Some(Value::Null) => continue,
                 Some(Value::String(written)) if written.is_empty() => continue,
                 Some(written) => json::decode::<String>(written).map_err(|why| format!("`{key}`: {why}"))?,
             };
-            let mut route = self.live.route_to(&written).await.map_err(|failure| failure.detail)?;
+            let mut route = self.live.route_to(&written, ignores_text).await.map_err(|failure| failure.detail)?;
             args.insert(locator.into(), json!(route.pop()));
             args.shift_remove(scope);
             args.extend((!route.is_empty()).then(|| (scope.into(), json!(route))));

@@ -13,6 +13,7 @@ const CODE_EDITORS = Object.entries({
   ".cm-editor": ".cm-content",
 });
 const CODE_FRAMES = CODE_EDITORS.map(([selector]) => selector).join();
+const CODE_LINES = ".view-line, .CodeMirror-line";
 const RICH_EDITORS = ".ProseMirror, .public-DraftEditor-content";
 const EDITORS = `${CODE_FRAMES}, ${RICH_EDITORS}`;
 
@@ -43,6 +44,14 @@ export function editorOf(named: Element): Editor | undefined {
   // An editor's search box is a field like any other.
   const isOtherField = element !== input && element.matches(FIELDS) && root.contains(element);
   return input && !isOtherField ? { root, input, isCode: !!inputSelector } : undefined;
+}
+
+/** The lines that the code editor around a field draws, without their numbers. They may be in any order in the page. */
+export function codeAround(field: Element): string | undefined {
+  const topOf = (line: Element): number => line.getBoundingClientRect().top;
+  const lines = [...(field.closest(CODE_FRAMES)?.querySelectorAll(CODE_LINES) ?? [])];
+  const texts = lines.sort((one, other) => topOf(one) - topOf(other)).map((line) => line.textContent);
+  return lines.length ? texts.join("\n").replaceAll("\u00a0", " ") : undefined;
 }
 
 export function prepareEditor(editor: Editor): Look {

@@ -2,7 +2,11 @@
 
 export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 
-export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey" } & Survey | { "call": "adopt", index: number, intent: Intent, } | { "call": "route", index: number, scope: Array<Part>, } | { "call": "landmarks", among: Array<string> | null, } | { "call": "title" } | { "call": "compare", expected: string, found: string, illustrates: boolean, } | { "call": "follow_wheel", awaits_redraw: boolean, } | { "call": "timers" } | { "call": "sights", first_ref: number, } | { "call": "route_to_ref", ref: number, } | { "call": "holdings" } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "paste", text: string, } | { "call": "guard_editor" } | { "call": "confirm_text", text: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
+export type Call = { "call": "look", path: Array<Part>, intent: Intent, } | { "call": "survey" } & Survey | { "call": "adopt", index: number, intent: Intent, } | { "call": "route", index: number, scope: Array<Part>, } | { "call": "landmarks", among: Array<string> | null, } | { "call": "title" } | { "call": "compare", expected: string, found: string, illustrates: boolean, } | { "call": "follow_wheel", awaits_redraw: boolean, } | { "call": "timers" } | { "call": "sights", first_ref: number, } | { "call": "route_to_ref", ref: number, 
+/**
+ * For an element whose text is meant to differ in the next run.
+ */
+ignores_text: boolean, } | { "call": "holdings" } | { "call": "pass_through", point: Point, } | { "call": "set_picked", value: string, } | { "call": "paste", text: string, } | { "call": "guard_editor" } | { "call": "confirm_text", text: string, } | { "call": "confirm_toggle", path: Array<Part>, checked: boolean, } | { "call": "shield", gesture: Gesture, } | { "call": "lower" } | { "call": "focused" } | { "call": "settle", always_frame: boolean, next: Array<Part> | null, };
 
 /**
  * An element of the page as it is now.

@@ -197,7 +197,8 @@ function answer(call: Call): Look | Promise<Look> {
     case "route_to_ref": {
       const named = elementOf(call.ref);
       held = named ? [named] : [];
-      return named ? { outcome: "route", locator: withAriaCache(() => routeTo(named, [])) } : REPLACED;
+      if (!named) return REPLACED;
+      return { outcome: "route", locator: withAriaCache(() => routeTo(named, [], call.ignores_text)) };
     }
     case "holdings":
       return { outcome: "holdings", ...holdings() };

@@ -2,6 +2,7 @@
 import { isElementVisible } from "ivya/utils";
 import { isHiddenFromAria, roleOf, withAriaCache } from "./aria.js";
 import { collapse, descendants, drawnParent, isFrame, selfAndAncestors } from "./dom.js";
+import { codeAround } from "./editors.js";
 import type { Holdings, Sight } from "./generated.js";
 import { drawnChildren, namesWithoutPasswords, ownedBy, shownValue, statesOf } from "./outline.js";
 import { hasListener, learnListeners, refOf } from "./refs.js";
@@ -56,7 +57,7 @@ function drawnText(field: Element): string | undefined {
   const near = [...selfAndAncestors(field)].slice(0, 4);
   const isHiddenField = field.matches("textarea") && near.slice(0, 2).some(isSpeck);
   if (!isHiddenField && !(field as { editContext?: unknown }).editContext) return undefined;
-  return near.map(linesOf).find((text) => text.trim());
+  return codeAround(field) ?? near.map(linesOf).find((text) => text.trim());
 }
 
 function shownIn(element: Element, role: string): string {

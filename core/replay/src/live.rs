@@ -153,10 +153,10 @@ impl Live {
     }
 
     /// The locators of the frames around a ref's element, and then its own.
-    pub async fn route_to(&self, written: &str) -> Result<Vec<Locator>, Failure> {
+    pub async fn route_to(&self, written: &str, ignores_text: bool) -> Result<Vec<Locator>, Failure> {
         let Session { window, context, .. } = &self.session;
         window
-            .route_to(written, &Step::new(context.settings.timeout))
+            .route_to(written, ignores_text, &Step::new(context.settings.timeout))
             .await
             .map_err(|it| context.console.masking.typed(&it))
     }

@@ -56,7 +56,7 @@ impl Window {
     }
 
     /// The most durable locators of the frames around a ref's element, and then its own.
-    pub async fn route_to(&self, written: &str, step: &Step<'_>) -> Result<Vec<Locator>, Failure> {
+    pub async fn route_to(&self, written: &str, ignores_text: bool, step: &Step<'_>) -> Result<Vec<Locator>, Failure> {
         let stale = || {
             let detail = format!(
                 "The ref {:?} is not on the page now. Take a new one from `find` or `snapshot`",
@@ -72,7 +72,7 @@ impl Window {
                     let frame = world.held_frame(0).await?.ok_or_else(stale)?;
                     world = self.steady_world(Some(&frame), step).await?;
                 }
-                let Look::Route { locator } = world.ask(&Call::RouteToRef { r#ref }).await? else {
+                let Look::Route { locator } = world.ask(&Call::RouteToRef { r#ref, ignores_text }).await? else {
                     return Err(stale().into());
                 };
                 route.push(locator);

@@ -150,6 +150,8 @@ pub enum Call<'a> {
     /// A locator that leads to a ref's element, which is then held.
     RouteToRef {
         r#ref: u32,
+        /// For an element whose text is meant to differ in the next run.
+        ignores_text: bool,
     },
     Holdings,
     PassThrough {
