@@ -8,6 +8,12 @@ const { resolve } = createRequire(import.meta.url);
 
 const file = (type, specifier) => respond(200, { "content-type": type }, readFileSync(resolve(specifier)));
 
+/** A large page is searched by shortcuts, which must find the same. */
+function enlarged(specifier) {
+  const html = readFileSync(resolve(specifier), "utf8").replace("<main", `${'<wbr role="unknown">'.repeat(1000)}<main`);
+  return respond(200, { "content-type": "text/html" }, html);
+}
+
 async function bundle(entry) {
   const build = await rolldown({
     input: resolve(entry),
@@ -33,6 +39,7 @@ export async function buildPages() {
     "/shoelace.css": file("text/css", "@shoelace-style/shoelace/dist/themes/light.css"),
     "/shoelace.js": await bundle("./pages/shoelace.js"),
     "/names": file("text/html", "./pages/names.html"),
+    "/large": enlarged("./pages/names.html"),
     "/plain": file("text/html", "./pages/plain.html"),
   };
 }

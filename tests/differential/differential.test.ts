@@ -8,12 +8,10 @@ import { serveSite } from "../support/site.ts";
 import { command, role } from "../support/steps.ts";
 import { buildPages } from "./build-pages.ts";
 import { flows } from "./flows.ts";
-import { pageQueries, scopedQueries } from "./generate-locators.ts";
-import { COLLECT_STRINGS, IS_AT_REST, NUMBER_ELEMENTS } from "./page-scripts.ts";
+import { KINDS, pageQueries, scopedQueries } from "./generate-locators.mjs";
+import { COLLECT_STRINGS, IS_AT_REST, NUMBER_ELEMENTS } from "./page-scripts.mjs";
 import { openInPlaywright } from "./playwright-driver.ts";
 import { openInRunner } from "./runner-driver.ts";
-
-const KINDS = ["role", "label", "placeholder", "text", "testid", "css"];
 
 const pages = await buildPages();
 const browser = await chromium.launch({ executablePath: findBrowser(true) });
@@ -58,17 +56,17 @@ async function compareWithin(both, scope, strings) {
   await both.compareMatches(where, scopedQueries(scope, snapshot, strings));
 }
 
-describe.each(Object.entries(flows))("the %s page", (name, { scopes, stages }) => {
+describe.each(Object.entries(flows))("the %s page", (name, { kinds = KINDS, scopes, stages }) => {
   // Each query goes to both sides, one at a time.
   test("has Playwright's snapshots and matches", { timeout: 180_000 }, async () => {
     const both = await openInBoth(name);
     const strings = await both.survey();
     const snapshot = await both.compareSnapshots("of the page");
-    for (const kind of KINDS) await both.compareMatches(`by ${kind}`, pageQueries(kind, snapshot, strings));
+    for (const kind of kinds) await both.compareMatches(`by ${kind}`, pageQueries(kind, snapshot, strings));
     for (const scope of scopes) await compareWithin(both, scope, strings);
   });
 
-  test("is left by each action as Playwright leaves it", async () => {
+  test.runIf(stages.length)("is left by each action as Playwright leaves it", async () => {
     const both = await openInBoth(name);
     await both.survey();
     for (const { name: stage, steps, scope } of stages) {

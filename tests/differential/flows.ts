@@ -20,7 +20,7 @@ const hidden = (locator) => until("hidden", { locator });
 const detached = (locator) => until("detached", { locator });
 const inDialog = { scope: "dialog" };
 
-/** `scopes` confine generated locators and snapshots. A stage with a `scope` compares locators inside it. */
+/** `kinds` and `scopes` confine what is compared. A stage with a `scope` compares locators inside it. */
 export const flows = {
   bootstrap: {
     scopes: [named("navigation", "Main"), testid("orders"), testid("new-order"), css(".accordion")],
@@ -165,6 +165,8 @@ export const flows = {
     scopes: [],
     stages: [{ name: "changing a value inside a name", steps: [fill(css("#days"), "9")] }],
   },
+
+  large: { kinds: ["role"], scopes: [], stages: [] },
 
   plain: {
     scopes: [

@@ -1,4 +1,13 @@
 import type { Point } from "./generated.js";
+import { remembered } from "./memory.js";
+
+export type Root = Element | Document | ShadowRoot;
+
+export function words(list: string): Set<string> {
+  return new Set(list.split(/\s+/));
+}
+
+export const displayOf = remembered((element: Element): string => getComputedStyle(element).display);
 
 /** The parent in the tree as it is drawn, through slots and shadow roots. */
 export function drawnParent(element: Element): Element | null {
@@ -13,15 +22,56 @@ export function holds(outer: Element, inner: Element | null | undefined): boolea
   return !!inner && [...selfAndAncestors(inner)].includes(outer);
 }
 
-/** Every element below `root`, those in open shadow roots included. */
-export function descendants(root: Element | Document | ShadowRoot, found: Element[] = []): Element[] {
-  const shadows = root instanceof Element && root.shadowRoot ? [root.shadowRoot] : [];
-  for (const element of root.querySelectorAll("*")) {
-    found.push(element);
-    if (element.shadowRoot) shadows.push(element.shadowRoot);
+/** The elements, with all that holds them as written and through shadow roots. */
+export function holdersOfAll(elements: Iterable<Element>): Set<Element> {
+  const holders = new Set<Element>();
+  for (const element of elements) {
+    let holder: Element | undefined = element;
+    for (; holder && !holders.has(holder); holder = holder.parentElement ?? (holder.parentNode as ShadowRoot).host)
+      holders.add(holder);
   }
-  for (const shadow of shadows) descendants(shadow, found);
+  return holders;
+}
+
+/** `root`, and then the open shadow roots below it. */
+export const treesIn = remembered((root: Root): Root[] => {
+  const shadows = root instanceof Element && root.shadowRoot ? [root.shadowRoot] : [];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    const { shadowRoot } = node as Element;
+    if (shadowRoot) shadows.push(shadowRoot);
+  }
+  return [root, ...shadows.flatMap(treesIn)];
+});
+
+/** The matches below `root`, those in open shadow roots included. */
+export function queryAll(root: Root, selector: string): Element[] {
+  const found: Element[] = [];
+  for (const tree of treesIn(root)) {
+    // An index is several times quicker than the list's iterator.
+    const matches = tree.querySelectorAll(selector);
+    for (let at = 0, { length } = matches; at < length; at++) found.push(matches[at] as Element);
+  }
   return found;
+}
+
+/** The same in no order. One selector after another is quicker than a list of them. */
+export function queryEach(root: Root, selectors: string[]): Element[] {
+  return selectors.flatMap((selector) => queryAll(root, selector));
+}
+
+export function descendants(root: Root): Element[] {
+  return queryAll(root, "*");
+}
+
+/** The nodes that are drawn in an element: those assigned to a slot, else its own and its shadow root's. */
+export function drawnChildren(element: Element): Node[] {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (assigned.length) return assigned;
+  const children: Node[] = [];
+  const first = (element.shadowRoot ?? element).firstChild;
+  for (let child = first; child; child = child.nextSibling) children.push(child);
+  return children;
 }
 
 export function focusedElement(): Element | null {
@@ -57,7 +107,10 @@ export function isFrame(element: Element): boolean {
   return element.localName === "iframe" || element.localName === "frame";
 }
 
+const UNTIDY = /[\u200b\u00ad]|[^\S ]|^ | $| {2}/;
+
 export function collapse(text: string): string {
+  if (!UNTIDY.test(text)) return text;
   return text
     .replace(/[\u200b\u00ad]/g, "")
     .replace(/\s+/g, " ")

@@ -1,10 +1,10 @@
-import { getAriaChecked, getAriaCheckedRoles } from "ivya/utils";
 import { beginInput } from "./activity.js";
 import { roleOf } from "./aria.js";
 import { collapse, describe, focusedElement, holds, isFrame } from "./dom.js";
 import type { Choice, FieldKind, Look } from "./generated.js";
 import { raise } from "./guard.js";
 import { blocked, ifDisabled, ifHidden, unfit } from "./refusal.js";
+import { CHECKABLE_ROLES, checkedState } from "./states.js";
 
 export const FIELDS = "input, textarea, select";
 export const CONTROLS = `${FIELDS}, button, a, [role=button], [role=link], [role=checkbox], [role=radio], [role=switch]`;
@@ -175,15 +175,15 @@ export function chooseOption(list: HTMLSelectElement, option: HTMLOptionElement)
 }
 
 export function stateOf(box: Element): boolean | string {
-  return getAriaChecked(controlOf(box));
+  return checkedState(controlOf(box));
 }
 
 /** `done` if the box is in the wanted state, and nothing if a click would be needed. */
 export function ifNoToggle(element: Element, checked: boolean): Look | undefined {
   const box = controlOf(element);
   const role = box.matches("input[type=checkbox], input[type=radio]") ? (box as HTMLInputElement).type : roleOf(box);
-  if (!getAriaCheckedRoles().includes(role ?? "")) return unfit(box, "is not a checkbox, a radio button or a switch");
-  const state = getAriaChecked(box);
+  if (!CHECKABLE_ROLES.has(role ?? "")) return unfit(box, "is not a checkbox, a radio button or a switch");
+  const state = checkedState(box);
   if (state === checked) return { outcome: "done" };
   return role === "radio" && !checked ? unfit(box, "is a radio button, which only choosing another clears") : undefined;
 }

@@ -238,11 +238,15 @@ function answer(call: Call): Look | Promise<Look> {
   }
 }
 
+/** The engine refuses half of a surrogate pair. Mending each string is slow, so it is done only where one shows. */
+function toJson(look: Look): string {
+  const json = JSON.stringify(look);
+  if (!json.includes("\\ud")) return json;
+  return JSON.stringify(look, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+}
+
 listen();
 Object.assign(globalThis, {
-  answer: async (json: string) =>
-    JSON.stringify(await answer(JSON.parse(json)), (_, value) =>
-      typeof value === "string" ? value.toWellFormed() : value,
-    ),
+  answer: async (json: string) => toJson(await answer(JSON.parse(json))),
   heldElement: (index: number) => held[index],
 });

@@ -1,10 +1,12 @@
 // What an assertion asks of an element. The engine does the comparing.
-import { getAriaChecked, getAriaCheckedRoles, isElementVisible } from "ivya/utils";
+
 import { isDisabled, roleOf } from "./aria.js";
-import { collapse, describe } from "./dom.js";
+import { collapse, describe, drawnChildren } from "./dom.js";
 import { controlOf } from "./forms.js";
 import type { Look, Part } from "./generated.js";
+import { isElementVisible } from "./hidden.js";
 import { matchesIn } from "./locate.js";
+import { CHECKABLE_ROLES, checkedState } from "./states.js";
 
 const UNREAD = "script, style, noscript, template, textarea";
 
@@ -13,10 +15,8 @@ function drawnText(element: Element): string {
   const { display, visibility, contentVisibility } = getComputedStyle(element);
   if (display === "none" || contentVisibility === "hidden" || element.matches(UNREAD)) return "";
   if (element instanceof HTMLSelectElement) return ` ${[...element.selectedOptions].map((it) => it.label).join(" ")} `;
-  const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  const children = slotted.length ? slotted : [...(element.shadowRoot ?? element).childNodes];
   const isFolded = element.matches("details:not([open])");
-  const pieces = children.map((child) => {
+  const pieces = drawnChildren(element).map((child) => {
     if (child instanceof Element) return isFolded && child.localName !== "summary" ? "" : drawnText(child);
     return child instanceof Text && visibility === "visible" && !isFolded ? child.data : "";
   });
@@ -35,10 +35,10 @@ function heldValue(control: Element): string | null {
   return isEditor ? collapse(drawnText(control)) : control.getAttribute("aria-valuenow");
 }
 
-function checkedState(control: Element): string | null {
+function checkedText(control: Element): string | null {
   if (control instanceof HTMLInputElement && control.matches("[type=checkbox], [type=radio]"))
     return control.type === "checkbox" && control.indeterminate ? "mixed" : String(control.checked);
-  return getAriaCheckedRoles().includes(roleOf(control) ?? "") ? String(getAriaChecked(control)) : null;
+  return CHECKABLE_ROLES.has(roleOf(control) ?? "") ? String(checkedState(control)) : null;
 }
 
 export function inspect(element: Element, attribute: string | null): Look {
@@ -52,7 +52,7 @@ export function inspect(element: Element, attribute: string | null): Look {
     is_password: control.matches("input[type=password]"),
     text,
     value: heldValue(control),
-    checked: checkedState(control),
+    checked: checkedText(control),
     is_enabled: !isDisabled(control),
     attribute: attribute === null ? null : element.getAttribute(attribute),
   };

@@ -1,19 +1,13 @@
-import { getByLabelSelector, getByPlaceholderSelector, getByTestIdSelector, getByTextSelector, Ivya } from "ivya";
-import {
-  getAriaChecked,
-  getAriaExpanded,
-  getAriaLevel,
-  getAriaPressed,
-  getAriaSelected,
-  isElementVisible,
-} from "ivya/utils";
-import { isDisabled, isHiddenFromAria, nameOf, roleOf, withAriaCache } from "./aria.js";
-import { collapse, descendants, describe, elementAt, holds, isFrame } from "./dom.js";
+import { isHiddenFromAria, nameOf, roleOf, withAriaCache } from "./aria.js";
+import { collapse, describe, elementAt, holds, isFrame, queryAll, type Root } from "./dom.js";
 import type { Locator, LocatorOptions, Look, Part } from "./generated.js";
-import { labellersOf } from "./names.js";
+import { isElementVisible } from "./hidden.js";
+import { possiblyNamed } from "./names.js";
+import { bearersOf } from "./roles.js";
+import { bySelector } from "./selectors.js";
+import { checkedState, expandedState, isDisabled, isSelected, levelOf, pressedState } from "./states.js";
 import { testIdAttribute } from "./test-id.js";
-
-type Root = Element | Document;
+import { byLabel, byText, fitting } from "./wording.js";
 
 export type Located =
   | { outcome: "element"; element: Element }
@@ -59,7 +53,7 @@ export function rootsOf(scope: Part[]): Root[] {
 /** All that a part matches inside scopes of this document. A selector that is not valid matches nothing. */
 export function matchesIn(scope: Part[], part: Part): Element[] {
   try {
-    return matchPart(part, rootsOf(scope));
+    return withAriaCache(() => matchPart(part, rootsOf(scope)));
   } catch {
     return [];
   }
@@ -69,7 +63,7 @@ function matchPart(part: Part, roots: Root[]): Element[] {
   const within = (find: (root: Root) => Element[]) => [...new Set(roots.flatMap(find))];
   if (part === "dialog") return topmost(within((root) => byRole(root, ["dialog", "alertdialog"], {})));
   if (typeof part === "string") {
-    return within((root) => (part === "iframe" ? descendants(root).filter(isFrame) : byRole(root, [part], {})));
+    return within((root) => (part === "iframe" ? queryAll(root, "iframe, frame") : byRole(root, [part], {})));
   }
   const matches = within((root) => query(part, root));
   return part.index == null ? matches : matches.slice(part.index, part.index + 1);
@@ -77,53 +71,42 @@ function matchPart(part: Part, roots: Root[]): Element[] {
 
 function query({ by, value, options }: Locator, root: Root): Element[] {
   if (by === "role") return byRole(root, [value.toLowerCase()], options ?? {});
-  const engine = Ivya.create({ browser: "chromium", testIdAttribute: "data-testid", exact: false });
-  const exact = { exact: options?.exact ?? false };
-  const selector = {
-    testid: () => getByTestIdSelector(testIdAttribute(), value),
-    label: () => getByLabelSelector(value, exact),
-    placeholder: () => getByPlaceholderSelector(value, exact),
-    text: () => getByTextSelector(value, exact),
-    css: () => value,
+  const exact = options?.exact;
+  const found = {
+    testid: () => byAttribute(root, testIdAttribute(), fitting(value, true)),
+    label: () => byLabel(root, value, exact),
+    placeholder: () => byAttribute(root, "placeholder", fitting(value, exact)),
+    text: () => byText(root, value, exact),
+    css: () => bySelector(root, value),
   }[by]();
-  const found = engine.querySelectorAll(engine.parseSelector(selector), root);
-  const missed = by === "label" ? labelledBeyondIvya(root, value, exact.exact) : [];
-  const all = missed.length ? descendants(root).filter((it) => found.includes(it) || missed.includes(it)) : found;
-  return all.filter(meets(options ?? {}));
+  return found.filter(meets(options ?? {}));
 }
 
-function fits(text: string, wanted: string, exact: boolean | undefined): boolean {
-  return exact ? text === wanted : text.toLowerCase().includes(wanted.toLowerCase());
-}
-
-/** ivya passes over the label of a custom element, and of a control whose `aria-labelledby` names nothing. */
-function labelledBeyondIvya(root: Root, value: string, exact: boolean): Element[] {
-  return [...root.querySelectorAll("label")].flatMap((label) => {
-    const { control } = label;
-    const isMissed = control && (control.localName.includes("-") || control.hasAttribute("aria-labelledby"));
-    if (!isMissed || labellersOf(control).length || control.ariaLabel?.trim()) return [];
-    return fits(collapse(label.textContent ?? ""), collapse(value), exact) ? control : [];
-  });
+function byAttribute(root: Root, name: string, fits: (value: string) => boolean): Element[] {
+  return queryAll(root, `[${CSS.escape(name)}]`).filter((element) => fits(element.getAttribute(name) ?? ""));
 }
 
 function byRole(root: Root, roles: string[], options: LocatorOptions): Element[] {
-  return descendants(root)
+  return possiblyNamed(queryAll(root, roles.map(bearersOf).join()), collapse(options.name ?? ""))
     .filter((element) => roles.includes(roleOf(element) ?? "") && !isHiddenFromAria(element))
     .filter(meets(options));
 }
 
 function meets(options: LocatorOptions): (element: Element) => boolean {
   const name = options.name == null ? undefined : collapse(options.name);
-  const hasName = (element: Element) => name === undefined || fits(nameOf(element), name, options.exact);
+  // In upper case, "ß" is "SS".
+  const upper = name?.toUpperCase() ?? "";
+  const hasName = (it: Element) => (options.exact ? nameOf(it) === name : nameOf(it).toUpperCase().includes(upper));
   const states: [unknown, (element: Element) => unknown][] = [
-    [options.checked, getAriaChecked],
+    [options.checked, checkedState],
     [options.disabled, isDisabled],
-    [options.expanded, getAriaExpanded],
-    [options.level, getAriaLevel],
-    [options.pressed, getAriaPressed],
-    [options.selected, getAriaSelected],
+    [options.expanded, expandedState],
+    [options.level, levelOf],
+    [options.pressed, pressedState],
+    [options.selected, isSelected],
   ];
-  return (element) => states.every(([wanted, read]) => wanted == null || read(element) === wanted) && hasName(element);
+  const demanded = states.filter(([wanted]) => wanted != null);
+  return (it) => demanded.every(([wanted, read]) => read(it) === wanted) && (name === undefined || hasName(it));
 }
 
 /** The dialog that no other lies over, going by what is drawn at the middle of each. */

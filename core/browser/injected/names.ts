@@ -1,6 +1,11 @@
 // Accessible names, by the W3C's computation and the HTML mappings. A differential test holds them to Playwright's.
-import { collapse } from "./dom.js";
-import { cachedName, isHiddenFromAria, roleOf } from "./roles.js";
+
+import { MANY_ELEMENTS, withContentIn } from "./content-rules.js";
+import { collapse, displayOf, drawnChildren, holdersOfAll, queryEach, type Root, words } from "./dom.js";
+import { replacementText, textAfter, textBefore } from "./generated-text.js";
+import { isHiddenFromAria, UNSPOKEN } from "./hidden.js";
+import { remembered } from "./memory.js";
+import { isPlain, roleOf, TAKES_NO_LABEL } from "./roles.js";
 
 /** How an element came to be read. */
 interface Reading {
@@ -13,23 +18,53 @@ interface Reading {
   read: Set<Element>;
 }
 
-const words = (text: string) => new Set(text.split(/\s+/));
-const NAMELESS = words(`caption code definition deletion emphasis generic insertion mark paragraph presentation strong
-  subscript superscript term time`);
+const NAMELESS = new Set([...TAKES_NO_LABEL, "definition", "mark", "term", "time"]);
 const NAMED_BY_CONTENT = words(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
   menuitemradio option radio row rowheader switch tab tooltip treeitem`);
 const READ_AS_CONTENT = words(`caption code contentinfo definition deletion emphasis insertion list listitem mark none
   paragraph presentation region rowgroup strong subscript superscript table term time`);
 const RANGES = words("meter progressbar scrollbar slider spinbutton");
 const TAKES_PLACEHOLDER = words("email number password search tel text textarea url");
-const UNSPOKEN = words("noscript script style template");
+const LABELABLE = words("button input meter output progress select textarea");
+/** All that can add to a name something other than its own text nodes. */
+const ADDS_TO_NAMES = `area, img, input, textarea, [aria-label], [aria-labelledby], [aria-owns], [aria-valuenow],
+  [aria-valuetext], [label], [summary], [title], [value], svg a`;
 const CAPTIONS: Record<string, string> = { fieldset: "legend", figure: "figcaption", table: "caption" };
 const BUTTON_DEFAULTS: Record<string, string> = { button: "", reset: "Reset", submit: "Submit" };
 
-export function nameOf(element: Element): string {
-  return cachedName(element, () =>
-    NAMELESS.has(roleOf(element) ?? "") ? "" : collapse(textOf(element, { place: "self", read: new Set() })),
-  );
+export const nameOf = remembered((element: Element): string =>
+  NAMELESS.has(roleOf(element) ?? "") ? "" : collapse(textOf(element, { place: "self", read: new Set() })),
+);
+
+const namedBeyondTextIn = remembered((page: Document): Set<Element> | null => {
+  const styled = withContentIn(page);
+  if (!styled) return null;
+  const labelled = [...labelsIn(page).keys()].filter((control) => control !== null);
+  return holdersOfAll([...styled, ...labelled, ...queryEach(page, ADDS_TO_NAMES.split(","))]);
+});
+
+/**
+ * Quickly drops most of a long list, but never an element whose name or text holds `part`.
+ * Most names are an element's text less what is hidden, so the letters must at least come in that order.
+ */
+export function possiblyNamed(elements: Element[], part: string): Element[] {
+  const exceptions = part && elements.length >= MANY_ELEMENTS && namedBeyondTextIn(document);
+  if (!exceptions) return elements;
+  const letters = [...part.toUpperCase().replace(/\s/g, "")];
+  function hasLetters(text: string | null): boolean {
+    const upper = text?.toUpperCase() ?? "";
+    let at = 0;
+    return letters.every((letter) => {
+      at = upper.indexOf(letter, at) + 1;
+      return at > 0;
+    });
+  }
+  return elements.filter((element) => {
+    if (hasLetters(element.textContent)) return true;
+    if (!exceptions.has(element)) return false;
+    const label = !element.hasAttribute("aria-labelledby") && stated(element, "aria-label");
+    return !label || hasLetters(label);
+  });
 }
 
 function stated(element: Element, attribute: string): string | undefined {
@@ -38,8 +73,9 @@ function stated(element: Element, attribute: string): string | undefined {
 }
 
 function referenced(element: Element, attribute: string): Element[] {
+  const ids = element.getAttribute(attribute)?.split(/\s+/);
+  if (!ids) return [];
   const root = element.getRootNode() as Document | ShadowRoot;
-  const ids = element.getAttribute(attribute)?.split(/\s+/) ?? [];
   return [...new Set(ids)].flatMap((id) => root.getElementById?.(id) ?? []);
 }
 
@@ -50,12 +86,14 @@ export function labellersOf(element: Element): readonly Element[] {
     : [];
 }
 
-/** A custom element keeps its labels to itself. */
-function labelsOf(element: Element): HTMLLabelElement[] {
-  if (!element.localName.includes("-")) return [...((element as HTMLInputElement).labels ?? [])];
-  if (!element.id && !element.closest("label")) return [];
-  const labels = (element.getRootNode() as Document | ShadowRoot).querySelectorAll("label");
-  return [...labels].filter((label) => label.control === element);
+/** A control's own `labels` would search the whole page each time, and a custom element keeps its own to itself. */
+const labelsIn = remembered((tree: Root) =>
+  Map.groupBy(tree.querySelectorAll("label"), (label): Element | null => label.control),
+);
+
+export function labelsOf(element: Element): HTMLLabelElement[] {
+  const tag = element.localName;
+  return ((LABELABLE.has(tag) || tag.includes("-")) && labelsIn(element.getRootNode() as Root).get(element)) || [];
 }
 
 function labelText(label: Element, reading: Reading, isReferenced = false): string {
@@ -66,27 +104,27 @@ function textOf(element: Element, reading: Reading): string {
   if (reading.read.has(element) || UNSPOKEN.has(element.localName)) return "";
   if (!reading.takesHidden && isHiddenFromAria(element)) return "";
   const labellers = labellersOf(element);
-  const given = reading.isReferenced ? "" : labellers.map((it) => labelText(it, reading, true)).join(" ");
+  const given =
+    reading.isReferenced || !labellers.length ? "" : labellers.map((it) => labelText(it, reading, true)).join(" ");
   if (given) return given;
   reading.read.add(element);
 
   const role = roleOf(element) ?? "";
-  const isPlain = role === "none" || role === "presentation";
   const isEmbedded = reading.place !== "self" && !labellers.includes(element);
   const own =
     (isEmbedded ? valueText(element, role, reading) : undefined) ??
     stated(element, "aria-label") ??
-    (isPlain ? undefined : nativeText(element, reading, labellers.length > 0));
+    (isPlain(role) ? undefined : nativeText(element, reading, labellers.length > 0));
   if (own !== undefined) return own;
 
   const readsContent =
     NAMED_BY_CONTENT.has(role) ||
     reading.place === "label" ||
     (reading.place === "content" && (!role || READ_AS_CONTENT.has(role))) ||
-    (element.localName === "summary" && !isPlain);
+    (element.localName === "summary" && !isPlain(role));
   const content = readsContent ? contentText(element, reading) : "";
   if (reading.place === "self" ? content.trim() : content) return content;
-  return (isPlain && element.localName !== "iframe" ? undefined : stated(element, "title")) ?? "";
+  return (isPlain(role) && element.localName !== "iframe" ? undefined : stated(element, "title")) ?? "";
 }
 
 /** A control inside another's name stands for its value. */
@@ -131,7 +169,7 @@ function nativeText(element: Element, reading: Reading, hasLabellers: boolean): 
 
   const isSvg = element instanceof SVGElement;
   const captionTag = isSvg ? "title" : CAPTIONS[tag];
-  if (!captionTag) return undefined;
+  if (!captionTag || (hasLabellers && !isSvg && tag !== "table")) return undefined;
   const caption = [...element.children].find((child) => child.localName === captionTag);
   if (caption) return labelText(caption, reading, isSvg || reading.isReferenced);
   if (isSvg) return tag === "a" ? stated(element, "xlink:title") : undefined;
@@ -140,38 +178,25 @@ function nativeText(element: Element, reading: Reading, hasLabellers: boolean): 
 
 function contentText(element: Element, reading: Reading): string {
   const inner: Reading = reading.place === "self" ? { ...reading, place: "content" } : reading;
-  const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  const own = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? []), ...referenced(element, "aria-owns")];
-  const hidesOwnText = !reading.takesHidden && (element.shadowRoot || element.matches("details:not([open])"));
-  const parts = (slotted.length ? slotted : own.filter((node) => !(node as Element).assignedSlot)).map((node) => {
-    if (node instanceof Text) return hidesOwnText && node.parentNode === element ? "" : node.data;
-    if (!(node instanceof Element)) return "";
-    const text = textOf(node, inner);
-    return (getComputedStyle(node).display || "inline") !== "inline" || node.localName === "br" ? ` ${text} ` : text;
-  });
-  const replacement = spokenPart(getComputedStyle(element).content, true);
-  return generatedText(element, "::before") + (replacement ?? parts.join("")) + generatedText(element, "::after");
+  let text = replacementText(element);
+  if (text === undefined) {
+    text = "";
+    const hidesOwnText = !reading.takesHidden && isFolded(element);
+    for (const node of [...drawnChildren(element), ...referenced(element, "aria-owns")]) {
+      if (node instanceof Element) {
+        const gap = gapAround(node);
+        text += gap + textOf(node, inner) + gap;
+      } else if (node instanceof Text && !hidesOwnText) text += node.data;
+    }
+  }
+  return textBefore(element) + text + textAfter(element);
 }
 
-/** The text that `::before` or `::after` adds. */
-export function generatedText(element: Element, pseudo: "::before" | "::after"): string {
-  const { content, display, visibility } = getComputedStyle(element, pseudo);
-  const text = spokenPart(content, false);
-  if (text === undefined || display === "none" || visibility === "hidden") return "";
-  return display === "inline" ? text : ` ${text} `;
+export function isFolded(element: Element): boolean {
+  return element instanceof HTMLDetailsElement && !element.open;
 }
 
-/** The strings of a `content` value. Its alternative text, after a slash, wins. */
-function spokenPart(content: string, needsAlternative: boolean): string | undefined {
-  if (!content.includes('"')) return undefined;
-  const tokens: string[] = content.match(/"(?:[^"\\]|\\.)*"|[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|\S+/g) ?? [];
-  const spoken = tokens.slice(tokens.indexOf("/") + 1);
-  if ((needsAlternative && !tokens.includes("/")) || !spoken.every((token) => token.startsWith('"'))) return undefined;
-  return spoken
-    .map((token) => token.slice(1, -1))
-    .join("")
-    .replace(
-      /\\(?:([\da-f]{1,6}) ?|(.))/gi,
-      (_, hex, plain) => plain ?? String.fromCodePoint(Number.parseInt(hex, 16)),
-    );
+/** A block's words do not run on into its neighbours'. */
+export function gapAround(element: Element): string {
+  return (displayOf(element) || "inline") !== "inline" || element.localName === "br" ? " " : "";
 }

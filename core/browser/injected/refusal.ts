@@ -1,7 +1,7 @@
-import { isElementVisible } from "ivya/utils";
 import { isDisabled } from "./aria.js";
 import { describe } from "./dom.js";
 import type { Look } from "./generated.js";
+import { isElementVisible } from "./hidden.js";
 
 /** The element cannot be used now, but may be soon. */
 export function blocked(element: Element, why: string): Look {

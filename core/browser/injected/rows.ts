@@ -1,7 +1,9 @@
 // Which row or card an element belongs to. The engine picks the words that tell it from the others.
 import { nameOf, roleOf } from "./aria.js";
-import { collapse, descendants, drawnParent, holds, isWrapper, selfAndAncestors } from "./dom.js";
+import { MANY_ELEMENTS } from "./content-rules.js";
+import { collapse, descendants, drawnParent, holds, isWrapper, queryAll, selfAndAncestors } from "./dom.js";
 import type { Identity } from "./generated.js";
+import { labelsOf, possiblyNamed } from "./names.js";
 import { BUTTONS, textsIn } from "./text.js";
 
 export const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]";
@@ -12,6 +14,7 @@ const MOST_PIECES = 24;
 const LEAST_PIECES_OF_ENTRY = 3;
 const SHAPE_DEPTH = 3;
 const LOOSE_DEPTH = 4;
+const FEW_LOOKS = 3;
 const MOST_SIBLINGS = 200;
 
 /** Elements that look alike: the same tag, role and name. */
@@ -61,9 +64,15 @@ function lookOf(element: Element): string {
   return role || caption ? `${role} ${caption}` : `.${element.getAttribute("class")}`;
 }
 
+function possiblyLike(look: string, elements: Element[]): Element[] {
+  const [, role = "", caption = ""] = /^(\w*) (.*)/s.exec(look) ?? [];
+  const ofRole = elements.filter((it) => (roleOf(it) ?? "") === role);
+  return possiblyNamed(ofRole, caption);
+}
+
 /** Answers for one unchanging state of the page. */
 export class Rows {
-  #byTag = new Map<string, Map<string, Likeness>>();
+  #byTag = new Map<string, { groups: Map<string, Likeness>; isWhole: boolean }>();
   #all: Element[] | undefined;
   #recorded: Identity | undefined;
 
@@ -166,7 +175,7 @@ export class Rows {
 
   #plainTexts(row: Element, element: Element): string[] {
     const isLabelled = element.matches("input:not([type=checkbox], [type=radio]), select, textarea");
-    const labels: Element[] = isLabelled ? [...((element as HTMLInputElement).labels ?? [])] : [];
+    const labels: Element[] = isLabelled ? labelsOf(element) : [];
     // A row is not named by the menu or the children that it holds.
     const isSublist = (it: Element): boolean => it !== row && it.matches("ul, ol, [role=menu]") && !holds(it, element);
     return textsIn(row, MOST_PIECES, (it) => it.matches(BUTTONS) || labels.includes(it) || isSublist(it));
@@ -191,20 +200,19 @@ export class Rows {
     return this.#group(element.localName, lookOf(element));
   }
 
+  /** The first few looks of a tag are sought one by one. After that it pays to sort all its elements. */
   #group(tag: string, look: string): Likeness {
-    let groups = this.#byTag.get(tag);
-    if (!groups) {
-      groups = new Map();
-      this.#byTag.set(tag, groups);
-      for (const other of this.everything) {
-        // A large container is nobody's twin, and its text is costly to read.
-        if (other.localName !== tag || other.childElementCount > 10 || !other.checkVisibility()) continue;
-        const key = lookOf(other);
-        const group = groups.get(key) ?? { members: [] };
-        group.members.push(other);
-        groups.set(key, group);
-      }
+    const known = this.#byTag.get(tag) ?? { groups: new Map<string, Likeness>(), isWhole: false };
+    this.#byTag.set(tag, known);
+    if (!known.isWhole && !known.groups.has(look)) {
+      const all = tag ? queryAll(document, CSS.escape(tag)) : [];
+      known.isWhole = known.groups.size >= FEW_LOOKS || all.length < MANY_ELEMENTS;
+      // A large container is nobody's twin, and its text is costly to read.
+      const isEligible = (it: Element): boolean => it.childElementCount <= 10 && it.checkVisibility();
+      const sorted = Map.groupBy((known.isWhole ? all : possiblyLike(look, all)).filter(isEligible), lookOf);
+      for (const key of known.isWhole ? sorted.keys() : [look])
+        known.groups.set(key, { members: sorted.get(key) ?? [] });
     }
-    return groups.get(look) ?? { members: [] };
+    return known.groups.get(look) ?? { members: [] };
   }
 }

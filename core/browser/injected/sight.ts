@@ -1,21 +1,22 @@
 // Reads the page for a model: what can be acted on, and the text around it. The engine decides what is shown.
-import { isElementVisible } from "ivya/utils";
 import { isHiddenFromAria, roleOf, withAriaCache } from "./aria.js";
-import { collapse, descendants, drawnParent, isFrame, selfAndAncestors } from "./dom.js";
+import { collapse, descendants, displayOf, drawnParent, isFrame, selfAndAncestors, words } from "./dom.js";
 import { codeAround } from "./editors.js";
 import type { Holdings, Sight } from "./generated.js";
-import { drawnChildren, namesWithoutPasswords, ownedBy, shownValue, statesOf } from "./outline.js";
+import { isElementVisible } from "./hidden.js";
+import { remembered } from "./memory.js";
+import { namesWithoutPasswords, shownValue, spokenChildren } from "./outline.js";
 import { hasListener, learnListeners, refOf } from "./refs.js";
+import { statesOf } from "./states.js";
 import { besideOf, stableClasses } from "./surroundings.js";
 import { textsIn } from "./text.js";
 
-const roles = (list: string): Set<string> => new Set(list.split(/\s+/));
-const CONTROL_ROLES = roles(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio
+const CONTROL_ROLES = words(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio
   searchbox slider spinbutton switch tab textbox treeitem`);
-const REGION_ROLES = roles("alertdialog banner complementary contentinfo dialog iframe menu navigation table");
+const REGION_ROLES = words("alertdialog banner complementary contentinfo dialog iframe menu navigation table");
 /** Their names only repeat what they hold. */
-const UNNAMED_ROLES = roles("cell columnheader gridcell listitem row rowheader");
-const INLINE_ROLES = roles(
+const UNNAMED_ROLES = words("cell columnheader gridcell listitem row rowheader");
+const INLINE_ROLES = words(
   "code deletion emphasis generic insertion mark none presentation strong subscript superscript time",
 );
 const FIELDS = "input, textarea, select";
@@ -31,14 +32,18 @@ function isEditor(element: Element): boolean {
 }
 
 function isCanvas(element: Element): boolean {
-  return element.matches("canvas, svg") && element.getBoundingClientRect().height >= LARGE_PICTURE_PX;
+  return (
+    (element.localName === "canvas" || element.localName === "svg") &&
+    element.getBoundingClientRect().height >= LARGE_PICTURE_PX
+  );
 }
 
+const cursorOf = remembered((element: Element) => getComputedStyle(element).cursor);
+
 /** For an element whose role does not say so. One that listens on behalf of all that it holds is no control. */
-function seemsClickable(element: Element, { cursor }: CSSStyleDeclaration): boolean {
-  const parent = drawnParent(element);
-  const hasOwnCursor =
-    /pointer|move|grab|crosshair/.test(cursor) && (!parent || getComputedStyle(parent).cursor !== cursor);
+function seemsClickable(element: Element): boolean {
+  const [cursor, parent] = [cursorOf(element), drawnParent(element)];
+  const hasOwnCursor = /pointer|move|grab|crosshair/.test(cursor) && (!parent || cursorOf(parent) !== cursor);
   if (element.matches("html, body") || (element instanceof HTMLLabelElement && element.control?.checkVisibility()))
     return false;
   if (hasOwnCursor || element.matches("summary, input, [draggable=true]")) return isElementVisible(element);
@@ -100,7 +105,7 @@ export function sights(): { nodes: Sight[]; frames: Element[] } {
       name,
       value: shownIn(element, role),
       hint: needsHint ? hintFor(element).slice(0, LONGEST_CAPTION) : "",
-      states: statesOf({ element, role }).filter((state) => !state.startsWith("level")),
+      states: statesOf(element, role).filter((state) => !state.startsWith("level")),
       ref: isControl || REGION_ROLES.has(role) ? refOf(element) : null,
       frame: role === "iframe" ? frames.push(element) - 1 : null,
       is_control: isControl,
@@ -112,18 +117,16 @@ export function sights(): { nodes: Sight[]; frames: Element[] } {
     seen.add(node);
     if (node instanceof Text) text += node.data;
     if (!(node instanceof Element) || isHiddenFromAria(node)) return;
-    const style = getComputedStyle(node);
     const stated = isFrame(node) ? "iframe" : isEditor(node) ? "textbox" : (roleOf(node) ?? "generic");
-    const isControl = CONTROL_ROLES.has(stated) || isCanvas(node) || seemsClickable(node, style);
+    const isControl = CONTROL_ROLES.has(stated) || isCanvas(node) || seemsClickable(node);
     const hasRole = !INLINE_ROLES.has(stated);
     const role = isCanvas(node) ? "canvas" : hasRole ? stated : "clickable";
     const isListed = hasRole || isControl;
-    const isBlock = isListed || style.display !== "inline" || node.localName === "br";
+    const isBlock = isListed || displayOf(node) !== "inline" || node.localName === "br";
     if (isBlock) endText(depth);
     if (isListed) nodes.push(describe(node, role, depth, isControl));
     const inner = depth + Number(isListed);
-    if (role !== "iframe" && role !== "textbox")
-      for (const child of [...drawnChildren(node), ...ownedBy(node)]) visit(child, inner);
+    if (role !== "iframe" && role !== "textbox") for (const child of spokenChildren(node)) visit(child, inner);
     if (isBlock) endText(inner);
   }
 

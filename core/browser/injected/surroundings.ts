@@ -1,7 +1,7 @@
 // What lies around an element, and what shows that a page is still the same page.
-import { isElementVisible } from "ivya/utils";
 import { isHiddenFromAria, nameOf, roleOf } from "./aria.js";
-import { collapse, descendants, holds, isWrapper, selfAndAncestors } from "./dom.js";
+import { collapse, holds, isWrapper, queryAll, selfAndAncestors } from "./dom.js";
+import { isElementVisible } from "./hidden.js";
 import { matchesIn } from "./locate.js";
 import { ROWS } from "./rows.js";
 import { abridged, textsIn } from "./text.js";
@@ -73,7 +73,7 @@ export function besideOf(element: Element): string[] {
 
 function signsIn(root: Element): { element: Element; text: string }[] {
   const isUsable = (it: Element): boolean => !isHiddenFromAria(it) && isElementVisible(it) && !it.closest("[inert]");
-  const signs = descendants(root).filter((it) => it.matches(SIGNS) && isUsable(it));
+  const signs = queryAll(root, SIGNS).filter(isUsable);
   return signs.map((element) => ({ element, text: nameOf(element) || collapse(element.textContent ?? "") }));
 }
 
@@ -86,8 +86,8 @@ export function landmarks(): string[] {
     if (element.matches("p") || (element.closest(ROWS) && !element.closest("thead"))) return 2;
     return element.matches(`h1, ${HEADINGS}, [role=heading]`) ? 0 : 1;
   };
-  const ranked = signs.sort((one, other) => rank(one) - rank(other));
-  const fixed = ranked.filter((sign) => rank(sign) < 2);
+  const ranked = signs.map((sign) => ({ ...sign, rank: rank(sign) })).sort((one, other) => one.rank - other.rank);
+  const fixed = ranked.filter((sign) => sign.rank < 2);
   return [...new Set((fixed.length ? fixed : ranked).map(({ text }) => text))].slice(0, 8);
 }
 

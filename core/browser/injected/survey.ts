@@ -1,9 +1,10 @@
 // Lists the elements that a step might mean.
-import { isElementVisible } from "ivya/utils";
+
 import { isHiddenFromAria, nameOf, roleOf, withAriaCache } from "./aria.js";
 import { collapse, descendants, drawnParent, selfAndAncestors } from "./dom.js";
 import { CONTROLS, controlOf } from "./forms.js";
 import type { Candidate, Identity, Locator, Look, Part, Purpose, Survey } from "./generated.js";
+import { isElementVisible } from "./hidden.js";
 import { destinationOf, fieldNameOf, identityOf, testIdOf } from "./identity.js";
 import { matchesIn, rootsOf, withoutHiddenTwins } from "./locate.js";
 import { Rows } from "./rows.js";

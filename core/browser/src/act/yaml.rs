@@ -67,9 +67,6 @@ fn value(text: &str) -> Cow<'_, str> {
 
 fn needs_quotes(text: &str) -> bool {
     const KEYWORDS: [&str; 10] = ["~", "y", "n", "yes", "no", "true", "false", "on", "off", "null"];
-    let is_radix =
-        |prefix, radix| text.strip_prefix(prefix).is_some_and(|digits| u128::from_str_radix(digits, radix).is_ok());
-    let is_decimal = text.parse::<f64>().is_ok() && (text.contains(|c: char| c.is_ascii_digit()) || text == "Infinity");
     text.is_empty()
         || text.trim() != text
         || text.starts_with(['-', '&', '*', '[', ']', ',', '?', '!', '>', '|', '@', '"', '\'', '#', '%'])
@@ -78,8 +75,19 @@ fn needs_quotes(text: &str) -> bool {
         || text.contains(": ")
         || text.contains(" #")
         || KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text))
-        || is_decimal
-        || is_radix("0x", 16)
-        || is_radix("0o", 8)
-        || is_radix("0b", 2)
+        || is_number(text)
+}
+
+/// To YAML or to JavaScript.
+fn is_number(text: &str) -> bool {
+    let unsigned = text.strip_prefix('+').unwrap_or(text);
+    let has_radix = |(prefix, radix): (&str, u32)| {
+        text.split_at_checked(2).is_some_and(|(start, digits)| {
+            start.eq_ignore_ascii_case(prefix) && !digits.is_empty() && digits.chars().all(|it| it.is_digit(radix))
+        })
+    };
+    (text.parse::<f64>().is_ok() && text.contains(|c: char| c.is_ascii_digit()))
+        || unsigned == "Infinity"
+        || [".inf", ".nan"].iter().any(|word| word.eq_ignore_ascii_case(unsigned))
+        || [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().any(has_radix)
 }

@@ -1,5 +1,7 @@
 // Makes locators of every kind out of what a page holds. Many match nothing or several, on purpose.
 
+export const KINDS = ["role", "label", "placeholder", "text", "testid", "css"];
+
 const ROLES = `alert alertdialog application article banner blockquote button caption cell checkbox code columnheader
   combobox complementary contentinfo definition deletion dialog document emphasis feed figure form generic grid gridcell
   group heading img insertion link list listbox listitem log main mark marquee math menu menubar menuitem
