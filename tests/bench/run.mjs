@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 
 const SUFFIX = ".bench.mjs";
 /** These install real apps, so each runs only when it is named. `<name>/run.mjs` reads the arguments after the name. */
-const ON_REQUEST = ["apps", "mutations"];
+const ON_REQUEST = ["apps", "differential", "mutations"];
 
 const describeMachine = () =>
   console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`);

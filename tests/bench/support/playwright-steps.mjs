@@ -15,7 +15,7 @@ export function find(root, { by, value, options, index }) {
   return index === undefined ? matches : matches.nth(index);
 }
 
-async function locate(page, { locator, scope = [] }) {
+export async function locate(page, { locator, scope = [] }) {
   let root = page;
   for (const part of [scope].flat()) {
     root = typeof part === "string" ? root.getByRole(part) : find(root, part);

@@ -8,7 +8,7 @@ import { join } from "node:path";
 
 const RUNNER = join(import.meta.dirname, "../../../typescript/st4ck-runner/bin/st4ck-runner.cjs");
 const PEER = join(import.meta.dirname, "playwright-replayer.mjs");
-const CHROME_PATH = createRequire(import.meta.url)("@runner-kit/native").findBrowser(true);
+export const CHROME_PATH = createRequire(import.meta.url)("@runner-kit/native").findBrowser(true);
 
 export const ours = (...files) => [RUNNER, "run", ...files.map((file) => `--test-file=${file}`), "--headless"];
 export const playwright = (...files) => [PEER, ...files];
@@ -17,6 +17,11 @@ export const playwrightTest = () => [
   "test",
   `--config=${join(import.meta.dirname, "playwright.config.mjs")}`,
 ];
+
+export function testFile(url, actions) {
+  const blocks = JSON.stringify([{ block: 0, block_type: "frontend", actions }], null, 2);
+  return `---\nname: bench\nbase_url: ${url}\n---\n\n## Blocks\n\n\`\`\`json\n${blocks}\n\`\`\`\n`;
+}
 
 /** Replays `markdown` (one test, or a list) and gives the time from spawn to exit. `onSpawn` is told the process id. */
 export async function timeReplay(replayer, markdown, onSpawn = () => {}) {

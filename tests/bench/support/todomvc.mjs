@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { dirname, extname, join } from "node:path";
+import { testFile } from "./replay-process.mjs";
 
 const APP = join(dirname(createRequire(import.meta.url).resolve("todomvc/package.json")), "examples/vanillajs");
 const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
@@ -51,10 +52,7 @@ export async function serveTodoMvc() {
   return {
     /** The reports since the last call. */
     takeReports: () => reports.splice(0),
-    testFile(actions) {
-      const blocks = JSON.stringify([{ block: 0, block_type: "frontend", actions }], null, 2);
-      return `---\nname: todos\nbase_url: ${url}\n---\n\n## Blocks\n\n\`\`\`json\n${blocks}\n\`\`\`\n`;
-    },
+    testFile: (actions) => testFile(url, actions),
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -15,7 +15,7 @@ const KEPT_LOG_CHARACTERS = 2000;
 // An app has its own process group, which Ctrl+C does not reach. Exiting runs the handler that ends it.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(128 + constants.signals[signal]));
 
-async function sparePort() {
+export async function sparePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();

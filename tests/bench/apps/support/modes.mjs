@@ -1,6 +1,8 @@
 // What each mode does with a flow, and how it sums up.
 // `measure` yields results: `{ note }`, with `isRight` for a verdict, and any figures that `summarize` needs.
 import { median } from "../../support/median.mjs";
+import { measurePeerReading } from "./peer-reading.mjs";
+import { agentBrowser, playwrightMcp } from "./peers.mjs";
 import { measureReading } from "./reading.mjs";
 import { ensureRecorded } from "./record.mjs";
 import { onPlaywright, replay } from "./replay.mjs";
@@ -44,6 +46,28 @@ function meanRatio(results, { atLeast = 0 }) {
   return {
     figure: `${ratio.toFixed(2)}x over ${logarithms.length} flows, ${failed} failed`,
     holds: ratio >= atLeast && !failed,
+  };
+}
+
+function reading(measureFlow) {
+  return {
+    needsNoRecording: true,
+    async *measure(flow) {
+      yield measureFlow(flow).then(
+        (it) => ({ ...it, note: `${it.characters} characters, ${it.unseen} steps unseen` }),
+        (error) => ({ isRight: false, note: error.message }),
+      );
+    },
+    summarize(results, { atMost = Infinity }) {
+      const readings = results.filter((it) => it.characters);
+      const mean = (read) => Math.round(sum(readings.map(read)) / readings.length);
+      const [characters, unseen] = [mean((it) => it.characters), sum(readings.map((it) => it.unseen))];
+      const parts = Object.keys(readings[0]?.parts ?? {}).map((part) => `; ${part} ${mean((it) => it.parts[part])}`);
+      return {
+        figure: `${characters} characters a flow, ${unseen} steps unseen in ${readings.length} flows${parts.join("")}`,
+        holds: characters <= atMost && unseen <= readings.length / 2 && !countFailed(results),
+      };
+    },
   };
 }
 
@@ -105,22 +129,7 @@ export const MODES = {
     summarize: meanRatio,
   },
 
-  reading: {
-    needsNoRecording: true,
-    async *measure(flow) {
-      yield measureReading(flow).then(
-        (it) => ({ ...it, note: `${it.characters} characters, ${it.unseen} steps unseen` }),
-        (error) => ({ isRight: false, note: error.message }),
-      );
-    },
-    summarize(results, { atMost = Infinity }) {
-      const readings = results.filter((it) => it.characters);
-      const characters = Math.round(sum(readings.map((it) => it.characters)) / readings.length);
-      const unseen = sum(readings.map((it) => it.unseen));
-      return {
-        figure: `${characters} characters a flow, ${unseen} steps unseen in ${readings.length} flows`,
-        holds: characters <= atMost && unseen <= readings.length / 2 && !countFailed(results),
-      };
-    },
-  },
+  reading: reading(measureReading),
+  "reading-playwright": reading((flow) => measurePeerReading(flow, playwrightMcp)),
+  "reading-agent-browser": reading((flow) => measurePeerReading(flow, agentBrowser)),
 };

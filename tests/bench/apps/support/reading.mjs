@@ -3,29 +3,14 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { connect } from "../../support/mcp-client.mjs";
 import { withApp } from "./app-process.mjs";
 import { startRunner } from "./runner-process.mjs";
 
-/** Gives a function that calls a tool and returns its text. */
-async function connect(server) {
-  let id = 0;
-  async function ask(method, params) {
-    server.send({ jsonrpc: "2.0", id: ++id, method, params });
-    for (;;) {
-      const reply = await server.receive();
-      if (reply.id === id) return reply.result;
-    }
-  }
-
-  const clientInfo = { name: "reading", version: "1" };
-  await ask("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
-  server.send({ jsonrpc: "2.0", method: "notifications/initialized" });
-  return async (name, input) => {
-    const { content, isError } = await ask("tools/call", { name, arguments: input });
-    const text = content.map((part) => part.text ?? "").join("");
-    if (isError) throw new Error(`${name}: ${text}`);
-    return text;
-  };
+/** Whether a step names something that the model has not been shown. */
+export function isUnseen({ op, locator }, shown) {
+  const name = op !== "wait_until" && locator?.options?.name;
+  return !!name && !shown.toLowerCase().includes(name.toLowerCase());
 }
 
 async function walk(flow, origin, call) {
@@ -33,8 +18,7 @@ async function walk(flow, origin, call) {
   let unseen = 0;
   for (const { op, ...input } of flow.commands) {
     await sleep(flow.pace_ms);
-    const name = op !== "wait_until" && input.locator?.options?.name;
-    if (name && !shown.toLowerCase().includes(name.toLowerCase())) unseen++;
+    if (isUnseen({ op, ...input }, shown)) unseen++;
     shown += await call(op, input);
   }
   return { characters: shown.length, unseen };

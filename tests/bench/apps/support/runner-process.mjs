@@ -1,11 +1,13 @@
-// Talks to `st4ck-runner` in JSON lines.
+// Talks to `st4ck-runner`, or a peer, in JSON lines.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { ENV, RUNNER } from "./environment.mjs";
 
-export function startRunner(args, cwd) {
-  const runner = spawn(RUNNER, [...args, "--headless"], { cwd, env: ENV, stdio: ["pipe", "pipe", "ignore"] });
+export const startRunner = (args, cwd) => startProgram(RUNNER, [...args, "--headless"], cwd);
+
+export function startProgram(program, args, cwd) {
+  const runner = spawn(program, args, { cwd, env: ENV, stdio: ["pipe", "pipe", "ignore"] });
   const lines = createInterface(runner.stdout)[Symbol.asyncIterator]();
   const closed = once(runner, "close");
   // A runner that has ended says why on stdout.
@@ -15,7 +17,7 @@ export function startRunner(args, cwd) {
     send: (message) => runner.stdin.write(`${JSON.stringify(message)}\n`),
     async receive() {
       const { value, done } = await lines.next();
-      if (done) throw new Error(`st4ck-runner ${args[0]} ended early`);
+      if (done) throw new Error(`${program} ${args[0]} ended early`);
       return JSON.parse(value);
     },
     /** Ends the input, and gives the exit status and the messages that were not yet received. */
