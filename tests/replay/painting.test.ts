@@ -1,5 +1,10 @@
 // What a page gets from its frames, whoever gives them.
-import { replayCase } from "../support/replaying.ts";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { tempFolder } from "../support/folders.ts";
+import { replayCase, replaySteps } from "../support/replaying.ts";
+import { serveSite } from "../support/site.ts";
 import { button, click, evaluate } from "../support/steps.ts";
 
 const PIXEL = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==";
@@ -16,7 +21,10 @@ for (const [what, js] of Object.entries({
   "a smooth scroll is observed":
     "new IntersectionObserver(([it]) => it.isIntersecting && done()).observe(far); far.scrollIntoView({ behavior: 'smooth' })",
   "a paint is observed": "new PerformanceObserver(done).observe({ type: 'largest-contentful-paint', buffered: true })",
-  "an idle callback runs": "requestIdleCallback(done)",
+  "an idle callback runs": "setTimeout(() => requestIdleCallback(done), 600)",
+  "idle callbacks keep coming":
+    "let left = 40; setTimeout(function again() { left-- ? requestIdleCallback(again) : done() }, 300)",
+  "a canvas is encoded": "Object.assign(document.createElement('canvas'), { width: 1500, height: 700 }).toBlob(done)",
 }))
   replayCase(what, {
     html: `<h1>Title</h1>${BOX}`,
@@ -33,3 +41,22 @@ for (const features of ["", "noopener"])
     steps: [click(button("Open")), click(button("Tell")), evaluate("new Promise((done) => setTimeout(done, 1000))")],
     seen: ["opener"],
   });
+
+replayCase("a control that is wired up when the page is idle gets its click", {
+  html: `<button onclick="requestIdleCallback(() => next.onclick = () => saw('next'))">Open</button><button id=next>Next</button>`,
+  steps: [click(button("Open")), click(button("Next"))],
+  seen: ["next"],
+});
+
+test("a shell that refuses frames on demand takes the plain path", async () => {
+  const chrome = process.env.CHROME_PATH ?? "chromium-headless-shell";
+  const withoutFlag = `#!/bin/sh
+for flag; do shift; [ "$flag" = --run-all-compositor-stages-before-draw ] || set -- "$@" "$flag"; done
+exec "${chrome}" "$@"`;
+  const CHROME_PATH = join(tempFolder(), "chrome-headless-shell");
+  writeFileSync(CHROME_PATH, withoutFlag, { mode: 0o755 });
+  const site = await serveSite({ "/": "" });
+  const steps = [evaluate("new Promise(requestAnimationFrame).then(() => saw('frame'))")];
+  const { code } = await replaySteps(site.url, steps, { env: { CHROME_PATH } });
+  expect([code, site.seen]).toEqual([0, ["frame"]]);
+});

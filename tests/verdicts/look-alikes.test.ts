@@ -85,3 +85,25 @@ heals("a new twin in the recorded place loses to the one with the recorded neigh
   steps: [fill(first(role("textbox")), "x")],
   seen: ["name"],
 });
+
+passes("a record's link is followed when the record has another id", {
+  ...Object.fromEntries(
+    Object.entries({ before: 7, after: 12 }).map(([when, id]) => [
+      when,
+      `<table><tr><td><a href=# onclick="hit('Max')">1</a><td>Max<tr><td><a href=# onclick="hit('Ida')">${id}</a><td>Ida</table>`,
+    ]),
+  ),
+  steps: [click(role("link"), { scope: role("row", "Ida") })],
+  seen: ["Ida"],
+});
+
+passes("a lone card around a form may change its heading", {
+  ...Object.fromEntries(
+    Object.entries({ before: "Setup", after: "Welcome" }).map(([when, heading]) => [
+      when,
+      `<div class=card><h2>${heading}</h2><form onsubmit="return false"><input><input>${key("Go")}</form></div>`,
+    ]),
+  ),
+  steps: [click(button("Go"))],
+  seen: ["Go"],
+});

@@ -7,9 +7,6 @@ import { ASK, START, STOP, TELL } from "./world-events.js";
 
 declare const scheduler: { postTask(task: () => void, options: { delay: number }): Promise<void> };
 
-/** A DevTools binding, where the engine gives the page its frames. */
-declare const hurryFrame: ((nothing: "") => void) | undefined;
-
 /** Frames never come in a cross-origin frame that is off screen. */
 const FRAME_PATIENCE_MS = 250;
 
@@ -20,14 +17,14 @@ let pageHasTimers = true;
 let framesWaited = 0;
 let isScriptless: boolean | undefined;
 
-function requestFrame(callback: () => void): number {
+export function requestFrame(callback: () => void): number {
   const id = requestAnimationFrame(callback);
   pageWantsFrame ||= id !== lastFrameId + 1;
   lastFrameId = id;
   return id;
 }
 
-function setTimer(callback: () => void, delay: number): number {
+export function setTimer(callback: () => void, delay: number): number {
   // A sandbox without scripts runs this world's listeners and tasks, but not its timers.
   isScriptless ??= matchMedia("(scripting: none)").matches;
   if (isScriptless) void scheduler.postTask(callback, { delay });
@@ -66,13 +63,6 @@ export async function frame(duringFrame?: () => void): Promise<void> {
   });
   await tasks();
   framesWaited++;
-}
-
-/** The same, where the time between two frames does not matter. */
-export function promptFrame(duringFrame?: () => void): Promise<void> {
-  const waited = frame(duringFrame);
-  if (typeof hurryFrame === "function") hurryFrame("");
-  return waited;
 }
 
 export function frameCount(): number {

@@ -1,6 +1,7 @@
 // Runs in an isolated world of every document, and answers the engine's calls.
-import { endInput, frameCount, inputTimers, promptFrame, tasks, wantsFrame, watchChanges } from "./activity.js";
+import { endInput, frameCount, inputTimers, tasks, wantsFrame, watchChanges } from "./activity.js";
 import { withAriaCache } from "./aria.js";
+import { promptFrame, startIdleTime } from "./demand.js";
 import { describe, isFrame } from "./dom.js";
 import { confirmText, editorOf, guardEditor, paste, prepareEditor } from "./editors.js";
 import {
@@ -246,6 +247,7 @@ function toJson(look: Look): string {
 }
 
 listen();
+startIdleTime();
 Object.assign(globalThis, {
   answer: async (json: string) => toJson(await answer(JSON.parse(json))),
   heldElement: (index: number) => held[index],

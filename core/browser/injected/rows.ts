@@ -28,6 +28,14 @@ function isCard(element: Element): boolean {
   return element.matches(ROWS) || [...element.classList].some((name) => CARD_CLASS.test(name));
 }
 
+/** A lone card around a form with several fields is a page's layout, and its heading names no record. */
+function isFormPanel(card: Element): boolean {
+  const fields = card.matches(ROWS)
+    ? []
+    : card.querySelectorAll("form :is(input:not([type=hidden]), select, textarea)");
+  return fields.length > 1 && ![...(card.parentElement?.children ?? [])].some((it) => it !== card && isCard(it));
+}
+
 function isMenuEntry(element: Element): boolean {
   return !element.matches("tr") && !!element.closest(MENUS);
 }
@@ -95,7 +103,12 @@ export class Rows {
   rowOf(element: Element): Element | undefined {
     const own = this.#likeness(element);
     const marked = this.#ownAncestors(element, own).find(
-      (it) => isCard(it) && !isMenuEntry(it) && !it.closest("thead") && this.#plainTexts(it, element).length,
+      (it) =>
+        isCard(it) &&
+        !isMenuEntry(it) &&
+        !isFormPanel(it) &&
+        !it.closest("thead") &&
+        this.#plainTexts(it, element).length,
     );
     if (marked) return marked;
     const { tag = "", role = "", name, text = "", twins } = this.#recorded ?? {};

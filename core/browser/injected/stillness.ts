@@ -1,4 +1,5 @@
-import { frame, isScriptBusy, promptFrame, tasks, wholeFrame } from "./activity.js";
+import { frame, isScriptBusy, tasks, wholeFrame } from "./activity.js";
+import { promptFrame } from "./demand.js";
 import { holds, selfAndAncestors } from "./dom.js";
 
 /** An element that was watched across the latest frame. */

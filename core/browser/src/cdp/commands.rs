@@ -69,7 +69,6 @@ commands! {
         format: Word, quality: Option<u8>, clip: Option<Clip>, capture_beyond_viewport: bool,
     } -> Screenshot;
 
-    "HeadlessExperimental.enable" EnableHeadless {};
     "HeadlessExperimental.beginFrame" BeginFrame { no_display_updates: bool };
 
     "Runtime.enable" EnableRuntime {};

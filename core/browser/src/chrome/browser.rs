@@ -2,13 +2,10 @@ use super::{environment::Environment, error::LaunchError, flags::Launch, process
 use crate::{
     cdp::{
         CdpError, Session,
-        commands::{
-            AttachToTarget, CreateContext, CreateTarget, DisposeContext, EnableHeadless, SetDownloadBehavior,
-            SetPermission,
-        },
+        commands::{AttachToTarget, CreateContext, CreateTarget, DisposeContext, SetDownloadBehavior, SetPermission},
     },
     failure::{Class, Failure},
-    page::{FrameClock, Router, Traces, Window, WindowState, Windows, Wiped, auto_attach},
+    page::{Router, Traces, Window, WindowState, Windows, Wiped, auto_attach, run_frame_clock},
 };
 use futures::future::join_all;
 use parking_lot::Mutex;
@@ -17,10 +14,14 @@ use std::{
     iter,
     mem::take,
     path::PathBuf,
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
-use tokio::{sync::OnceCell, task::JoinHandle, time::timeout};
+use tokio::{sync::Notify, task::JoinHandle, time::timeout};
+use tokio_util::task::AbortOnDropHandle;
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -29,8 +30,10 @@ pub struct Browser {
     process: Process,
     root: Session,
     windows: Windows,
-    clock: Option<FrameClock>,
-    takes_frames: OnceCell<bool>,
+    /// Of the frame clock, if it has one.
+    demand: Option<Arc<Notify>>,
+    takes_frames: OnceLock<bool>,
+    _clock: Option<AbortOnDropHandle<()>>,
     windows_opened: AtomicUsize,
     closing: Mutex<Vec<JoinHandle<Option<Wiped>>>>,
 }
@@ -41,16 +44,15 @@ impl Browser {
         let (process, commands, messages) = Process::start(launch)?;
         let windows = Windows::default();
         let root = Session::connect(commands, messages, |root| Router::new(root, windows.clone()));
-        let clock = (launch == Launch::Fast).then(FrameClock::default);
-        if let Some(clock) = clock.clone() {
-            tokio::spawn(clock.run(root.clone(), windows.clone()));
-        }
+        let demand = (launch == Launch::Fast).then(Arc::<Notify>::default);
+        let clock = demand.clone().map(|demand| tokio::spawn(run_frame_clock(root.clone(), windows.clone(), demand)));
         Ok(Self {
             process,
             root,
             windows,
-            clock,
-            takes_frames: OnceCell::new(),
+            demand,
+            takes_frames: OnceLock::new(),
+            _clock: clock.map(AbortOnDropHandle::new),
             windows_opened: 0.into(),
             closing: Mutex::default(),
         })
@@ -64,6 +66,11 @@ impl Browser {
         }
     }
 
+    /// Whether it was started for frames on demand, and has turned out to be a build that lacks them.
+    pub fn has_refused_frames(&self) -> bool {
+        self.takes_frames.get() == Some(&false)
+    }
+
     pub(crate) fn is_alive(&self) -> bool {
         self.root.is_connected()
     }
@@ -72,14 +79,12 @@ impl Browser {
         self.windows_opened.load(Ordering::Relaxed)
     }
 
-    /// Only a window that `is_alone` takes the fast path, since a page that hangs holds up all that share its clock.
-    pub async fn open_window(&self, environment: &Environment<'_>, is_alone: bool) -> Result<Window, Failure> {
+    pub async fn open_window(&self, environment: &Environment<'_>) -> Result<Window, Failure> {
         if !self.process.is_sandboxed {
             sandbox::admit_without(environment.is_for_stranger)?;
         }
         self.windows_opened.fetch_add(1, Ordering::Relaxed);
-        let is_fast =
-            is_alone && environment.may_be_fast && self.clock.is_some() && self.takes_frames.get() != Some(&false);
+        let is_fast = self.demand.is_some();
         let may_reuse = is_fast && environment.may_share_context();
         let wiped = self.take_wiped(may_reuse.then_some(environment.home)).await;
         tracing::debug!(is_fast, is_reused = wiped.is_some(), "opening a window");
@@ -92,7 +97,7 @@ impl Browser {
         window.update(|state| {
             environment.apply_to(state);
             state.downloads.folder = self.downloads_folder(environment);
-            state.frames.clock = self.clock.clone().filter(|_| is_fast);
+            state.frames.demand.clone_from(&self.demand);
             state.traces = if may_reuse { Traces::within(environment.home) } else { Traces::default() };
         });
         let tab = CreateTarget {
@@ -100,18 +105,22 @@ impl Browser {
             browser_context_id: context,
             enable_begin_frame_control: is_fast.then_some(true),
         };
-        match target {
-            Some(target_id) => self.root.send(AttachToTarget { target_id, flatten: true }).await?,
-            None => self.root.send(tab).await?,
+        let opened = match target {
+            Some(target_id) => self.root.send(AttachToTarget { target_id, flatten: true }).await,
+            None => self.root.send(tab).await,
         };
+        if is_fast && self.takes_frames.get().is_none() {
+            let takes_frames = match opened {
+                Ok(_) => timeout(START_PATIENCE, window.takes_frames()).await.unwrap_or_default(),
+                Err(ref error) => !matches!(error, CdpError::Refused(_)),
+            };
+            self.takes_frames.get_or_init(|| takes_frames);
+        }
+        opened?;
         // A navigation that overtakes the tab's set-up goes unreported.
         let is_set_up = |state: &WindowState| state.current_tab().map_or(true, |tab| tab.main_frame().world.is_some());
         let set_up = timeout(START_PATIENCE, window.until(is_set_up)).await;
         set_up.map_err(|_| Class::BrowserError.because("Chrome did not open a tab"))?;
-        if is_fast && !self.probe_frames(&window).await? {
-            window.close().await;
-            return Box::pin(self.open_window(environment, is_alone)).await;
-        }
         if let Some(storage) = environment.storage {
             storage.load(&window).await?;
         }
@@ -134,13 +143,6 @@ impl Browser {
             }
         }
         fitting
-    }
-
-    /// Some builds of the shell lack the domain.
-    async fn probe_frames(&self, window: &Window) -> Result<bool, Failure> {
-        let session = window.with_tab(|tab| tab.session.clone())?;
-        let probe = || async { !matches!(session.send(EnableHeadless {}).await, Err(CdpError::Refused(_))) };
-        Ok(*self.takes_frames.get_or_init(probe).await)
     }
 
     fn downloads_folder(&self, environment: &Environment) -> Option<PathBuf> {

@@ -15,12 +15,19 @@ use std::{
     collections::HashMap,
     env,
     num::NonZeroUsize,
-    sync::{Arc, Weak},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
     thread::available_parallelism,
 };
 
+static LACKS_FAST_PATH: AtomicBool = AtomicBool::new(false);
+
 pub struct Pool {
-    lanes: Vec<Lane>,
+    fast: Vec<Lane>,
+    /// For all that does not take the fast path, since a fast browser's flags change how any of its tabs is drawn.
+    plain: Lane,
     /// By the context of each window that is out.
     loans: Mutex<HashMap<String, Loan>>,
 }
@@ -39,38 +46,50 @@ fn has_fast_path() -> bool {
 impl Pool {
     /// Starts nothing yet. A window is shown only where there is a display.
     pub fn new(headless: bool) -> Self {
-        Self::of(if headless || !has_display() { Launch::Headless } else { Launch::Headed }, 1)
+        let launch = if headless || !has_display() { Launch::Headless } else { Launch::Headed };
+        Self { fast: Vec::new(), plain: Lane::new(launch), loans: Mutex::default() }
     }
 
-    /// For replays. On the fast path a browser serves one window well, so each worker that has a core gets its own.
+    /// For replays. On the fast path a browser serves one window, so each worker that has a core gets its own.
     pub fn fast(headless: bool, workers: usize) -> Self {
-        if (headless || !has_display()) && has_fast_path() {
-            Self::of(Launch::Fast, workers.clamp(1, available_parallelism().map_or(1, NonZeroUsize::get)))
-        } else {
-            Self::new(headless)
-        }
-    }
-
-    fn of(launch: Launch, browsers: usize) -> Self {
-        Self { lanes: (0..browsers).map(|_| Lane::new(launch)).collect(), loans: Mutex::default() }
+        let is_fast = (headless || !has_display()) && has_fast_path();
+        let browsers = if is_fast { workers.min(available_parallelism().map_or(1, NonZeroUsize::get)) } else { 0 };
+        Self { fast: (0..browsers).map(|_| Lane::new(Launch::Fast)).collect(), ..Self::new(headless) }
     }
 
     /// Resolves once there is a browser that has answered.
     pub async fn start(&self) -> Result<(), LaunchError> {
-        self.lanes[0].browser().await.map(drop)
+        self.fast.first().unwrap_or(&self.plain).browser().await.map(drop)
     }
 
     pub fn is_idle(&self) -> bool {
-        self.lanes.iter().all(|lane| lane.tenants() == 0)
+        self.lanes().all(|lane| lane.tenants() == 0)
+    }
+
+    fn lanes(&self) -> impl Iterator<Item = &Lane> {
+        self.fast.iter().chain([&self.plain])
     }
 
     /// A blank window with cookies and storage of its own.
     pub async fn lend(&self, environment: &Environment<'_>) -> Result<Window, Failure> {
-        let lane = self.lanes.iter().min_by_key(|lane| lane.tenants()).unwrap_or(&self.lanes[0]);
-        let tenancy = lane.tenancy.clone();
-        let is_alone = lane.tenants() == 1;
+        let (lane, tenancy) = {
+            let _choosing = self.loans.lock();
+            // A page that hangs would hold up all that share its frame clock.
+            let is_free = |lane: &&Lane| {
+                environment.may_be_fast && !LACKS_FAST_PATH.load(Ordering::Relaxed) && lane.tenants() == 0
+            };
+            let lane = self.fast.iter().find(is_free).unwrap_or(&self.plain);
+            (lane, lane.tenancy.clone())
+        };
         let browser = lane.browser().await?;
-        let window = browser.open_window(environment, is_alone).await?;
+        let opened = browser.open_window(environment).await;
+        if browser.has_refused_frames() {
+            LACKS_FAST_PATH.store(true, Ordering::Relaxed);
+            drop(browser);
+            lane.close().await;
+            return Box::pin(self.lend(environment)).await;
+        }
+        let window = opened?;
         self.loans.lock().insert(window.context.clone(), Loan { browser: Arc::downgrade(&browser), _tenancy: tenancy });
         Ok(window)
     }
@@ -85,6 +104,6 @@ impl Pool {
 
     /// Resolves once Chrome has ended and its profiles are gone.
     pub async fn close(&self) {
-        join_all(self.lanes.iter().map(Lane::close)).await;
+        join_all(self.lanes().map(Lane::close)).await;
     }
 }

@@ -44,7 +44,11 @@ pub fn doubt(scored: &Scored) -> Option<&'static str> {
         }
         _ if is_same_entry(was, is, locator.text().unwrap_or_default()) => true,
         _ if is_marked => score.without_caption >= GOOD_BY_MARK,
-        Change::Numbers => is_sole_match && locator.text().is_some() && !locator.is_positional(),
+        Change::Numbers => {
+            // In a row that is known by its name, a link that is only a number gives the id of a new record.
+            let is_record_id = was.has_own_key() && was.tag == "a" && !was.caption().contains(char::is_alphabetic);
+            is_sole_match && !locator.is_positional() && (locator.text().is_some() || is_record_id)
+        }
         _ => least_score_by_setting(scored).is_some_and(|least| score.without_caption >= least),
     };
     (!is_good).then_some("has too little in common with it")

@@ -113,10 +113,11 @@ impl Sought<'_> {
 }
 
 /// One that was there in the recording too is no rival to one that has the recorded marks, nor is a hidden one to one
-/// that is shown.
+/// that is shown, nor one with other numbers to one with the recorded ones.
 fn is_rival(other: &Scored, best: &Scored) -> bool {
-    let is_explained =
-        best.has_own_mark() && other.may_be_recorded_rival() || best.candidate.is_shown && !other.candidate.is_shown;
+    let is_explained = best.has_own_mark() && other.may_be_recorded_rival()
+        || best.candidate.is_shown && !other.candidate.is_shown
+        || best.change == Change::None && other.change == Change::Numbers;
     other.index != best.index && !other.is_nested_with(best) && !is_explained
 }
 

@@ -186,7 +186,11 @@ impl Attachment {
                     return None;
                 }
                 if name == FRAME_BINDING {
-                    state.frames.hurry();
+                    if payload == "painted" {
+                        state.frames.paint_asked_at = Some(Instant::now())
+                    } else {
+                        state.frames.hurry()
+                    }
                     return None;
                 }
                 state.landing.get_or_insert(parse(&payload)?);

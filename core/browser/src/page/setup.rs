@@ -56,7 +56,7 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
         session.post(AddPageBinding { name: SOCKET_BINDING });
         session.post(AddScript { source: SOCKETS_SCRIPT, ..AddScript::default() });
     }
-    if window.frames.clock.is_some() {
+    if window.frames.demand.is_some() {
         session.post(AddBinding { name: FRAME_BINDING, execution_context_name: WORLD_NAME });
     }
     // Last, because its world is the sign that a tab is set up and may navigate.

@@ -5,7 +5,7 @@ use super::{
     dialog::{Dialog, DialogAnswer},
     downloads::Downloads,
     emulation::Emulation,
-    frame_clock::Frames,
+    frames::Frames,
     tab::Tab,
     traces::Traces,
     traffic::Traffic,
@@ -42,7 +42,6 @@ impl Windows {
     pub fn mark_disconnected(&self) {
         for window in self.0.lock().values() {
             window.send_modify(|state| state.is_disconnected = true);
-            window.borrow().frames.hurry();
         }
     }
 

@@ -3,7 +3,6 @@ use super::{
     dialog::Dialog,
     state::{WindowState, Windows},
     tab::Tab,
-    wipe::Wiped,
 };
 use crate::{
     cdp::{Session, commands::DisposeContext},
@@ -41,15 +40,13 @@ impl Window {
         Self { state, root, context, siblings }
     }
 
-    /// Ends its pages, whatever they are doing. Its tab is kept if it could be wiped.
-    pub(crate) async fn close(self) -> Option<Wiped> {
-        let wiped = self.wipe().await;
+    /// No more events reach it. Unless it has been wiped for another window, its context ends too.
+    pub(super) fn forget(&self, keeps_context: bool) {
         self.siblings.remove(&self.context);
-        if wiped.is_none() {
+        if !keeps_context {
             self.root.post(DisposeContext { browser_context_id: self.context.clone() });
         }
         self.update(|state| state.downloads.remove_all());
-        wiped
     }
 
     pub fn is_for_stranger(&self) -> bool {

@@ -37,9 +37,11 @@ fn wipeable_home(state: &WindowState) -> Option<String> {
 }
 
 impl Window {
-    /// None if the window must be thrown away.
-    pub(super) async fn wipe(&self) -> Option<Wiped> {
-        timeout(WIPE_PATIENCE, self.try_wipe()).await.ok()?
+    /// Ends its pages, whatever they are doing. Its tab is kept if it could be wiped.
+    pub(crate) async fn close(self) -> Option<Wiped> {
+        let wiped = timeout(WIPE_PATIENCE, self.wipe()).await.ok().flatten();
+        self.forget(wiped.is_some());
+        wiped
     }
 
     /// Otherwise it would hover over the next test's first page.
@@ -49,7 +51,7 @@ impl Window {
         moved.await.map(drop)
     }
 
-    async fn try_wipe(&self) -> Option<Wiped> {
+    async fn wipe(&self) -> Option<Wiped> {
         let home = self.read(wipeable_home)?;
         let (session, target, world) = self
             .with_tab(|tab| {

@@ -18,7 +18,7 @@ pub const SOCKETS_SCRIPT: &str = include_str!("../../injected/dist/page-sockets.
 /// What `page-timers.ts` calls a timer that was set before its document had any input.
 pub const LOAD_TIMER: &str = "runnerKitLoadTimer";
 pub const WORLD_NAME: &str = "runner-kit";
-pub const FRAME_BINDING: &str = "hurryFrame";
+pub const FRAME_BINDING: &str = "demandFrame";
 pub const SOCKET_BINDING: &str = "reportSocket";
 pub const LANDING_BINDING: &str = "reportLanding";
 
