@@ -1,6 +1,7 @@
 // Every target here is a loopback server that the test itself started.
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { evalCheck } from "@agent-runner/core";
 import { discoverRunners, runRunners } from "runners";
 import { createHttpRunner } from "runners/http";
@@ -9,8 +10,8 @@ import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { fillSecret, JPEG, recording, SECRET, TROUBLE, TROUBLED } from "../support/checks.ts";
 import { tempFolder } from "../support/folders.ts";
 import { field, go } from "../support/markup.ts";
-import { profileFolders } from "../support/processes.ts";
-import { cli, project, runJson, startNode } from "../support/projects.ts";
+import { chromeProcesses, profileFolders } from "../support/processes.ts";
+import { cli, printedUrl, project, runJson, startCli, startNode } from "../support/projects.ts";
 import { execute, runnerSource } from "../support/runners-api.ts";
 import { scripted } from "../support/scripted-model.ts";
 import { closedAddress, meetingPoint, respond, serveSite } from "../support/site.ts";
@@ -274,4 +275,19 @@ test("a process keeps one browser for its checks, which share nothing, and leave
   const { code, stderr } = await startNode(cwd, ["--input-type=module", "-e", script], env).exited;
   expect([code, site.seen], stderr).toEqual([0, [",", ",", ","]]);
   expect([stderr.match(/starting Chrome/g).length, profileFolders(TMPDIR)]).toEqual([1, []]);
+});
+
+test("a check passes although the kept tab's renderer has died", async () => {
+  const site = await serveSite({ "/": go() });
+  const [cwd, TMPDIR] = [project({ "tests/a.md": recording("a", site.url, [GO]) }), tempFolder()];
+  const url = await printedUrl(startCli(cwd, ["serve", "--port", "0"], { TMPDIR, RUNNERS_TOKEN: "t" }));
+  const check = async () => {
+    const request = { method: "POST", headers: { authorization: "Bearer t" }, body: '{"runners":["a"]}' };
+    return (await (await fetch(`${url}/api/runner/execute`, request)).json()).results[0];
+  };
+  await check();
+  await sleep(500);
+  for (const { pid, commandLine } of chromeProcesses(TMPDIR))
+    if (commandLine.includes("--type=renderer")) process.kill(pid, "SIGKILL");
+  expect([await check(), site.seen]).toMatchObject([{ status: "pass" }, ["go", "go"]]);
 });

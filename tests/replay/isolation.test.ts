@@ -6,9 +6,11 @@ import {
   block,
   button,
   click,
+  css,
   evaluate,
   hover,
   navigate,
+  press,
   report,
   step,
   testFile,
@@ -166,4 +168,11 @@ test("a reused tab has the next test's own settings", async () => {
   const emulated = testFile(site.url, [block(look)]).replace("base_url:", settings);
   await inTurn(site, look, emulated, look);
   expect(site.seen).toEqual([site.seen[0], "500,de-DE,9,true", site.seen[0]]);
+});
+
+test("what one test has copied is not pasted in the next", async () => {
+  const site = await serveSite({ "/": "<input id=field>" });
+  const paste = [press("Control+v", css("input")), report("field.value.length")];
+  await inTurn(site, [run("await navigator.clipboard.writeText('left')"), ...paste], paste);
+  expect(site.seen).toEqual(["4", "0"]);
 });

@@ -24,10 +24,12 @@ use tokio::{sync::Notify, task::JoinHandle, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
+const REUSE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// One Chrome process in a throwaway profile.
 pub struct Browser {
     process: Process,
+    launch: Launch,
     root: Session,
     windows: Windows,
     /// Of the frame clock, if it has one.
@@ -48,6 +50,7 @@ impl Browser {
         let clock = demand.clone().map(|demand| tokio::spawn(run_frame_clock(root.clone(), windows.clone(), demand)));
         Ok(Self {
             process,
+            launch,
             root,
             windows,
             demand,
@@ -83,11 +86,12 @@ impl Browser {
         if !self.process.is_sandboxed {
             sandbox::admit_without(environment.is_for_stranger)?;
         }
-        self.windows_opened.fetch_add(1, Ordering::Relaxed);
+        let is_first = self.windows_opened.fetch_add(1, Ordering::Relaxed) == 0;
         let is_fast = self.demand.is_some();
         let may_reuse = is_fast && environment.may_share_context();
         let wiped = self.take_wiped(may_reuse.then_some(environment.home)).await;
-        tracing::debug!(is_fast, is_reused = wiped.is_some(), "opening a window");
+        let is_reused = wiped.is_some();
+        tracing::debug!(is_fast, is_reused, "opening a window");
         let (context, target) = match wiped {
             Some(Wiped { context, target, .. }) => (context, Some(target)),
             None => (self.create_context(environment).await?, None),
@@ -116,11 +120,27 @@ impl Browser {
             };
             self.takes_frames.get_or_init(|| takes_frames);
         }
-        opened?;
         // A navigation that overtakes the tab's set-up goes unreported.
         let is_set_up = |state: &WindowState| state.current_tab().map_or(true, |tab| tab.main_frame().world.is_some());
-        let set_up = timeout(START_PATIENCE, window.until(is_set_up)).await;
-        set_up.map_err(|_| Class::BrowserError.because("Chrome did not open a tab"))?;
+        let set_up = async {
+            opened?;
+            let waited =
+                timeout(if is_reused { REUSE_PATIENCE } else { START_PATIENCE }, window.until(is_set_up)).await;
+            waited.map_err(|_| Class::BrowserError.because("Chrome did not open a tab"))?;
+            window.url()
+        };
+        match set_up.await {
+            // Its renderer has died while it waited.
+            Err(_) if is_reused => {
+                window.forget(false);
+                return Box::pin(self.open_window(environment)).await;
+            }
+            outcome => outcome?,
+        };
+        // A shown window has the person's own clipboard, and another window may be about to paste.
+        if !is_first && self.launch != Launch::Headed && self.windows.all().len() == 1 {
+            window.empty_clipboard().await?;
+        }
         if let Some(storage) = environment.storage {
             storage.load(&window).await?;
         }

@@ -32,9 +32,8 @@ impl Lane {
     pub async fn browser(&self) -> Result<Arc<Browser>, LaunchError> {
         let mut current = self.current.lock().await;
         loop {
-            let is_due_to_retire =
-                |browser: &Browser| browser.windows_opened() >= WINDOWS_OF_A_LIFE && self.tenants() <= 1;
-            if let Some(browser) = current.as_ref().filter(|browser| browser.is_alive() && !is_due_to_retire(browser)) {
+            let is_fit = |browser: &&Arc<Browser>| browser.is_alive() && browser.windows_opened() < WINDOWS_OF_A_LIFE;
+            if let Some(browser) = current.as_ref().filter(is_fit) {
                 return Ok(browser.clone());
             }
             end(&mut current).await;
@@ -51,7 +50,7 @@ impl Lane {
     }
 }
 
-/// One that is still opening a window ends when that lets go of it.
+/// One that still has windows ends with the last of them.
 async fn end(browser: &mut Option<Arc<Browser>>) {
     if let Some(browser) = browser.take().and_then(Arc::into_inner) {
         browser.close().await;

@@ -16,7 +16,7 @@ use std::{
     env,
     num::NonZeroUsize,
     sync::{
-        Arc, Weak,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
     thread::available_parallelism,
@@ -33,7 +33,7 @@ pub struct Pool {
 }
 
 struct Loan {
-    browser: Weak<Browser>,
+    browser: Arc<Browser>,
     _tenancy: Arc<()>,
 }
 
@@ -90,20 +90,19 @@ impl Pool {
             return Box::pin(self.lend(environment)).await;
         }
         let window = opened?;
-        self.loans.lock().insert(window.context.clone(), Loan { browser: Arc::downgrade(&browser), _tenancy: tenancy });
+        self.loans.lock().insert(window.context.clone(), Loan { browser, _tenancy: tenancy });
         Ok(window)
     }
 
     /// Ends the window's pages, whatever they are doing.
     pub fn take_back(&self, window: &Window) {
-        let Some(loan) = self.loans.lock().remove(&window.context) else { return };
-        if let Some(browser) = loan.browser.upgrade() {
-            browser.close_window(window.clone());
-        }
+        let loan = self.loans.lock().remove(&window.context);
+        loan.inspect(|loan| loan.browser.close_window(window.clone()));
     }
 
     /// Resolves once Chrome has ended and its profiles are gone.
     pub async fn close(&self) {
+        self.loans.lock().clear();
         join_all(self.lanes().map(Lane::close)).await;
     }
 }

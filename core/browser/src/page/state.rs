@@ -35,7 +35,7 @@ impl Windows {
         self.0.lock().get(context).cloned()
     }
 
-    pub(super) fn all(&self) -> Vec<(String, watch::Sender<WindowState>)> {
+    pub fn all(&self) -> Vec<(String, watch::Sender<WindowState>)> {
         self.0.lock().clone().into_iter().collect()
     }
 

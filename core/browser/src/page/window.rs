@@ -41,7 +41,7 @@ impl Window {
     }
 
     /// No more events reach it. Unless it has been wiped for another window, its context ends too.
-    pub(super) fn forget(&self, keeps_context: bool) {
+    pub(crate) fn forget(&self, keeps_context: bool) {
         self.siblings.remove(&self.context);
         if !keeps_context {
             self.root.post(DisposeContext { browser_context_id: self.context.clone() });

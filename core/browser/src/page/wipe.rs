@@ -7,12 +7,15 @@ use super::{
     tab::{Frame, Navigation},
     window::Window,
 };
-use crate::cdp::{
-    CdpError, Session,
-    commands::{
-        ClearCache, ClearCookies, ClearStorage, DetachFromTarget, DisableCache, DisableScripts, GetHistory, MouseEvent,
-        Navigate, ResetHistory,
+use crate::{
+    cdp::{
+        CdpError, Session,
+        commands::{
+            ClearCache, ClearCookies, ClearStorage, DetachFromTarget, DisableCache, DisableScripts, Evaluate,
+            GetHistory, MouseEvent, Navigate, ResetHistory,
+        },
     },
+    failure::Failure,
 };
 use futures::try_join;
 use std::time::Duration;
@@ -23,6 +26,8 @@ const ANSWER_PATIENCE: Duration = Duration::from_millis(100);
 const WIPE_PATIENCE: Duration = Duration::from_secs(1);
 /// These belong to the tab, and only a document can reach them.
 const CLEAR_TAB: &str = "() => { sessionStorage.clear(); name = ''; return origin }";
+const COPY_NOTHING: &str = "document.oncopy = event => (event.clipboardData.setData('text/plain', ''), false);
+    document.execCommand('copy')";
 
 /// A blank tab, in a context that holds nothing.
 pub struct Wiped {
@@ -42,6 +47,12 @@ impl Window {
         let wiped = timeout(WIPE_PATIENCE, self.wipe()).await.ok().flatten();
         self.forget(wiped.is_some());
         wiped
+    }
+
+    /// The clipboard belongs to the whole browser. For a window that is still blank.
+    pub(crate) async fn empty_clipboard(&self) -> Result<(), Failure> {
+        let copy = Evaluate { expression: COPY_NOTHING.into(), user_gesture: true, ..Evaluate::default() };
+        Ok(self.with_tab(|tab| tab.session.send(copy))?.await.map(drop)?)
     }
 
     /// Otherwise it would hover over the next test's first page.

@@ -71,7 +71,11 @@ pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Par
     let plan = &Plan::of(file, path, secrets, deployment.as_ref(), &settings)?;
 
     let keeps_browser = options.keeps_browser == Some(true);
-    let pool = if keeps_browser { Warm::take(settings.proxy.is_some()) } else { Pool::fast(true, 1).into() };
+    let pool = if keeps_browser {
+        Warm::take(settings.proxy.is_some())
+    } else {
+        Pool::fast(true, plan.may_be_fast(&settings).into()).into()
+    };
     let stage = Stage { updates: options.updates, ..Stage::start_on(pool, settings, console, parent).await? };
     let test = TestRun::new(plan, &stage, None, None);
     let replayed = test.replay(started_at).await;

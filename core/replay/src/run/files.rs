@@ -54,7 +54,8 @@ pub async fn run_files(options: RunOptions, console: &Console, parent: Arc<dyn P
     let subject = if is_single { plans[0].title() } else { format!("{} test(s)", plans.len()) };
     console.say(Tone::Heading, format!("Replaying {subject}")).await;
     let workers = options.workers.map_or_else(|| available_parallelism().map_or(1, usize::from), usize::from);
-    let pool = Pool::fast(settings.headless, workers).into();
+    let any_is_fast = plans.iter().any(|plan| plan.may_be_fast(&settings));
+    let pool = Pool::fast(settings.headless, if any_is_fast { workers } else { 0 }).into();
     let stage = Stage::start_on(pool, settings.clone(), console, parent).await?;
     let stage = Stage { updates: options.update == Some(true), ..stage };
     let suite = Suite { stage, is_single, workers, retries: options.retries.unwrap_or(0), load: &load };

@@ -35,7 +35,7 @@ pub struct Plan {
     /// Of the first page, where that is an error.
     pub(crate) status: Option<u16>,
     /// True too if it has steps that are not known beforehand.
-    pub(crate) may_turn_wheel: bool,
+    may_turn_wheel: bool,
     /// Of the file as it was read.
     pub(crate) digest: u64,
 }
@@ -221,6 +221,11 @@ impl Plan {
             };
         }
         Ok(may_turn_wheel)
+    }
+
+    /// A model may scroll in a repair.
+    pub(crate) fn may_be_fast(&self, settings: &Settings) -> bool {
+        !self.may_turn_wheel && !settings.is_guarded
     }
 
     /// A rough figure, by which a suite starts its longest tests first.

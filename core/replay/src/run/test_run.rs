@@ -160,7 +160,7 @@ impl<'a> TestRun<'a> {
                 || !self.plan.casebook.is_empty(),
             follows_timers: self.context.observes() || self.plan.casebook.has_timers,
             follows_listeners: settings.is_guarded,
-            may_be_fast: !self.plan.may_turn_wheel && !settings.is_guarded,
+            may_be_fast: self.plan.may_be_fast(settings),
             tape: settings.tape.as_ref(),
         };
         let session = Session::new(self.stage.pool.lend(&environment).await?, self.context.clone());
