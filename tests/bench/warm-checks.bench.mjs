@@ -40,7 +40,7 @@ export default async function benchmark({ runs = 3 }) {
 }
 
 async function execute(url) {
-  const request = { method: "POST", headers: { authorization: `Bearer ${TOKEN}` }, body: '{"runners":["todos"]}' };
+  const request = { method: "POST", headers: { authorization: `Bearer ${TOKEN}` }, body: '{"runners":["bench"]}' };
   const answer = await (await fetch(`${url}/api/runner/execute`, request)).json();
   assert.equal(answer.results?.[0].status, "pass", JSON.stringify(answer));
 }
