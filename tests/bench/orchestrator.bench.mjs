@@ -23,7 +23,7 @@ export default async function benchmark({ runs = 3 }) {
       const bare = async () => Number(execFileSync(bareWorker, [await newStore(), String(JOBS)]));
       const pairs = [];
       while (pairs.length < runs) pairs.push([await ours("throughput"), await bare()]);
-      rows[`${kind}: no-op jobs a second; a bare apalis worker`] = compared(pairs, "ratio 0.5 or more");
+      rows[`${kind}: no-op jobs a second; a bare apalis worker`] = compared(pairs, "ratio 0.8 or more");
       rows[`${kind}: submission to start, idle (ms)`] = { runners: round(await ours("start")), target: "10 or less" };
       rows[`${kind}: status of 10,000 jobs (ms); of 100`] = compared(await ours("status"), "ratio 3 or less");
     }

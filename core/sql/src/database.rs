@@ -47,20 +47,6 @@ impl Database {
         .await
     }
 
-    /// For a write that may wait for the next one to reach the disk. It outlives the process, but not a power cut.
-    pub async fn query_unsynced(&self, statement: Statement) -> Result<Vec<Row>> {
-        let Self::Sqlite(pool) = self.clone() else { return self.query(statement).await };
-        statement.log();
-        detached(async move {
-            let connection = &mut *pool.acquire().await?;
-            sqlite::query(connection, Statement::new("PRAGMA synchronous = NORMAL")).await?;
-            let rows = sqlite::query(connection, statement).await;
-            sqlite::query(connection, Statement::new("PRAGMA synchronous = FULL")).await?;
-            rows
-        })
-        .await
-    }
-
     /// All of the statements take effect, or none.
     pub async fn atomically(&self, statements: Vec<Statement>) -> Result<()> {
         let database = self.clone();

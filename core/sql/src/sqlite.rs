@@ -41,14 +41,12 @@ pub async fn open(path: &str, wal: bool) -> Result<SqlitePool> {
 }
 
 pub async fn query(connection: &mut SqliteConnection, Statement { sql, params }: Statement) -> Result<Vec<Row>> {
-    // A pragma takes effect as it is prepared, so a cached one would do nothing.
-    let is_pragma = sql.starts_with("PRAGMA");
     let query = params.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, param| match param {
         Param::Text(text) | Param::Json(text) => query.bind(text),
         Param::Integer(number) => query.bind(number),
         Param::Time(time) => query.bind(time),
     });
-    query.persistent(!is_pragma).fetch_all(connection).await?.iter().map(read).collect()
+    query.fetch_all(connection).await?.iter().map(read).collect()
 }
 
 fn read(row: &SqliteRow) -> Result<Row> {

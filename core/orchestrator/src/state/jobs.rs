@@ -52,13 +52,12 @@ impl State {
             WHERE {THIS_JOB} AND completed_at IS NULL RETURNING region, base_url, entries, attempts, {}",
             ["id", "state", "deadline", "is_public_only"].map(of_run).join(", ")
         );
-        // All that a power cut could lose is the count of this attempt.
-        let claimed = self.database.query_unsynced(about(key, start_job).bind(now())).await?;
+        let claimed = self.database.query(about(key, start_job).bind(now())).await?;
         let Some(job) = claimed.first() else { return Ok(None) };
         if job.text("run_state") == JobState::Queued.as_str() {
             let start_run = "UPDATE orchestrator_runs SET state = 'running', updated_at = $2
                 WHERE seq = $1 AND completed_at IS NULL";
-            self.database.query_unsynced(Statement::new(start_run).bind(key.run).bind(now())).await?;
+            self.database.query(Statement::new(start_run).bind(key.run).bind(now())).await?;
         }
         Ok(Some(Claimed {
             run_id: job.text("run_id"),

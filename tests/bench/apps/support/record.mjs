@@ -38,7 +38,11 @@ async function record(flow, origin, file) {
 /** Gives the reason if the flow could not be recorded. */
 export async function ensureRecorded(flow) {
   const file = recordingOf(flow);
-  const problem = flow.signIn && (await ensureRecorded(flow.signIn));
-  if (problem) return problem;
-  if (!existsSync(file)) return withApp(flow, {}, (origin) => record(flow, origin, file));
+  if (existsSync(file)) return;
+  // A sign-in follows its test to another address only if both were recorded at the same one.
+  return withApp(flow, {}, async (origin) => {
+    if (flow.signIn) rmSync(recordingOf(flow.signIn), { force: true });
+    const problem = flow.signIn && (await record(flow.signIn, origin, recordingOf(flow.signIn)));
+    return problem || record(flow, origin, file);
+  });
 }
