@@ -122,11 +122,17 @@ function* routesTo(element: Element, ignoresText: boolean): Generator<Locator> {
   for (const value of usable(element.getAttribute(testIdAttribute()))) yield { by: "testid", value };
 
   // In a row, an id, an address or a bare number is the record's number, which the next run may not give it.
-  const row = new Rows().rowOf(element);
+  const rows = new Rows();
+  const row = rows.rowOf(element);
   const isSkipped = (it: Element): boolean => it.matches(BUTTONS) || (ignoresText && it === element);
-  const rowTexts = row ? textsIn(row, TEXTS_OF_ROW, isSkipped).flatMap(usable) : [];
+  // A search by a row's text is slow, and of no use if other rows have that text, or this one a like control.
+  const shared = new Set(row ? rows.otherRows(row, element).flat() : []);
+  const rowTexts = (row ? textsIn(row, TEXTS_OF_ROW, isSkipped).flatMap(usable) : []).filter((it) => !shared.has(it));
   const [words, numbers] = [rowTexts.filter(hasLetter), rowTexts.filter((text) => !hasLetter(text))];
-  const inRow = (texts: string[], kinds: string[]): Locator[] => asCss(row ? selectorsInRecord(row, texts, kinds) : []);
+  const isAloneInRow = (value: string): boolean =>
+    matchesIn([], { by: "css", value }).every((it) => it === element || !row?.contains(it));
+  const inRow = (texts: string[], kinds: string[]): Locator[] =>
+    asCss(row && texts.length ? selectorsInRecord(row, texts, kinds.filter(isAloneInRow)) : []);
   if (BARE_NUMBER.test(caption ?? "") && element.matches("a[href]"))
     yield* inRow(words, [`a:text-matches(${quoted(BARE_NUMBER.source)})`]);
   yield* routesByName(element, caption, ignoresText);

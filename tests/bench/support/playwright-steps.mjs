@@ -43,6 +43,7 @@ const PRIMITIVES = {
 };
 
 export async function perform(page, { primitive, args }) {
+  if (!PRIMITIVES[primitive]) throw new Error(`the peer has no ${primitive} step`);
   if (args.dialog?.accept) page.once("dialog", (dialog) => dialog.accept(args.dialog.text));
   await PRIMITIVES[primitive]({ ...args, page, target: args.locator && (await locate(page, args)) });
 }
