@@ -14,7 +14,7 @@ use serde_with::skip_serializing_none;
 use std::{cmp::Reverse, path::Path};
 
 #[skip_serializing_none]
-#[derive(Clone, Default, Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Session {
     session_id: String,
@@ -26,7 +26,7 @@ struct Session {
     updated_at: String,
 }
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Bucket {
     context_id: String,

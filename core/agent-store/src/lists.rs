@@ -22,7 +22,7 @@ use std::{
 const LEAST_BYTES: u64 = 32 << 10;
 const MOST_KEPT_BYTES: u64 = 128 << 20;
 
-pub trait List: Record + Clone {
+pub trait List: Record {
     type Item: Clone + Serialize + Send;
 
     /// The record's only array.

@@ -9,12 +9,13 @@ use kit_report::{Case, Evidence, Heal, Step, Timeline};
 use serde_json::json;
 
 impl Replayed {
+    /// Without those that were carried over from an earlier execution.
+    pub(crate) fn own_blocks(&self) -> impl Iterator<Item = &BlockReport> {
+        self.blocks.iter().filter_map(|it| if let Reported::Run(block) = it { Some(block) } else { None })
+    }
+
     pub(crate) fn case(&self, has_evidence: bool) -> Case {
-        let blocks: Vec<_> = self
-            .blocks
-            .iter()
-            .filter_map(|it| if let Reported::Run(block) = it { Some(block) } else { None })
-            .collect();
+        let blocks: Vec<_> = self.own_blocks().collect();
         let step = |action: &ActionResult| Step {
             title: action.title.clone(),
             passed: action.status == Status::Passed,

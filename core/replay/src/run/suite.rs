@@ -5,7 +5,7 @@ use super::{
     signed_in::key_of,
     test_run::{Stage, TestRun},
 };
-use crate::protocol::{Envelope, Replayed, Reported, RunnerError, Status, Tone};
+use crate::protocol::{Envelope, Replayed, RunnerError, Status, Tone};
 use futures::{StreamExt, stream};
 use kit_browser::{Class, Failure};
 use kit_util::time::Timestamp;
@@ -103,7 +103,7 @@ impl Suite<'_> {
 }
 
 fn failures(replayed: &Replayed) -> impl Iterator<Item = &Failure> {
-    replayed.blocks.iter().filter_map(|it| if let Reported::Run(block) = it { block.error.as_ref() } else { None })
+    replayed.own_blocks().filter_map(|block| block.error.as_ref())
 }
 
 fn is_worth_retrying(replayed: &Replayed) -> bool {
