@@ -176,3 +176,19 @@ test("what one test has copied is not pasted in the next", async () => {
   await inTurn(site, [run("await navigator.clipboard.writeText('left')"), ...paste], paste);
   expect(site.seen).toEqual(["4", "0"]);
 });
+
+test("nor in one that runs beside it on the plain path", async () => {
+  const site = await serveSite({ "/": "<input id=field>", "/copied": () => {}, "/pasted": () => {} });
+  const meeting = () => {
+    const waiting = [];
+    return (_, response) => waiting.push(response) === 2 && waiting.map((it) => it.end());
+  };
+  Object.assign(site.pages, { "/copied": meeting(), "/pasted": meeting() });
+  const [copied, pasted] = [run("await fetch('/copied')"), run("await fetch('/pasted')")];
+  const files = {
+    "all/copy.md": [run("await navigator.clipboard.writeText('left')"), copied, pasted],
+    "all/paste.md": [copied, press("Control+v", css("input")), report("field.value.length"), pasted],
+  };
+  const runner = startSuite(site, files, ["--test-file=all", "--workers=2"], { RUNNER_KIT_FAST_PATH: "0" });
+  expect([(await runner.finish()).code, site.seen]).toEqual([0, ["0"]]);
+});

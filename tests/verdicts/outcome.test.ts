@@ -3,6 +3,7 @@ import { savedActions, savedEvidence, startRecording } from "../support/recordin
 import { replayCase, replaySteps } from "../support/replaying.ts";
 import { runRunner } from "../support/runner.ts";
 import { respond, serveSite } from "../support/site.ts";
+import { serveSocket } from "../support/sockets.ts";
 import * as steps from "../support/steps.ts";
 import { afterRequest, fails, form, key, passes, post, recordThenChange } from "./cases.ts";
 
@@ -166,4 +167,29 @@ test.each([
     { class: "invalid_test_file", detail: expect.stringMatching(why) },
     [],
   ]);
+});
+
+describe("typed text", () => {
+  const editor = (send) => `<label>Title <input id=field></label>${saving(send)}`;
+  const posting = (body) => editor(`fetch('/do/save', { method: 'POST', body: ${body} })`);
+  const flow = {
+    before: posting("JSON.stringify({ title: field.value })"),
+    steps: [steps.fill(steps.label("Title"), "Crème {{unique}}"), ...SAVE],
+    seen: ["save"],
+  };
+  fails("must be in the write that held it", /did not hold the text typed into .*Title/, {
+    ...flow,
+    after: posting("JSON.stringify({ title: field.valu })"),
+  });
+  passes("may be sent in another form", { ...flow, after: posting("new URLSearchParams({ name: field.value })") });
+  passes("may be in a body that is too long to read", { ...flow, after: posting("field.value.padStart(50000)") });
+
+  test("must go over the WebSocket that it went over", async () => {
+    const { url } = await serveSocket();
+    const page = (message) => `${editor(`socket.send(${message})`)}<script>socket = new WebSocket("${url}")</script>`;
+    const { site, replay } = await recordThenChange({ ...flow, before: page("field.value"), pace: 100 });
+    expect((await replay()).code).toBe(0);
+    site.pages["/"] = page("field.valu");
+    expect((await replay()).last.blocks[0].error.detail).toMatch(/did not send WS/);
+  });
 });

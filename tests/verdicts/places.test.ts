@@ -1,5 +1,5 @@
-// Where a drag ends and what a scroll turns are held to their recorded elements.
-import { css, step, text } from "../support/steps.ts";
+// Where a drag ends, what a scroll turns, and the row of a lone button are held to what was recorded.
+import { button, click, css, step, text } from "../support/steps.ts";
 import { fails, passes } from "./cases.ts";
 
 const card = "<p draggable=true>Card</p>";
@@ -26,4 +26,21 @@ for (const [name, stepOn] of [
     steps: [stepOn(css("#Done"))],
     seen: ["Done"],
   });
+}
+
+const remove = (name, more = "") => `<button class=remove ${more} onclick="hit('${name}')">Remove</button>`;
+const hovered = (first) =>
+  `<style>.line:not(:first-of-type) button { display: none }</style>${[first, "Bob", "Cy"].map((name) => `<div class=line><b>${name}</b> ${remove(name)}</div>`).join("")}`;
+const described = (first) =>
+  [first, "Bob"]
+    .map(
+      (name, at) =>
+        `<div ${at ? "hidden" : ""}><div class=line><b id=n${at}>${name}</b> ${remove(name, `aria-describedby=n${at}`)}</div></div>`,
+    )
+    .join("");
+
+for (const [name, page] of Object.entries({ hovered, described })) {
+  const flow = { before: page("Ann"), steps: [click(button("Remove"))] };
+  passes(`a button whose ${name} twins are hidden is found`, { ...flow, seen: ["Ann"] });
+  fails(`a button whose ${name} twins are hidden belongs to its row`, /another row/, { ...flow, after: page("Dan") });
 }

@@ -72,6 +72,21 @@ function lookOf(element: Element): string {
   return role || caption ? `${role} ${caption}` : `.${element.getAttribute("class")}`;
 }
 
+/** Its look and caption, by what a hidden element has too. */
+function wordingOf(element: Element): string {
+  return [
+    ...["class", "aria-label", "title"].map((name) => element.getAttribute(name)),
+    element.textContent?.trim(),
+  ].join();
+}
+
+/** Whether it is hidden, alone or with its fellow controls, inside something that is shown. */
+function isHiddenInShownRow(element: Element): boolean {
+  const outermost = [...selfAndAncestors(element)].findLast((it) => !it.checkVisibility());
+  const isToolbar = (it: Element): boolean => [...it.children].every((child) => child.matches(BUTTONS));
+  return outermost === element || (outermost === element.parentElement && isToolbar(outermost));
+}
+
 function possiblyLike(look: string, elements: Element[]): Element[] {
   const [, role = "", caption = ""] = /^(\w*) (.*)/s.exec(look) ?? [];
   const ofRole = elements.filter((it) => (roleOf(it) ?? "") === role);
@@ -81,6 +96,7 @@ function possiblyLike(look: string, elements: Element[]): Element[] {
 /** Answers for one unchanging state of the page. */
 export class Rows {
   #byTag = new Map<string, { groups: Map<string, Likeness>; isWhole: boolean }>();
+  #byClass = new Map<string, Map<string, Element[]>>();
   #all: Element[] | undefined;
   #recorded: Identity | undefined;
 
@@ -101,7 +117,7 @@ export class Rows {
 
   /** A marked row or card, else the largest part of the page that holds no twin, if a twin lies in one like it. */
   rowOf(element: Element): Element | undefined {
-    const own = this.#likeness(element);
+    const own = this.#rowMarkers(element);
     const marked = this.#ownAncestors(element, own).find(
       (it) =>
         isCard(it) &&
@@ -166,7 +182,7 @@ export class Rows {
 
   /** The texts of the rows that it must be told from. */
   otherRows(row: Element, element: Element): string[][] {
-    const twins = this.#likeness(element).members.filter((it) => !row.contains(it));
+    const twins = this.#rowMarkers(element).members.filter((it) => !row.contains(it));
     const ofTwins = twins.slice(0, MOST_SIBLINGS).map((twin) => this.rowOf(twin));
     const siblings = isCard(row) ? [...(row.parentElement?.children ?? [])].filter(isCard) : siblingsLike(row);
     const others = new Set([...ofTwins, ...siblings.slice(0, MOST_SIBLINGS)]);
@@ -207,6 +223,20 @@ export class Rows {
     const { counts } = likeness;
     const ownCount = counts.get(element) ?? 0;
     return [...selfAndAncestors(element)].filter((it) => (counts.get(it) ?? 0) <= ownCount);
+  }
+
+  /** Its twins. A lone button's may be hidden: until their row is hovered, or with the field that describes each. */
+  #rowMarkers(element: Element): Likeness {
+    const shown = this.#likeness(element);
+    const [name] = element.classList;
+    if (shown.members.length > 1 || !name || !element.matches(BUTTONS)) return shown;
+    const ofClass = this.#byClass.get(name) ?? Map.groupBy(document.getElementsByClassName(name), wordingOf);
+    this.#byClass.set(name, ofClass);
+    const subject = element.getAttribute("aria-describedby");
+    const isOfOtherRecord = (it: Element): boolean =>
+      (!!subject && (it.getAttribute("aria-describedby") ?? subject) !== subject) || isHiddenInShownRow(it);
+    const hidden = ofClass.get(wordingOf(element))?.filter((it) => it !== element && isOfOtherRecord(it)) ?? [];
+    return hidden.length ? { members: [element, ...hidden] } : shown;
   }
 
   #likeness(element: Element): Likeness {

@@ -35,8 +35,8 @@ pub use intercept::{Credentials, Forbids, Mock, MockReply, Sent, Tape, steady, t
 pub use locate::{By, Locator, Scope, Target, UrlPattern};
 pub use origin::{off_limits, origin_of, origin_of_address};
 pub use page::{
-    ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, Ending, Exchange, FailedRequest, Kind, WITHOUT_WEBRTC,
-    Window,
+    Cargo, ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, Ending, Entry, Exchange, FailedRequest, Kind,
+    WITHOUT_WEBRTC, Window,
 };
 pub use script::{Choice, Holdings, Inspection, Point, Sight, Timers};
 pub use step::{Findings, Step, Wanted};

@@ -113,6 +113,10 @@ impl fmt::Display for Chord {
 }
 
 impl Chord {
+    pub fn may_paste(&self) -> bool {
+        matches!(&self.0[..], [_, .., last] if last.code == "KeyV" || last.code == "Insert")
+    }
+
     pub(crate) fn of_modifiers(modifiers: &[Modifier]) -> Self {
         Self(modifiers.iter().filter_map(|modifier| Key::named(&format!("{modifier:?}"))).collect())
     }

@@ -9,6 +9,11 @@ use std::collections::VecDeque;
 use tokio::time::{Instant, timeout, timeout_at};
 
 impl Window {
+    /// To be called before the text goes in, since input may send it at once.
+    pub fn note_typing(&self, field: &str, text: &str) {
+        self.update(|state| state.traffic.typed.note(field, text));
+    }
+
     pub fn read_traffic<T>(&self, read: impl FnOnce(&VecDeque<Exchange>) -> T) -> T {
         self.read(|state| read(&state.traffic.exchanges))
     }

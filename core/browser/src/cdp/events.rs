@@ -59,7 +59,7 @@ incoming! {
     Initiator { stack: Option<Stack> }
     Stack { call_frames: Vec<CallFrame> }
     CallFrame { function_name: String }
-    Request { method: String, url: String, headers: Headers, post_data: Option<String> }
+    Request { method: String, url: String, headers: Headers, has_post_data: Option<bool>, post_data: Option<String> }
     ResponseReceived { request_id: String, r#type: String, response: Response }
     Response { status: u16, mime_type: String, headers: Headers }
     RequestFailed { request_id: String, error_text: String, canceled: Option<bool> }

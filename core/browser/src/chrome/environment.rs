@@ -33,6 +33,8 @@ pub struct Environment<'a> {
     pub follows_listeners: bool,
     /// False for a window that may get wheel input, which can stall Chrome for good while it takes frames on demand.
     pub may_be_fast: bool,
+    /// The clipboard belongs to a whole browser, so such a window shares its browser with none.
+    pub may_paste: bool,
     pub tape: Option<&'a Tape>,
 }
 

@@ -10,17 +10,35 @@ const WINDOWS_OF_A_LIFE: usize = 200;
 pub struct Lane {
     launch: Launch,
     current: Mutex<Option<Arc<Browser>>>,
-    /// Each window that is open or opening has a clone.
-    pub tenancy: Arc<()>,
+    /// Each window that is open or opening has a clone of one of these.
+    shared: Tenancy,
+    sole: Tenancy,
+}
+
+#[derive(Clone, Default)]
+pub struct Tenancy(Arc<()>);
+
+impl Tenancy {
+    fn is_held(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
 }
 
 impl Lane {
-    pub fn new(launch: Launch) -> Self {
-        Self { launch, current: Mutex::default(), tenancy: Arc::default() }
+    pub fn new(launch: Launch) -> Arc<Self> {
+        Self { launch, current: Mutex::default(), shared: Tenancy::default(), sole: Tenancy::default() }.into()
     }
 
-    pub fn tenants(&self) -> usize {
-        Arc::strong_count(&self.tenancy) - 1
+    pub fn is_free(&self) -> bool {
+        self.has_room(true)
+    }
+
+    pub fn has_room(&self, is_sole: bool) -> bool {
+        !(self.sole.is_held() || is_sole && self.shared.is_held())
+    }
+
+    pub fn admit(&self, is_sole: bool) -> Tenancy {
+        if is_sole { self.sole.clone() } else { self.shared.clone() }
     }
 
     /// Resolves once Chrome has ended and its profile is gone.

@@ -5,7 +5,7 @@ use super::{
     environment::Environment,
     error::LaunchError,
     flags::Launch,
-    lane::Lane,
+    lane::{Lane, Tenancy},
     lookup::{find_browser, has_display, is_headless_shell},
 };
 use crate::{failure::Failure, page::Window};
@@ -25,16 +25,18 @@ use std::{
 static LACKS_FAST_PATH: AtomicBool = AtomicBool::new(false);
 
 pub struct Pool {
-    fast: Vec<Lane>,
+    fast: Vec<Arc<Lane>>,
     /// For all that does not take the fast path, since a fast browser's flags change how any of its tabs is drawn.
-    plain: Lane,
+    /// There is more than one only if a window has needed a browser to itself.
+    plain: Mutex<Vec<Arc<Lane>>>,
+    plain_launch: Launch,
     /// By the context of each window that is out.
     loans: Mutex<HashMap<String, Loan>>,
 }
 
 struct Loan {
     browser: Arc<Browser>,
-    _tenancy: Arc<()>,
+    _tenancy: Tenancy,
 }
 
 /// Only the headless shell takes frames on demand, and not on macOS.
@@ -47,7 +49,7 @@ impl Pool {
     /// Starts nothing yet. A window is shown only where there is a display.
     pub fn new(headless: bool) -> Self {
         let launch = if headless || !has_display() { Launch::Headless } else { Launch::Headed };
-        Self { fast: Vec::new(), plain: Lane::new(launch), loans: Mutex::default() }
+        Self { fast: Vec::new(), plain: vec![Lane::new(launch)].into(), plain_launch: launch, loans: Mutex::default() }
     }
 
     /// For replays. On the fast path a browser serves one window, so each worker that has a core gets its own.
@@ -59,28 +61,31 @@ impl Pool {
 
     /// Resolves once there is a browser that has answered.
     pub async fn start(&self) -> Result<(), LaunchError> {
-        self.fast.first().unwrap_or(&self.plain).browser().await.map(drop)
+        self.lanes()[0].browser().await.map(drop)
     }
 
     pub fn is_idle(&self) -> bool {
-        self.lanes().all(|lane| lane.tenants() == 0)
+        self.lanes().iter().all(|lane| lane.is_free())
     }
 
-    fn lanes(&self) -> impl Iterator<Item = &Lane> {
-        self.fast.iter().chain([&self.plain])
+    fn lanes(&self) -> Vec<Arc<Lane>> {
+        [&self.fast[..], &self.plain.lock()].concat()
+    }
+
+    fn choose_lane(&self, environment: &Environment<'_>) -> (Arc<Lane>, Tenancy) {
+        let mut plain = self.plain.lock();
+        let may_be_fast = environment.may_be_fast && !LACKS_FAST_PATH.load(Ordering::Relaxed);
+        // A page that hangs would hold up all that share its frame clock.
+        let fast = self.fast.iter().find(|lane| may_be_fast && lane.is_free());
+        let fitting = fast.or_else(|| plain.iter().find(|lane| lane.has_room(environment.may_paste))).cloned();
+        let lane = fitting.unwrap_or_else(|| plain.push_mut(Lane::new(self.plain_launch)).clone());
+        let tenancy = lane.admit(environment.may_paste);
+        (lane, tenancy)
     }
 
     /// A blank window with cookies and storage of its own.
     pub async fn lend(&self, environment: &Environment<'_>) -> Result<Window, Failure> {
-        let (lane, tenancy) = {
-            let _choosing = self.loans.lock();
-            // A page that hangs would hold up all that share its frame clock.
-            let is_free = |lane: &&Lane| {
-                environment.may_be_fast && !LACKS_FAST_PATH.load(Ordering::Relaxed) && lane.tenants() == 0
-            };
-            let lane = self.fast.iter().find(is_free).unwrap_or(&self.plain);
-            (lane, lane.tenancy.clone())
-        };
+        let (lane, tenancy) = self.choose_lane(environment);
         let browser = lane.browser().await?;
         let opened = browser.open_window(environment).await;
         if browser.has_refused_frames() {
@@ -103,6 +108,6 @@ impl Pool {
     /// Resolves once Chrome has ended and its profiles are gone.
     pub async fn close(&self) {
         self.loans.lock().clear();
-        join_all(self.lanes().map(Lane::close)).await;
+        join_all(self.lanes().iter().map(|lane| lane.close())).await;
     }
 }

@@ -15,4 +15,4 @@ pub use credentials::{Credentials, take_credentials};
 pub use handler::{Answer, Paused};
 pub use mock::{Mock, MockReply};
 pub use probation::Forbids;
-pub use tape::{Sent, Tape, steady};
+pub use tape::{Sent, SocketReport, Tape, steady};

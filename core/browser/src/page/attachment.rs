@@ -13,6 +13,7 @@ use crate::{
         commands::{ClosePage, HandleDialog},
         events::{self, Remote, parse},
     },
+    intercept::SocketReport,
     intercept::{Answer, Paused},
     script::{FRAME_BINDING, SOCKET_BINDING, WORLD_NAME, World},
 };
@@ -182,8 +183,10 @@ impl Attachment {
             "bindingCalled" => {
                 let events::BindingCalled { name, payload, execution_context_id } = parse(params)?;
                 if name == SOCKET_BINDING {
-                    state.handlers.tape.answer_socket(&self.session, execution_context_id, parse(&payload)?);
-                    return None;
+                    let report: SocketReport = parse(&payload)?;
+                    let logged = report.log_in(&mut state.traffic, execution_context_id);
+                    state.handlers.tape.answer_socket(&self.session, execution_context_id, report);
+                    return logged;
                 }
                 if name == FRAME_BINDING {
                     if payload == "painted" {

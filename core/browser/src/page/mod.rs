@@ -15,6 +15,7 @@ mod state;
 mod tab;
 mod traces;
 mod traffic;
+mod typed;
 mod window;
 mod wipe;
 
@@ -29,6 +30,7 @@ pub use setup::{WITHOUT_WEBRTC, auto_attach};
 pub use state::{WindowState, Windows};
 pub use tab::{Frame, Navigation, Tab};
 pub use traces::Traces;
-pub use traffic::{Ending, Exchange, Kind};
+pub use traffic::{Ending, Exchange, Kind, Traffic};
+pub use typed::{Cargo, Entry};
 pub use window::Window;
 pub use wipe::Wiped;

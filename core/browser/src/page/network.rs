@@ -34,7 +34,7 @@ impl Source<'_> {
             }
             _ if event.starts_with("webSocket") => {
                 state.handlers.tape.keep_socket_event(event, params);
-                None
+                state.traffic.note_socket_event(event, params)
             }
             "responseReceived" => self.on_response(state, parse(params)?),
             "dataReceived" => self.on_data(state, &parse(params)?),

@@ -1,12 +1,15 @@
 //! A log of the requests that can be a step's doing, or can stand between a page and its readiness.
 
-use crate::cdp::events::Request;
+use super::typed::{Cargo, Typed};
+use crate::cdp::events::{self, Request, parse};
 use serde_json::Value;
 use std::collections::{HashMap, VecDeque};
 use tokio::time::Instant;
 
 /// The oldest are dropped, so that a page that polls for hours takes no more memory.
 const MOST_KEPT: usize = 20_000;
+/// How a WebSocket's message is written among requests.
+const SOCKET_METHOD: &str = "WS";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -40,9 +43,30 @@ pub struct Exchange {
     pub is_from_load: bool,
     /// Whether the test answers it in the server's place.
     pub is_mocked: bool,
+    pub cargo: Cargo,
     pub status: Option<u16>,
     pub started: Instant,
     pub ended: Option<(Instant, Ending)>,
+}
+
+impl Exchange {
+    /// A request that has just begun.
+    pub fn new(kind: Kind, method: &str, url: &str) -> Self {
+        Self {
+            number: 0,
+            kind,
+            method: method.into(),
+            url: url.into(),
+            has_credentials: false,
+            only_reads: false,
+            is_from_load: false,
+            is_mocked: false,
+            cargo: Cargo::default(),
+            status: None,
+            started: Instant::now(),
+            ended: None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -54,34 +78,65 @@ pub struct Traffic {
     open: HashMap<String, usize>,
     /// Chrome may tell of a request's cookies before it tells of the request.
     last_with_cookies: VecDeque<String>,
+    pub typed: Typed,
+    /// The address of each open WebSocket, by its id.
+    sockets: HashMap<String, String>,
 }
 
 impl Traffic {
     pub fn begin(&mut self, id: &str, kind: Kind, request: &Request, is_from_load: bool) {
-        let Request { method, url, headers, post_data } = request;
+        let Request { method, url, headers, has_post_data, post_data } = request;
         if !self.is_watched || !url.starts_with("http") {
             return;
         }
+        // Chrome leaves out a body that is long, or holds a file.
+        let body = post_data.as_deref().or((*has_post_data != Some(true)).then_some(""));
+        let cargo = body.filter(|_| method != "GET").map(|body| self.typed.cargo_of(url, body));
+        self.open.insert(id.into(), self.count);
+        self.push(Exchange {
+            has_credentials: headers.has("authorization") || self.last_with_cookies.iter().any(|known| known == id),
+            only_reads: body.is_some_and(only_reads),
+            is_from_load,
+            cargo: cargo.unwrap_or_default(),
+            ..Exchange::new(kind, method, url)
+        });
+    }
+
+    fn push(&mut self, exchange: Exchange) {
         if self.exchanges.len() == MOST_KEPT {
             self.exchanges.pop_front();
         }
-        let has_credentials = headers.has("authorization") || self.last_with_cookies.iter().any(|known| known == id);
-        let (number, method, url, started) = (self.count, method.into(), url.into(), Instant::now());
-        self.exchanges.push_back(Exchange {
-            number,
-            kind,
-            method,
-            url,
-            has_credentials,
-            only_reads: post_data.as_deref().is_some_and(only_reads),
-            is_from_load,
-            is_mocked: false,
-            status: None,
-            started,
-            ended: None,
-        });
-        self.open.insert(id.into(), number);
+        self.exchanges.push_back(Exchange { number: self.count, ..exchange });
         self.count += 1;
+    }
+
+    /// None for an event that logs nothing.
+    pub fn note_socket_event(&mut self, event: &str, params: &str) -> Option<()> {
+        match event {
+            "webSocketCreated" => {
+                let events::SocketCreated { request_id, url } = parse(params)?;
+                self.open_socket(request_id, &url);
+            }
+            "webSocketClosed" => drop(self.sockets.remove(&parse::<events::OfRequest>(params)?.request_id)),
+            "webSocketFrameSent" if self.is_watched => {
+                let events::SocketMessage { request_id, response } = parse(params)?;
+                return self.send_on_socket(&request_id, &response.payload_data);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    pub fn open_socket(&mut self, id: String, url: &str) {
+        self.sockets.insert(id, url.replacen("ws", "http", 1));
+    }
+
+    /// A socket carries all sorts. Only the first message with a typed text is known to be a step's write.
+    pub fn send_on_socket(&mut self, id: &str, message: &str) -> Option<()> {
+        let cargo = Some(self.typed.cargo_of("", message)).filter(|cargo| cargo.has_news)?;
+        let sent = Exchange::new(Kind::Data, SOCKET_METHOD, self.sockets.get(id)?);
+        self.push(Exchange { cargo, status: Some(200), ended: Some((sent.started, Ending::Finished)), ..sent });
+        Some(())
     }
 
     fn open_mut(&mut self, id: &str) -> Option<&mut Exchange> {

@@ -87,6 +87,7 @@ pub struct Traits {
     pub never_heals: bool,
     pub moves_pointer: bool,
     pub turns_wheel: bool,
+    pub pastes: bool,
     /// Whether it asks for leave itself before a secret goes anywhere. If not, that is asked for the current page.
     pub permits_itself: bool,
     pub interval: Option<Duration>,
@@ -192,8 +193,9 @@ pub struct Action {
 }
 
 impl Action {
-    pub fn may_turn_wheel(&self) -> bool {
-        self.traits.turns_wheel || self.nested.iter().any(Self::may_turn_wheel)
+    /// Whether it, or a step inside it, has the trait.
+    pub fn may(&self, has_trait: fn(&Traits) -> bool) -> bool {
+        has_trait(&self.traits) || self.nested.iter().any(|inner| inner.may(has_trait))
     }
 
     pub fn words(&self) -> String {

@@ -28,6 +28,7 @@ impl Primitive for Fill {
     }
 
     async fn run(&self, turn: &mut Turn<'_>) -> Result<(), Failure> {
+        turn.window.note_typing(&turn.target.to_string(), &self.value);
         let field = turn.window.fill(turn.target, &self.value, &turn.permit(), turn.step).await?;
         turn.outcome.origin = Some(field.origin);
         turn.outcome.typed.push(self.value.clone());

@@ -26,7 +26,7 @@ impl Primitive for Press {
     }
 
     fn traits(&self) -> Traits {
-        Traits::typing(Purpose::Point)
+        Traits { pastes: self.key.may_paste(), ..Traits::typing(Purpose::Point) }
     }
 
     fn vet(&self, rules: &AgentRules) -> Result<(), Failure> {

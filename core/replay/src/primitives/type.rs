@@ -32,6 +32,7 @@ impl Primitive for Type {
     }
 
     async fn run(&self, turn: &mut Turn<'_>) -> Result<(), Failure> {
+        turn.window.note_typing(&turn.target.to_string(), &self.text);
         let fields = turn.window.type_text(&self.text, turn.action.named_target(), &turn.permit(), turn.step).await?;
         let keys = self.text.chars().zip(&fields);
         let password: String =

@@ -186,6 +186,7 @@ impl Recorder {
             follows_timers: true,
             follows_listeners: settings.is_guarded,
             may_be_fast: false,
+            may_paste: false,
             tape: self.tape.as_ref(),
         };
         let window = self.pool.lend(&environment).await?;

@@ -34,10 +34,21 @@ pub struct Plan {
     pub(crate) home: String,
     /// Of the first page, where that is an error.
     pub(crate) status: Option<u16>,
-    /// True too if it has steps that are not known beforehand.
-    may_turn_wheel: bool,
+    inputs: Inputs,
     /// Of the file as it was read.
     pub(crate) digest: u64,
+}
+
+/// The kinds of input that bear on which browser a test may have.
+#[derive(Clone, Copy, Default)]
+pub struct Inputs {
+    wheel: bool,
+    paste: bool,
+}
+
+impl Inputs {
+    /// For steps that are not known beforehand.
+    const UNKNOWN: Self = Self { wheel: true, paste: true };
 }
 
 fn recorded_origin(file: &TestFile) -> Option<String> {
@@ -60,7 +71,7 @@ impl Plan {
             rebase: None,
             casebook: Arc::default(),
             status: None,
-            may_turn_wheel: true,
+            inputs: Inputs::UNKNOWN,
             digest: 0,
         }
     }
@@ -178,10 +189,10 @@ impl Plan {
             emulation: settings.emulation_over(emulation),
             casebook: Casebook::read(evidence).map_err(invalid)?.into(),
             status,
-            may_turn_wheel: true,
+            inputs: Inputs::UNKNOWN,
             digest,
         };
-        plan.may_turn_wheel = plan.check(false).map_err(invalid)?;
+        plan.inputs = plan.check(false).map_err(invalid)?;
         plan.placeholders.secrets.lock().ensure_found().map_err(RunnerError::MissingSecret)?;
         if let Some(casebook) = Arc::get_mut(&mut plan.casebook) {
             plan.library.all().iter().for_each(|used| casebook.learn_from(&used.casebook));
@@ -189,8 +200,8 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Prepares every action once, for its faults. Tells whether any may turn the wheel.
-    pub fn check(&self, has_server: bool) -> Result<bool, Flaw> {
+    /// Prepares every action once, for its faults.
+    pub fn check(&self, has_server: bool) -> Result<Inputs, Flaw> {
         let any_profile = has_server.then(|| Profile {
             id: "1".into(),
             email: "1".into(),
@@ -207,25 +218,30 @@ impl Plan {
             library: &self.library,
         };
         let runnable = self.blocks.iter().filter(|block| has_server || block.kind == BlockType::Frontend);
-        let mut may_turn_wheel = false;
+        let mut inputs = Inputs::default();
         for (line, entry) in runnable.flat_map(|block| &block.entries) {
-            may_turn_wheel |= match entry {
-                Entry::Saved(stored) => CATALOG
-                    .prepare(stored.read(), &reading)
-                    .map_err(|failure| Flaw::at(*line, failure.detail))?
-                    .may_turn_wheel(),
+            match entry {
+                Entry::Saved(stored) => {
+                    let action = CATALOG.prepare(stored.read(), &reading).map_err(|it| Flaw::at(*line, it.detail))?;
+                    inputs.wheel |= action.may(|it| it.turns_wheel);
+                    inputs.paste |= action.may(|it| it.pastes);
+                }
                 Entry::Component(_) if !has_server => {
                     return Err(Flaw::at(*line, "a component needs a server; give a `primitive`"));
                 }
-                Entry::Component(_) | Entry::Pause { .. } => true,
-            };
+                Entry::Component(_) | Entry::Pause { .. } => inputs = Inputs::UNKNOWN,
+            }
         }
-        Ok(may_turn_wheel)
+        Ok(inputs)
     }
 
     /// A model may scroll in a repair.
     pub(crate) fn may_be_fast(&self, settings: &Settings) -> bool {
-        !self.may_turn_wheel && !settings.is_guarded
+        !self.inputs.wheel && !settings.is_guarded
+    }
+
+    pub(crate) fn may_paste(&self, settings: &Settings) -> bool {
+        self.inputs.paste || settings.is_guarded
     }
 
     /// A rough figure, by which a suite starts its longest tests first.

@@ -161,6 +161,7 @@ impl<'a> TestRun<'a> {
             follows_timers: self.context.observes() || self.plan.casebook.has_timers,
             follows_listeners: settings.is_guarded,
             may_be_fast: self.plan.may_be_fast(settings),
+            may_paste: self.plan.may_paste(settings),
             tape: settings.tape.as_ref(),
         };
         let session = Session::new(self.stage.pool.lend(&environment).await?, self.context.clone());

@@ -31,7 +31,7 @@ impl Watch {
     /// To be called before the files are read, so that no change is missed.
     pub fn begin(given: &[PathBuf]) -> Self {
         let mut watch = Self { given: given.into(), parts: HashMap::new(), stamps: Stamps::new() };
-        watch.take_due();
+        watch.stamps = watch.look().1;
         watch
     }
 
@@ -67,12 +67,18 @@ impl Watch {
         self.parts.insert(plan.path.clone(), files);
     }
 
-    /// The tests that are new, or have changed since the last call.
-    fn take_due(&mut self) -> Vec<PathBuf> {
+    /// The markdown files that are there now, and when they and their parts were changed.
+    fn look(&self) -> (Vec<PathBuf>, Stamps) {
         let mut found: Vec<_> = self.given.iter().flat_map(|path| markdown_in(path).unwrap_or_default()).collect();
         found.sort();
         found.dedup();
-        let stamps: Stamps = found.iter().chain(self.parts.values().flatten()).filter_map(|path| stamp(path)).collect();
+        let stamps = found.iter().chain(self.parts.values().flatten()).filter_map(|path| stamp(path)).collect();
+        (found, stamps)
+    }
+
+    /// The tests that are new, or have changed since the last call.
+    fn take_due(&mut self) -> Vec<PathBuf> {
+        let (mut found, stamps) = self.look();
         let has_changed = |path: &PathBuf| stamps.get(path) != self.stamps.get(path);
         found.retain(|path| {
             let is_due = has_changed(path) || self.parts.get(path).is_some_and(|parts| parts.iter().any(has_changed));

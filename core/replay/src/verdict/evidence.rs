@@ -57,6 +57,9 @@ pub struct Effect {
     /// How long after the step it began.
     #[serde(default, skip_serializing_if = "is_default")]
     pub after_ms: u32,
+    /// The fields whose typed text it held.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub carries: Vec<String>,
 }
 
 impl Effect {

@@ -69,6 +69,18 @@ fn fault_of(exchange: &Exchange) -> Option<(StatusClass, String)> {
     }
 }
 
+/// What a write still lacks, beside the one in the recording. Any write `since` the step began may bring a text.
+fn shortfall(effect: &Effect, is_sent: bool, since: &[(String, &Exchange)]) -> Option<String> {
+    let request = &effect.request;
+    if !is_sent {
+        return Some(format!("The step did not send {request}, as it did in the recording"));
+    }
+    let writes = since.iter().filter(|(_, exchange)| is_write(&exchange.method));
+    let is_lost = |field: &&String| writes.clone().all(|(_, it)| it.cargo.lacks.iter().any(|it| *it.field == **field));
+    let field = effect.carries.iter().find(is_lost)?;
+    Some(format!("{request} did not hold the text typed into {field}, as it did in the recording"))
+}
+
 impl Ledger {
     pub fn new(site: Site, casebook: Arc<Casebook>) -> Self {
         Self { site, casebook, accounts: Mutex::default() }
@@ -222,10 +234,9 @@ impl Ledger {
             if let Some((name, exchange)) = unanswered.filter(|_| is_due) {
                 let why = format!("{name} got no answer in {} ms", debtor.timeout.as_millis());
                 standing = Standing::Waiting(exchange.started + debtor.timeout, why);
-            } else if sent.is_empty() && is_due {
+            } else if let Some(why) = shortfall(effect, !sent.is_empty(), &since).filter(|_| is_due) {
                 let recorded_delay = Duration::from_millis(effect.after_ms.into());
                 let patience = (2 * recorded_delay + START_PATIENCE).min(debtor.timeout + recorded_delay);
-                let why = format!("The step did not send {}, as it did in the recording", effect.request);
                 standing = Standing::Waiting(debtor.ended + patience, why);
             }
         }

@@ -5,7 +5,7 @@ use super::{
     requests::{SCRIPTS, Site, is_likely_beacon, is_write},
 };
 use indexmap::{IndexMap, IndexSet};
-use kit_browser::{Ending, Exchange, Kind, Locator};
+use kit_browser::{Ending, Entry, Exchange, Kind, Locator};
 use std::{collections::HashSet, time::Duration};
 use tokio::time::Instant;
 
@@ -76,6 +76,7 @@ pub fn observe(steps: &mut [&mut Observation], Observed { site, exchanges, opene
     let named = without_beacons(exchanges.iter().filter_map(name).collect(), &actions);
     let (provoked, background) = split_background(named, &actions, *opened);
 
+    let mut delivered = HashSet::new();
     for at in 0..steps.len() {
         let (began, ended) = (steps[at].began, steps[at].ended);
         let previous = at.checked_sub(1).map(|before| (steps[before].began, steps[before].ended));
@@ -85,7 +86,9 @@ pub fn observe(steps: &mut [&mut Observation], Observed { site, exchanges, opene
         if steps[at].acts {
             let next_action = steps[at + 1..].iter().find(|step| step.acts).map(|step| step.began);
             let followed = between(&provoked, Some(began), next_action);
-            steps[at].evidence.effects = Some(effects_of(followed, ended, steps.get(at + 1).map(|step| step.began)));
+            let mut effects = effects_of(followed, ended, steps.get(at + 1).map(|step| step.began));
+            note_cargo(&mut effects, followed, began, &mut delivered);
+            steps[at].evidence.effects = Some(effects);
         }
     }
     TestEvidence { background }
@@ -183,6 +186,7 @@ fn effects_of(followed: &[Named], step_ended: Instant, next_step: Option<Instant
                 indirect: writes && (has_left_page && !page || exchange.only_reads || exchange.is_from_load),
                 late: writes && next_step.is_some_and(|next| ended_at(exchange).is_none_or(|at| at > next)),
                 after_ms: if writes { delay_ms(exchange, step_ended) } else { 0 },
+                carries: Vec::new(),
             });
         }
         let is_own_write = writes && !exchange.only_reads;
@@ -190,6 +194,18 @@ fn effects_of(followed: &[Named], step_ended: Instant, next_step: Option<Instant
         has_left_page |= page || reads_since_write == Some(READS_OF_VIEW);
     }
     effects
+}
+
+/// A text is owed until a step after its typing has sent it. Later writes may hold it only because they hold everything.
+fn note_cargo(effects: &mut [Effect], followed: &[Named], began: Instant, delivered: &mut HashSet<Entry>) {
+    let mut sent = Vec::new();
+    for effect in effects.iter_mut().filter(|effect| effect.is_own_write()) {
+        let entries = followed.iter().filter(|it| it.name == effect.request).flat_map(|it| &it.exchange.cargo.carries);
+        let entries: IndexSet<_> = entries.filter(|entry| !delivered.contains(entry)).collect();
+        effect.carries = entries.iter().map(|entry| entry.field.to_string()).collect();
+        sent.extend(entries.into_iter().filter(|entry| entry.at < began).cloned());
+    }
+    delivered.extend(sent);
 }
 
 #[cfg(test)]
@@ -202,20 +218,13 @@ mod tests {
         let at = |ms| opened + Duration::from_millis(ms);
         let exchange = |(number, (ms, request)): (usize, &(u64, &str))| {
             let (method, path) = request.split_once(' ').unwrap();
-            let (method, url, ended) =
-                (method.into(), format!("http://a.test{path}"), Some((at(ms + 20), Ending::Finished)));
+            let begun = Exchange::new(Kind::Data, method, &format!("http://a.test{path}"));
             Exchange {
                 number,
-                kind: Kind::Data,
-                method,
-                url,
-                has_credentials: false,
-                only_reads: false,
-                is_from_load: false,
-                is_mocked: false,
                 status: Some(200),
                 started: at(*ms),
-                ended,
+                ended: Some((at(ms + 20), Ending::Finished)),
+                ..begun
             }
         };
         let step = |ms: &u64| Observation {

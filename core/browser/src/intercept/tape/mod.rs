@@ -3,6 +3,7 @@
 mod sockets;
 mod volatile;
 
+pub use sockets::SocketReport;
 pub use volatile::steady;
 
 use super::handler::{Answer, Handler, Paused, Reply};
@@ -13,7 +14,7 @@ use crate::cdp::{
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use parking_lot::{Mutex, MutexGuard};
-use sockets::{Report, Sockets};
+use sockets::Sockets;
 use std::sync::Arc;
 use volatile::{Aliases, has_same_pattern, without_query};
 
@@ -33,7 +34,7 @@ pub struct Sent {
 }
 
 impl From<&Request> for Sent {
-    fn from(Request { method, url, headers, post_data }: &Request) -> Self {
+    fn from(Request { method, url, headers, post_data, .. }: &Request) -> Self {
         let has_credentials = headers.has("cookie") || headers.has("authorization");
         Self { method: method.clone(), url: url.clone(), body: post_data.clone().unwrap_or_default(), has_credentials }
     }
@@ -138,7 +139,7 @@ impl Tape {
         }
     }
 
-    pub(crate) fn answer_socket(&self, session: &Session, context_id: i64, report: Report) {
+    pub(crate) fn answer_socket(&self, session: &Session, context_id: i64, report: SocketReport) {
         let Contents { sockets, aliases, .. } = &mut *self.contents.lock();
         sockets.play_report(session, context_id, report, aliases);
     }

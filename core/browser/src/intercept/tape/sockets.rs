@@ -1,10 +1,13 @@
 //! The tape's WebSockets. A message from the server is played once the page has done again what came last before it.
 
 use super::volatile::{Aliases, has_same_pattern, steady};
-use crate::cdp::{
-    Session,
-    commands::EvaluateIn,
-    events::{self, parse},
+use crate::{
+    cdp::{
+        Session,
+        commands::EvaluateIn,
+        events::{self, parse},
+    },
+    page::Traffic,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -28,9 +31,22 @@ enum Message {
 
 /// What a page has done with one of its sockets in the playback.
 #[derive(Deserialize)]
-pub struct Report {
+pub struct SocketReport {
     socket: usize,
     message: Message,
+}
+
+impl SocketReport {
+    /// Chrome tells nothing of a socket that is played back.
+    pub(crate) fn log_in(&self, traffic: &mut Traffic, context_id: i64) -> Option<()> {
+        let id = format!("{context_id}/{}", self.socket);
+        match &self.message {
+            Message::Connect(url) => traffic.open_socket(id, url),
+            Message::Text(text) => return traffic.send_on_socket(&id, text),
+            _ => {}
+        }
+        None
+    }
 }
 
 enum Deed {
@@ -159,7 +175,7 @@ impl Sockets {
         self.deliver(aliases);
     }
 
-    pub fn play_report(&mut self, session: &Session, context_id: i64, report: Report, aliases: &mut Aliases) {
+    pub fn play_report(&mut self, session: &Session, context_id: i64, report: SocketReport, aliases: &mut Aliases) {
         let listener = Listener { session: session.clone(), context_id, number_in_page: report.socket };
         if let Message::Connect(url) = &report.message {
             self.connect(listener, url);
