@@ -17,6 +17,10 @@ index: number, input: string, region?: string, runId?: string, timeout: Timeout,
  */
 proxy?: string, 
 /**
+ * Whether a recorded test keeps a picture and the requests of each step.
+ */
+trace?: boolean, 
+/**
  * The process that runs it, where there is a pool of them.
  */
 worker?: number, };
@@ -40,7 +44,7 @@ export type Flags = { names: Array<string>, url?: PageUrl, region?: string, time
 /**
  * The names of the recorded tests. Unless `workers` is given, neighbours among them run side by side.
  */
-recorded?: Array<string>, retries: number, };
+recorded?: Array<string>, retries: number, trace?: boolean, };
 
 export type FoundRunner = { name: string, exportName: string, line: number, description?: string, 
 /**

@@ -1,6 +1,8 @@
 //! A list of runners with their input: checked as a whole, then run one by one.
 
-use crate::{Call, Input, Outcome, PageUrl, Report, Returned, RunnerError, RunnerResult, Runners, Timeout, message};
+use crate::{
+    Call, Input, Outcome, PageUrl, Report, Returned, RunnerError, RunnerResult, Runners, Status, Timeout, message,
+};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
     Deserialize, Deserializer, Serialize,
@@ -76,7 +78,7 @@ impl JsonSchema for Entry {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Batch {
     pub entries: Vec<Entry>,
     pub input: Input,
@@ -85,6 +87,9 @@ pub struct Batch {
     pub run_id: Option<String>,
     pub timeout: Timeout,
     pub proxy: Option<String>,
+    /// Further tries after a failure or an error. Each is traced.
+    pub retries: u32,
+    pub trace: bool,
 }
 
 impl Batch {
@@ -125,13 +130,20 @@ impl Batch {
     }
 
     pub async fn run_entry(&self, index: usize, runners: &dyn Runners) -> RunnerResult {
-        let span = tracing::info_span!("check", name = self.entries[index].name, run = self.run_id);
-        let result = self.run_within_limit(index, runners).instrument(span.clone()).await;
-        tracing::info!(parent: &span, status = ?result.status, duration_ms = result.duration_ms, "ended");
-        result
+        let attempt = |is_retry: bool| async move {
+            let span = tracing::info_span!("check", name = self.entries[index].name, run = self.run_id);
+            let result = self.run_within_limit(index, runners, self.trace || is_retry).instrument(span.clone()).await;
+            tracing::info!(parent: &span, status = ?result.status, duration_ms = result.duration_ms, "ended");
+            result
+        };
+        let (mut result, mut attempts) = (attempt(false).await, 1);
+        while result.status != Status::Pass && attempts <= self.retries {
+            (result, attempts) = (attempt(true).await, attempts + 1);
+        }
+        RunnerResult { attempts: (self.retries > 0).then_some(attempts), ..result }
     }
 
-    async fn run_within_limit(&self, index: usize, runners: &dyn Runners) -> RunnerResult {
+    async fn run_within_limit(&self, index: usize, runners: &dyn Runners, trace: bool) -> RunnerResult {
         let entry = &self.entries[index];
         let name = &entry.name;
         let lease = match runners.prepare().await {
@@ -147,6 +159,7 @@ impl Batch {
             run_id: self.run_id.as_deref(),
             timeout: self.timeout,
             proxy: self.proxy.as_deref(),
+            trace: trace.then_some(true),
             worker: lease.as_ref().map(|lease| lease.worker),
         };
         tracing::debug!(worker = call.worker, is_public_only = call.proxy.is_some(), "started");

@@ -1,9 +1,9 @@
 //! `runners run`: a config file and flags become a batch, run by several workers with retries.
 
-use crate::{Batch, Entry, PageUrl, Report, RunnerError, RunnerResult, Runners, Status, Timeout};
+use crate::{Batch, Entry, PageUrl, Report, RunnerError, RunnerResult, Runners, Timeout};
 use futures::{StreamExt, stream};
 use kit_util::json;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use std::{collections::HashSet, thread::available_parallelism};
 use ts_rs::TS;
 
@@ -16,6 +16,25 @@ pub struct Config {
     timeout: Option<Timeout>,
     #[ts(optional, type = "Array<string | { name: string; input?: object }>")]
     runners: Vec<Entry>,
+    /// These are for the orchestrator to judge, so that `runners run` works where no alert channel is set.
+    #[serde(rename = "monitors")]
+    #[ts(skip)]
+    _monitors: IgnoredAny,
+    #[serde(rename = "alerts")]
+    #[ts(skip)]
+    _alerts: IgnoredAny,
+    #[serde(rename = "regions")]
+    #[ts(skip)]
+    _regions: IgnoredAny,
+    #[serde(rename = "publicUrl")]
+    #[ts(skip)]
+    _public_url: IgnoredAny,
+    #[serde(rename = "retentionDays")]
+    #[ts(skip)]
+    _retention_days: IgnoredAny,
+    #[serde(rename = "evidenceDays")]
+    #[ts(skip)]
+    _evidence_days: IgnoredAny,
 }
 
 impl Config {
@@ -39,6 +58,7 @@ pub struct Flags {
     #[ts(as = "Option<_>")]
     recorded: HashSet<String>,
     retries: u32,
+    trace: Option<bool>,
 }
 
 #[derive(Serialize, TS)]
@@ -70,6 +90,8 @@ impl Flags {
             timeout: self.chosen_timeout(&config).unwrap_or_default(),
             url: self.url.clone().or(config.url),
             region: self.region.clone().or(config.region),
+            retries: self.retries,
+            trace: self.trace == Some(true),
             ..Batch::default()
         })
     }
@@ -89,11 +111,7 @@ pub async fn run(
         let (batch, tell) = (&batch, &tell);
         async move {
             tell(Progress::Started { index, name: &batch.entries[index].name });
-            let (mut result, mut attempts) = (batch.run_entry(index, runners).await, 1);
-            while result.status != Status::Pass && attempts <= flags.retries {
-                (result, attempts) = (batch.run_entry(index, runners).await, attempts + 1);
-            }
-            result.attempts = (flags.retries > 0).then_some(attempts);
+            let result = batch.run_entry(index, runners).await;
             tell(Progress::Finished { index, result: &result });
             (index, result)
         }

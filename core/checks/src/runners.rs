@@ -34,6 +34,8 @@ pub struct Call<'a> {
     pub timeout: Timeout,
     /// When set, every page must connect through this proxy.
     pub proxy: Option<&'a str>,
+    /// Whether a recorded test keeps a picture and the requests of each step.
+    pub trace: Option<bool>,
     /// The process that runs it, where there is a pool of them.
     pub worker: Option<u32>,
 }

@@ -30,6 +30,7 @@ program
   )
   .option("--remote <url>", "submit to this orchestrator; --region then lists its regions, as in eu,us")
   .option("--retries <n>", "further tries after a failure or error", wholeNumber(0), 0)
+  .option("--trace", "keep a picture and the requests of each step of a recorded test")
   .option("--no-exit", "exit with 0 even if runners fail")
   .addOption(reporterOption())
   .action(async (names, flags) => exit(await run(names, flags)));

@@ -56,6 +56,8 @@ struct ExecuteRequest {
     timeout: Option<Timeout>,
     /// Keeps the run away from private addresses, whoever the caller is.
     public_only: Option<bool>,
+    /// Has recorded tests keep a picture and the requests of each step, for trusted callers.
+    trace: Option<bool>,
 }
 
 struct Service {
@@ -155,6 +157,8 @@ async fn execute(
         region: service.region.clone().or(request.region),
         run_id: request.run_id.filter(|id| !id.is_empty()).or_else(|| Some(kit_util::id::with_uuid("run"))),
         timeout: request.timeout.map_or(service.timeout, |chosen| chosen.at_most(service.max_timeout)),
+        retries: 0,
+        trace: request.trace == Some(true) && proxy.is_none(),
         proxy,
     };
     batch.check(&*runners).await?;

@@ -1,5 +1,6 @@
 //! Serves `/api/orchestrator`.
 
+mod dashboard;
 mod document;
 mod pages;
 mod regions;
@@ -30,7 +31,7 @@ impl Api {
             .route("/api/orchestrator/", post(routes::submit).get(routes::list))
             .route("/api/orchestrator/spec.json", get(document::spec))
             .route("/api/orchestrator/docs", get(async || docs_page(document::TITLE)))
-            .route("/api/orchestrator/ui", get(pages::ui))
+            .route("/api/orchestrator/ui", get(dashboard::page))
             .route("/api/orchestrator/{run_id}/report", get(pages::report))
             .route("/api/orchestrator/{run_id}", get(routes::summary))
             .route("/api/orchestrator/{run_id}/status", get(routes::status))

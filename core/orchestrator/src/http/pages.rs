@@ -1,20 +1,13 @@
-//! The run list and each run's report, for people.
+//! A run's report, for people.
 
 use super::routes::{Service, found, require_trust};
 use axum::{
     Extension,
     extract::{Path, State},
-    http::header,
-    response::{Html, IntoResponse},
+    response::Html,
 };
 use kit_checks::http::{ApiError, Caller};
 use kit_report::{Case, Report};
-
-/// Holds no data, so it is open to all: its script asks for the token.
-pub async fn ui() -> impl IntoResponse {
-    const POLICY: &str = "default-src 'unsafe-inline' data:; connect-src 'self'; frame-ancestors 'none'";
-    ([(header::CONTENT_SECURITY_POLICY, POLICY)], Html(kit_report::shell("Runs", include_str!("ui.html"))))
-}
 
 pub async fn report(
     State(service): Service,
