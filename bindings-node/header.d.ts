@@ -26,7 +26,7 @@ import type {
   Trimmed,
 } from "./agent.js";
 import type { Message as TaskMessage } from "./host.js";
-import type { Grid, OrchestratorOptions, Remote } from "./orchestrator.js";
+import type { Grid, OrchestratorOptions, Remote, Trial } from "./orchestrator.js";
 import type { Case, Invocation, Output, RecordOptions } from "./replay.js";
 import type {
   Config,

@@ -26,7 +26,7 @@ import type {
   Trimmed,
 } from "./agent.js";
 import type { Message as TaskMessage } from "./host.js";
-import type { Grid, OrchestratorOptions, Remote } from "./orchestrator.js";
+import type { Grid, OrchestratorOptions, Remote, Trial } from "./orchestrator.js";
 import type { Case, Invocation, Output, RecordOptions } from "./replay.js";
 import type {
   Config,
@@ -122,8 +122,10 @@ export declare class OrchestratorApi {
   get maxBodyBytes(): number
   /** `regions` is `PLAYWRIGHT_RUNNERS`. */
   handle(tasks: Tasks, request: JsonString<Incoming>, body: Uint8Array, regions?: string | undefined | null): TaskId<Outgoing>
-  /** Starts a task that fails if the store cannot be opened. */
+  /** Starts a task that fails if the store cannot be opened, or a local monitor has no runner. */
   ready(tasks: Tasks): TaskId<undefined>
+  /** For the links in alerts, unless there is a `publicUrl`. */
+  noteOwnUrl(url: string): void
   close(): void
 }
 
@@ -237,6 +239,9 @@ export declare function summarizeMessages(tasks: Tasks, messages: JsonString<Arr
 export declare function timedOutMessage(runner: string, limitMs: string): string
 
 export declare function trimHistory(tasks: Tasks, messages: JsonString<Array<Message>>, options: JsonString<Trim>): TaskId<Trimmed>
+
+/** Starts a task that sends a sample through each alert channel. */
+export declare function tryAlerts(tasks: Tasks, options: JsonString<OrchestratorOptions>): TaskId<Array<Trial>>
 
 /** The script that a page behind a proxy runs first. */
 export declare const WITHOUT_WEBRTC: string

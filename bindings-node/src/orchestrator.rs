@@ -11,7 +11,7 @@ use kit_checks::{
     http::{Incoming, Outgoing},
 };
 use kit_orchestrator::{
-    Api, MAX_BODY_BYTES, Options as OrchestratorOptions, Orchestrator,
+    Api, MAX_BODY_BYTES, Monitoring, Options as OrchestratorOptions, Orchestrator, Trial,
     client::{Grid, Remote},
 };
 use napi_derive::napi;
@@ -71,11 +71,17 @@ impl OrchestratorApi {
         Ok(tasks.start(|_| answered.unit_error()))
     }
 
-    /// Starts a task that fails if the store cannot be opened.
+    /// Starts a task that fails if the store cannot be opened, or a local monitor has no runner.
     #[napi(catch_unwind)]
     pub fn ready(&self, tasks: &mut Tasks) -> TaskId<()> {
         let orchestrator = self.api.orchestrator.clone();
         tasks.start(|_| async move { orchestrator.ready().await })
+    }
+
+    /// For the links in alerts, unless there is a `publicUrl`.
+    #[napi]
+    pub fn note_own_url(&self, url: String) {
+        self.api.orchestrator.monitoring.note_own_url(url);
     }
 
     #[napi]
@@ -98,5 +104,14 @@ pub fn run_remotely(
         let timeout = flags.chosen_timeout(&config).map(Timeout::duration);
         let batch = flags.batch(config, &Catalog::default().through(host.clone())).await?;
         remote.with_local_token(Path::new(".")).run(batch, timeout, |progress| host.tell(&progress)).await
+    })
+}
+
+/// Starts a task that sends a sample through each alert channel.
+#[napi(catch_unwind)]
+pub fn try_alerts(tasks: &mut Tasks, options: JsonString<OrchestratorOptions>) -> TaskId<Vec<Trial>> {
+    tasks.start(|_| async move {
+        let monitoring = Monitoring::new(&mut options.read_for_checks()?)?;
+        Ok::<_, RunnerError>(monitoring.try_channels().await)
     })
 }

@@ -117,7 +117,7 @@ export class Rows {
 
   /** A marked row or card, else the largest part of the page that holds no twin, if a twin lies in one like it. */
   rowOf(element: Element): Element | undefined {
-    const own = this.#rowMarkers(element);
+    const own = this.#likeness(element);
     const marked = this.#ownAncestors(element, own).find(
       (it) =>
         isCard(it) &&
@@ -129,7 +129,8 @@ export class Rows {
     if (marked) return marked;
     const { tag = "", role = "", name, text = "", twins } = this.#recorded ?? {};
     const isAlone = own.members.length <= 1;
-    return this.#rowAmong(twins && isAlone ? this.#group(tag, `${role} ${name || text}`) : own, element);
+    if (!isAlone) return this.#rowAmong(own, element);
+    return this.#rowAmong(twins ? this.#group(tag, `${role} ${name || text}`) : this.#rowMarkers(element), element);
   }
 
   /** Records are drawn from one template. A namesake in a toolbar or a dialog is not. */
@@ -229,13 +230,14 @@ export class Rows {
   #rowMarkers(element: Element): Likeness {
     const shown = this.#likeness(element);
     const [name] = element.classList;
-    if (shown.members.length > 1 || !name || !element.matches(BUTTONS)) return shown;
+    if (shown.members.length > 1 || !name || !element.matches(`a, ${BUTTONS}`)) return shown;
     const ofClass = this.#byClass.get(name) ?? Map.groupBy(document.getElementsByClassName(name), wordingOf);
     this.#byClass.set(name, ofClass);
     const subject = element.getAttribute("aria-describedby");
     const isOfOtherRecord = (it: Element): boolean =>
       (!!subject && (it.getAttribute("aria-describedby") ?? subject) !== subject) || isHiddenInShownRow(it);
-    const hidden = ofClass.get(wordingOf(element))?.filter((it) => it !== element && isOfOtherRecord(it)) ?? [];
+    const isApart = (it: Element): boolean => !element.parentElement?.contains(it);
+    const hidden = ofClass.get(wordingOf(element))?.filter((it) => isApart(it) && isOfOtherRecord(it)) ?? [];
     return hidden.length ? { members: [element, ...hidden] } : shown;
   }
 

@@ -112,16 +112,19 @@ impl Remote {
             region: regions.get(column).cloned(),
             input: Some(batch.input_of(entry)),
         });
-        let deadline = timeout
-            .map(|each| each.as_millis().saturating_mul(batch.entries.len() as u128).try_into().unwrap_or(u32::MAX));
+        let tries = batch.entries.len() as u128 * u128::from(batch.retries.saturating_add(1));
+        let limit_of =
+            |tries| NonZeroU32::new(timeout?.as_millis().saturating_mul(tries).try_into().unwrap_or(u32::MAX));
+        let mode = if regions.is_empty() { RunMode::Local } else { RunMode::Remote };
+        let retries = Some(batch.retries).filter(|retries| *retries > 0);
         let request = RunRequest {
-            runners: runners.collect(),
-            mode: if regions.is_empty() { RunMode::Local } else { RunMode::Remote },
             concurrency: self.concurrency,
-            timeout: deadline.and_then(NonZeroU32::new),
-            tags: None,
-            run_id: None,
-            public_only: None,
+            // A try that runs out must leave time for the next.
+            timeout: limit_of(tries + u128::from(retries.is_some())),
+            runner_timeout: retries.and(limit_of(1)),
+            retries,
+            trace: batch.trace.then_some(true),
+            ..RunRequest::new(mode, runners.collect())
         };
 
         let Accepted { run_id } = self.ask(&[], Some(&request)).await.map_err(failed)?;

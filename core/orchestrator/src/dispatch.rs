@@ -120,6 +120,7 @@ impl Orchestrator {
         if let Some(next_lane) = self.persist(|| state.finish(key, &ending)).await? {
             self.wake_lane(&next_lane);
         }
+        self.job_ended.notify_one();
         Some(())
     }
 
@@ -142,12 +143,15 @@ impl Orchestrator {
         } else {
             None
         };
+        // With a deadline, it is that which stops a runner.
+        let past_deadline = job.time_left().map(|left| left + Duration::from_secs(1));
         let batch = Batch {
             entries: job.entries.clone(),
             region: job.region.clone(),
             run_id: Some(job.run_id.clone()),
-            // With a deadline, it is that which stops a runner.
-            timeout: job.time_left().map_or_else(Timeout::default, |left| Timeout::of(left + Duration::from_secs(1))),
+            timeout: job.runner_timeout.or(past_deadline).map_or_else(Timeout::default, Timeout::of),
+            retries: job.retries,
+            trace: job.is_traced && proxy.is_none(),
             proxy,
             ..Batch::default()
         };

@@ -1,11 +1,16 @@
 //! Prometheus metrics. Counts of jobs are the whole store's, and durations are this process's.
 
 use crate::{
+    monitoring::Monitoring,
+    monitors::views::MonitorView,
     state::{REGION_LANE_PREFIX, State, place_of},
     types::JobState,
 };
 use kit_sql::{Error, Result};
-use prometheus::{HistogramOpts, HistogramVec, IntGaugeVec, Opts, TextEncoder, core::Collector};
+use prometheus::{
+    GaugeVec, HistogramOpts, HistogramVec, IntGaugeVec, Opts, TextEncoder, core::Collector, proto::MetricFamily,
+};
+use serde_json::json;
 use std::time::Duration;
 
 pub struct Metrics {
@@ -34,13 +39,29 @@ impl Default for Metrics {
     }
 }
 
+fn of_monitors(monitors: &[MonitorView]) -> prometheus::Result<Vec<MetricFamily>> {
+    let states =
+        IntGaugeVec::new(Opts::new("runners_monitor_state", "1 for the monitor's state"), &["monitor", "state"])?;
+    let durations = Opts::new("runners_monitor_duration_seconds", "How long the latest run took");
+    let durations = GaugeVec::new(durations, &["monitor", "region"])?;
+    for MonitorView { name, state, regions, .. } in monitors {
+        for word in ["up", "degraded", "down", "error", "pending"] {
+            states.with_label_values(&[name, word]).set((json!(state) == word).into());
+        }
+        regions
+            .iter()
+            .for_each(|it| durations.with_label_values(&[name, &it.region]).set(it.duration_ms as f64 / 1000.0));
+    }
+    Ok([states.collect(), durations.collect()].concat())
+}
+
 impl Metrics {
     pub fn observe(&self, lane: &str, took: Duration) {
         self.durations.with_label_values(&[region_of(lane)]).observe(took.as_secs_f64());
         self.depth.with_label_values(&[region_of(lane)]);
     }
 
-    pub async fn render(&self, state: &State) -> Result<String> {
+    pub async fn render(&self, state: &State, monitoring: &Monitoring) -> Result<String> {
         let (backlog, ended) = (state.backlog().await?, state.ended_jobs().await?);
         // A lane that has emptied stays, at zero.
         let families = self.depth.collect();
@@ -56,7 +77,9 @@ impl Metrics {
         {
             self.jobs.with_label_values(&[state.as_str()]).set(count as i64);
         }
-        let mut families = [self.depth.collect(), self.jobs.collect(), self.durations.collect()].concat();
+        let monitors =
+            of_monitors(&state.monitors(monitoring.monitors.values().collect()).await?).map_err(Error::other)?;
+        let mut families = [self.depth.collect(), self.jobs.collect(), self.durations.collect(), monitors].concat();
         families.retain(|family| !family.get_metric().is_empty());
         TextEncoder::new().encode_to_string(&families).map_err(Error::other)
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     options::Regions,
-    types::{MAX_ENTRIES, RunMode, RunRequest, RunnerConfig},
+    types::{MAX_ENTRIES, MAX_RETRIES, RunMode, RunRequest, RunnerConfig},
 };
 use kit_checks::{
     Input, Issue,
@@ -52,11 +52,11 @@ impl RunRequest {
         }
         // These could not be read back as a path.
         if let Some(id) = self.run_id.as_deref()
-            && (["", ".", "..", "docs", "ui", "spec.json"].contains(&id) || id.len() > MAX_LABEL_BYTES)
+            && (["", ".", "..", "docs", "ui", "monitors", "spec.json"].contains(&id) || id.len() > MAX_LABEL_BYTES)
         {
             return issue(
                 "runId",
-                format!("must be 1 to {MAX_LABEL_BYTES} bytes, and not ., .., docs, ui or spec.json"),
+                format!("must be 1 to {MAX_LABEL_BYTES} bytes, and not ., .., docs, ui, monitors or spec.json"),
             );
         }
         if self
@@ -65,6 +65,9 @@ impl RunRequest {
             .is_some_and(|tags| tags.len() > MAX_TAGS || tags.iter().any(|it| it.len() > MAX_LABEL_BYTES))
         {
             return issue("tags", format!("may hold {MAX_TAGS} tags of {MAX_LABEL_BYTES} bytes each"));
+        }
+        if self.retries > Some(MAX_RETRIES) {
+            return issue("retries", format!("may be at most {MAX_RETRIES}"));
         }
 
         let mut urls = Vec::new();

@@ -3,6 +3,7 @@
 use crate::{
     Options,
     metrics::Metrics,
+    monitoring::Monitoring,
     options::Regions,
     queue::JobKey,
     state::{Creation, NewRun, State},
@@ -15,7 +16,7 @@ use kit_sql::SharedProbe;
 use parking_lot::Mutex;
 use serde::Serialize;
 use std::{collections::HashMap, num::NonZeroU32, sync::Arc, time::Duration};
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::{Notify, OnceCell, Semaphore};
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
     task::TaskTracker,
@@ -31,7 +32,7 @@ const PROBE_SPACING: Duration = Duration::from_millis(250);
 #[serde(rename_all = "camelCase")]
 #[ts(rename = "OrchestratorNotice")]
 pub enum Notice {
-    /// Whether there are unfinished jobs, for which the process should stay alive.
+    /// Whether there are monitors or unfinished jobs, for which the process should stay alive.
     Busy(bool),
     Warning(String),
 }
@@ -57,6 +58,9 @@ pub struct Orchestrator {
     pub(crate) regions: Option<Regions>,
     runner_token: Option<String>,
     pub(crate) retention_days: Option<f64>,
+    pub monitoring: Monitoring,
+    pub(crate) job_ended: Notify,
+    pub(crate) reviewed: Notify,
     pub(crate) has_probes: bool,
     pub(crate) access: Access,
     pub(crate) runners: Arc<dyn Runners>,
@@ -76,13 +80,11 @@ pub struct Orchestrator {
 
 impl Orchestrator {
     pub fn new(
-        options: Options,
+        mut options: Options,
         runners: Arc<dyn Runners>,
         tell: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Result<Arc<Self>, RunnerError> {
-        if options.retention_days.is_some_and(|days| days <= 0.0) {
-            return Err(RunnerError::InvalidConfig("`retentionDays` must be a positive number".into()));
-        }
+        let monitoring = Monitoring::new(&mut options)?;
         // Each lane has its own limit. Any total that they shared could be used up by regions that hang.
         let max_jobs = options.max_concurrent_jobs.map_or(Semaphore::MAX_PERMITS, |limit| limit.get() as usize);
         let max_local_jobs = options.max_concurrent_jobs.map_or(DEFAULT_MAX_LOCAL_JOBS, |_| max_jobs);
@@ -96,6 +98,9 @@ impl Orchestrator {
             regions: options.runners,
             runner_token: kit_util::http::token(options.runner_token.as_deref()),
             retention_days: options.retention_days,
+            monitoring,
+            job_ended: Notify::new(),
+            reviewed: Notify::new(),
             has_probes: options.has_probes,
             strangers_slots: Semaphore::new(access.strangers_share(max_local_jobs)),
             access,
@@ -115,9 +120,11 @@ impl Orchestrator {
 
     /// Opens the store on first use, and again for as long as that fails.
     pub(crate) async fn state(&self) -> kit_sql::Result<&State> {
-        let open = || {
+        let open = || async {
             let (store, owns_folder) = (self.store.clone(), self.owns_folder);
-            kit_sql::detached(async move { State::open(&store, owns_folder).await })
+            let state = kit_sql::detached(async move { State::open(&store, owns_folder).await }).await?;
+            state.add_monitors(&self.monitoring.monitors.keys().collect::<Vec<_>>()).await?;
+            Ok(state)
         };
         // A URL may hold a password.
         let place = if self.store.contains("://") { "PostgreSQL" } else { &self.store };
@@ -130,6 +137,7 @@ impl Orchestrator {
     }
 
     pub async fn ready(&self) -> Result<(), RunnerError> {
+        self.monitoring.check_local_runners(&*self.runners).await?;
         self.state().await.map(drop).map_err(|error| RunnerError::InvalidConfig(error.to_string()))
     }
 
@@ -145,6 +153,23 @@ impl Orchestrator {
         let creation = state.create(run).await?;
         let Creation::Queued(lanes) = &creation else { return Ok(creation) };
         tracing::info!(run = id, runners, ?lanes, "queued a run");
+        self.note_queued(state, lanes).await;
+        Ok(creation)
+    }
+
+    /// Gives the id of the run: the new one, or the one that is still unfinished. None if the tick was taken.
+    pub(crate) async fn start_monitor(
+        self: &Arc<Self>,
+        name: &str,
+        tick: Option<i64>,
+    ) -> kit_sql::Result<Option<String>> {
+        let state = self.state().await?;
+        let Some(start) = state.start_monitor(&self.monitoring.monitors[name], tick).await? else { return Ok(None) };
+        self.note_queued(state, &start.lanes).await;
+        Ok(Some(start.run_id))
+    }
+
+    async fn note_queued(self: &Arc<Self>, state: &State, lanes: &[String]) {
         for lane in lanes {
             self.wake_lane(lane);
         }
@@ -157,10 +182,10 @@ impl Orchestrator {
             // The run stands whether or not this works.
             let _ = state.prune_all_but(RUNS_KEPT_IN_MEMORY).await;
         }
-        Ok(creation)
     }
 
     pub(crate) fn set_busy(&self, activity: &mut Activity, is_busy: bool) {
+        let is_busy = is_busy || !self.monitoring.monitors.is_empty();
         if std::mem::replace(&mut activity.is_busy, is_busy) != is_busy {
             (self.tell)(Notice::Busy(is_busy));
         }

@@ -21,18 +21,18 @@ impl Orchestrator {
             self.jobs.close();
             self.jobs.wait().await;
         };
-        let listening = async {
+        let attending = async {
             while self.opened().is_none() {
                 sleep(TICK / 10).await;
             }
             if let Some(state) = self.opened() {
-                state.queue.listen(|lane| self.wake_lane(lane)).await;
+                tokio::join!(state.queue.listen(|lane| self.wake_lane(lane)), self.do_duties(state));
             }
         };
         tokio::select! {
             () = drained => {}
             () = self.supervise() => {}
-            () = listening => {}
+            () = attending => {}
         }
         if let Some(state) = self.opened() {
             let _ = timeout(CLOSE_TIMEOUT, state.close()).await;

@@ -1,6 +1,6 @@
 //! What the API reads and writes.
 
-use kit_checks::{Entry, Input, RunnerResult};
+use kit_checks::{Entry, Input, RunnerResult, Status};
 use kit_util::time::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,8 @@ use std::num::NonZeroU32;
 use ts_rs::TS;
 
 pub const MAX_ENTRIES: usize = 10_000;
+pub const MAX_RETRIES: u32 = 10;
+pub const CANCELLED: &str = "cancelled";
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -51,6 +53,30 @@ pub struct RunRequest {
     pub run_id: Option<String>,
     /// Keeps the run away from private addresses, whoever the caller is.
     pub public_only: Option<bool>,
+    /// Further tries of a runner after a failure or an error.
+    #[schemars(range(max = MAX_RETRIES))]
+    pub retries: Option<u32>,
+    /// Milliseconds for each try of a runner.
+    pub runner_timeout: Option<NonZeroU32>,
+    /// Has recorded tests keep a picture and the requests of each step.
+    pub trace: Option<bool>,
+}
+
+impl RunRequest {
+    pub fn new(mode: RunMode, runners: Vec<RunnerConfig>) -> Self {
+        Self {
+            runners,
+            mode,
+            concurrency: None,
+            timeout: None,
+            tags: None,
+            run_id: None,
+            public_only: None,
+            retries: None,
+            runner_timeout: None,
+            trace: None,
+        }
+    }
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -116,8 +142,14 @@ pub struct JobResult {
     pub attempts: Option<u64>,
 }
 
+impl JobResult {
+    pub fn was_cancelled(&self) -> bool {
+        self.error.as_deref() == Some(CANCELLED)
+    }
+}
+
 /// Counts results, not jobs.
-#[derive(Deserialize, Serialize, JsonSchema, TS)]
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema, TS)]
 #[schemars(inline)]
 pub struct Tally {
     pub total: usize,
@@ -140,19 +172,57 @@ pub struct RunSummary {
     pub duration_ms: Option<u32>,
 }
 
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    #[default]
+    Submitted,
+    Monitors,
+    All,
+}
+
 #[derive(Deserialize)]
 pub struct RunFilter {
     pub state: Option<JobState>,
     pub tag: Option<String>,
+    pub check: Option<String>,
+    pub result: Option<Status>,
+    pub monitor: Option<String>,
+    #[serde(default)]
+    pub source: Source,
+    pub from: Option<Timestamp>,
+    pub to: Option<Timestamp>,
     pub limit: Option<NonZeroU32>,
     pub before: Option<u64>,
 }
 
+/// Known from a moment after the run has ended.
 #[skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Deserialize, Serialize, JsonSchema, TS)]
+#[ts(optional_fields)]
+pub struct Digest {
+    pub summary: Option<Tally>,
+    /// The first few of its runners.
+    pub checks: Option<Vec<String>>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema, TS)]
+#[ts(optional_fields)]
+pub struct ListedRun {
+    #[serde(flatten)]
+    pub status: RunStatus,
+    pub monitor: Option<String>,
+    #[serde(flatten)]
+    pub digest: Digest,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema, TS)]
+#[ts(optional_fields)]
 pub struct RunList {
     /// Newest first.
-    pub runs: Vec<RunStatus>,
+    pub runs: Vec<ListedRun>,
     /// The `before` of the next page.
     pub next: Option<String>,
 }

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { wholeNumber } from "@runner-kit/internal/flags";
 import { reporterOption } from "@runner-kit/internal/reporters";
 import { Command, CommanderError } from "commander";
+import { testAlerts } from "./cli/alerts.js";
 import { exit, fail } from "./cli/exit.js";
 import { list } from "./cli/list.js";
 import { run } from "./cli/run.js";
@@ -43,16 +44,24 @@ program
 
 program
   .command("serve")
-  .description("serve the runners and an orchestrator over HTTP")
+  .description("serve the runners and an orchestrator over HTTP, and keep the monitors")
   .option("--port <port>", "0 takes a free one", wholeNumber(0, 65535), 3000)
   .option("--host <host>", "the address to listen on", "127.0.0.1")
   .option("--region <region>", "this server's region (default: RUNNER_REGION, else the config's)")
-  .option("--config <path>", "config file, for its region and timeout")
+  .option("--config <path>", "config file, for its monitors, alerts, region and timeout")
   .option(
     "--store <store>",
     "a SQLite file, :memory: or a postgres:// URL (default: RUNNERS_STORE, else .runners/orchestrator.db)",
   )
   .action(serve);
+
+program
+  .command("alerts")
+  .description("work with the config's alert channels")
+  .command("test")
+  .description("send a sample through each channel")
+  .option("--config <path>", "config file")
+  .action(async (flags) => exit(await testAlerts(flags)));
 
 // A closed pipe must not hide the exit status.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

@@ -53,7 +53,7 @@ async fn route(
     let Ok(response) = router.oneshot(request).await;
     tracing::debug!(method = incoming.method, path = url.path(), status = response.status().as_u16(), "answered");
     if response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/json")
-        || response.status().is_success()
+        || response.status().as_u16() < 400
     {
         return Ok(response);
     }

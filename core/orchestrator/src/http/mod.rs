@@ -2,6 +2,7 @@
 
 mod dashboard;
 mod document;
+mod monitors;
 mod pages;
 mod regions;
 mod routes;
@@ -11,17 +12,24 @@ pub use routes::MAX_BODY_BYTES;
 use crate::Orchestrator;
 use axum::{
     Router,
+    extract::RawQuery,
     http::Extensions,
+    response::Redirect,
     routing::{get, post},
 };
 use kit_checks::http::{Incoming, Outgoing, exchange, openapi::docs_page};
 use regions::RegionsVariable;
-use std::sync::Arc;
+use std::{future::ready, sync::Arc};
 
 #[derive(Clone)]
 pub struct Api {
     pub orchestrator: Arc<Orchestrator>,
     router: Router,
+}
+
+/// Relative, since a proxy may have put a prefix in front.
+fn redirect(path: &str, query: Option<String>) -> Redirect {
+    Redirect::temporary(&query.map_or(path.into(), |query| format!("{path}?{query}")))
 }
 
 impl Api {
@@ -32,12 +40,18 @@ impl Api {
             .route("/api/orchestrator/spec.json", get(document::spec))
             .route("/api/orchestrator/docs", get(async || docs_page(document::TITLE)))
             .route("/api/orchestrator/ui", get(dashboard::page))
+            .route("/api/orchestrator/ui/", get(async |RawQuery(query)| redirect("../ui", query)))
+            .nest("/api/orchestrator/monitors", monitors::routes())
             .route("/api/orchestrator/{run_id}/report", get(pages::report))
             .route("/api/orchestrator/{run_id}", get(routes::summary))
             .route("/api/orchestrator/{run_id}/status", get(routes::status))
             .route("/api/orchestrator/{run_id}/cancel", post(routes::cancel));
         if orchestrator.has_probes {
             router = router.route("/health", get(routes::health)).route("/metrics", get(routes::metrics));
+            for (path, up) in [("/", ""), ("/ui", ""), ("/ui/", "../")] {
+                let to_dashboard = move |RawQuery(query)| ready(redirect(&format!("{up}api/orchestrator/ui"), query));
+                router = router.route(path, get(to_dashboard));
+            }
         }
         Self { router: router.with_state(orchestrator.clone()), orchestrator }
     }

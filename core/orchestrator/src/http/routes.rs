@@ -2,7 +2,9 @@ use super::regions::RegionsVariable;
 use crate::{
     Orchestrator,
     state::{Creation, NewRun},
-    types::{Accepted, JobState, RunFilter, RunList, RunMode, RunRequest, RunStatus, RunSummary, RunnerConfig},
+    types::{
+        Accepted, CANCELLED, JobState, RunFilter, RunList, RunMode, RunRequest, RunStatus, RunSummary, RunnerConfig,
+    },
 };
 use axum::{
     Extension, Json,
@@ -23,9 +25,9 @@ use std::sync::Arc;
 pub const MAX_BODY_BYTES: usize = 16 << 20;
 
 pub(super) type Service = State<Arc<Orchestrator>>;
-type Answer<T> = Result<Json<T>, ApiError>;
+pub(super) type Answer<T> = Result<Json<T>, ApiError>;
 
-fn store_failed(error: kit_sql::Error) -> ApiError {
+pub(super) fn store_failed(error: kit_sql::Error) -> ApiError {
     let is_unopened = matches!(error, kit_sql::Error::Unopened { .. });
     ApiError::internal(if is_unopened { error.to_string() } else { format!("The `store` failed: {error}") })
 }
@@ -74,7 +76,15 @@ pub async fn submit(
     }
 
     let run_id = request.run_id.clone().unwrap_or_else(|| id::with_uuid("run"));
-    let run = NewRun { id: run_id.clone(), request, regions, is_public_only, is_strangers: !caller.is_trusted() };
+    let run = NewRun {
+        id: run_id.clone(),
+        request,
+        regions,
+        is_public_only,
+        is_strangers: !caller.is_trusted(),
+        monitor: None,
+        tick: None,
+    };
     match detached(service.jobs.track_future(service.clone().submit(run))).await.map_err(store_failed)? {
         Creation::Queued(_) => Ok(Json(Accepted { run_id })),
         Creation::OverStrangersShare => {
@@ -125,7 +135,7 @@ pub async fn cancel(
     let cancelled = detached(async move {
         let state = service.state().await?;
         let Some(run) = state.seq_of(&run_id).await? else { return Ok(None) };
-        state.end(run, JobState::Failed, "cancelled").await?;
+        state.end(run, JobState::Failed, CANCELLED).await?;
         service.abort_ended(state).await?;
         state.status(&run_id).await
     });
@@ -147,6 +157,8 @@ pub async fn metrics(
     Extension(caller): Extension<Caller>,
 ) -> Result<impl IntoResponse, ApiError> {
     require_trust(caller)?;
-    let text = async { service.metrics.render(service.state().await?).await }.await.map_err(store_failed)?;
+    let text = async { service.metrics.render(service.state().await?, &service.monitoring).await }
+        .await
+        .map_err(store_failed)?;
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
 }

@@ -9,6 +9,7 @@ use crate::{queue::JobKey, types::JobState};
 use kit_checks::{Entry, RunnerResult};
 use kit_sql::{Param, Result, Statement};
 use kit_util::json;
+use std::time::Duration;
 
 pub const MAX_ATTEMPTS: u64 = 3;
 const THIS_JOB: &str = "run = $1 AND position = $2";
@@ -21,6 +22,9 @@ pub struct Claimed {
     pub base_url: Option<String>,
     pub entries: Vec<Entry>,
     pub attempt: u64,
+    pub retries: u32,
+    pub is_traced: bool,
+    pub runner_timeout: Option<Duration>,
 }
 
 pub enum Ending {
@@ -50,7 +54,7 @@ impl State {
         let start_job = format!(
             "UPDATE orchestrator_jobs SET state = 'running', attempts = attempts + 1, started_at = coalesce(started_at, $3)
             WHERE {THIS_JOB} AND completed_at IS NULL RETURNING region, base_url, entries, attempts, {}",
-            ["id", "state", "deadline", "is_public_only"].map(of_run).join(", ")
+            ["id", "state", "deadline", "is_public_only", "retries", "is_traced", "runner_timeout"].map(of_run).join(", ")
         );
         let claimed = self.database.query(about(key, start_job).bind(now())).await?;
         let Some(job) = claimed.first() else { return Ok(None) };
@@ -67,6 +71,9 @@ impl State {
             base_url: job.optional_text("base_url"),
             entries: job.json("entries").ok().flatten().unwrap_or_default(),
             attempt: job.count("attempts"),
+            retries: job.count("run_retries") as u32,
+            is_traced: job.count("run_is_traced") > 0,
+            runner_timeout: job.number("run_runner_timeout").map(|ms| Duration::from_millis(ms as u64)),
         }))
     }
 

@@ -1,11 +1,21 @@
 //! The runs and their jobs. Every transaction of several statements locks the run's row first, so none can deadlock another.
 
+mod history;
 mod jobs;
+mod listing;
+mod monitors;
+mod outbox;
 mod reads;
+mod retention;
+mod review;
 mod runs;
+mod schema;
 mod strangers;
 
 pub use jobs::{Claimed, Ending, MAX_ATTEMPTS};
+pub use outbox::Letter;
+pub use retention::Retention;
+pub use review::Reviewer;
 pub use runs::{Creation, NewRun};
 
 use crate::queue::Queue;
@@ -23,40 +33,12 @@ pub fn place_of(lane: &str) -> &str {
     lane.strip_prefix(STRANGER_LANE_PREFIX).unwrap_or(lane)
 }
 
-/// A released migration is never edited. Times are milliseconds since 1970, and JSON is text, kept as written.
-const MIGRATIONS: [&str; 3] = [
-    "
-    CREATE TABLE orchestrator_runs (
-        seq {serial}, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL, is_public_only BIGINT NOT NULL,
-        total_jobs BIGINT NOT NULL, released_jobs BIGINT NOT NULL, completed_jobs BIGINT NOT NULL DEFAULT 0,
-        failed_jobs BIGINT NOT NULL DEFAULT 0, timed_out_jobs BIGINT NOT NULL DEFAULT 0,
-        created_at BIGINT NOT NULL, updated_at BIGINT NOT NULL, deadline BIGINT, completed_at BIGINT);
-    CREATE INDEX orchestrator_runs_by_end ON orchestrator_runs (completed_at);
-    CREATE TABLE orchestrator_tags (
-        run BIGINT NOT NULL REFERENCES orchestrator_runs (seq) ON DELETE CASCADE, tag TEXT NOT NULL,
-        PRIMARY KEY (run, tag));
-    CREATE TABLE orchestrator_jobs (
-        run BIGINT NOT NULL REFERENCES orchestrator_runs (seq) ON DELETE CASCADE, position BIGINT NOT NULL,
-        id TEXT NOT NULL, lane TEXT NOT NULL, region TEXT, base_url TEXT, state TEXT NOT NULL DEFAULT 'queued',
-        attempts BIGINT NOT NULL DEFAULT 0, started_at BIGINT, completed_at BIGINT, error TEXT,
-        names TEXT NOT NULL, entries TEXT NOT NULL, results TEXT, PRIMARY KEY (run, position));
-    CREATE INDEX orchestrator_jobs_unfinished ON orchestrator_jobs (lane) WHERE completed_at IS NULL;
-    CREATE TABLE orchestrator_partial_results (
-        run BIGINT NOT NULL REFERENCES orchestrator_runs (seq) ON DELETE CASCADE, position BIGINT NOT NULL,
-        entry BIGINT NOT NULL, result TEXT NOT NULL, PRIMARY KEY (run, position, entry));",
-    "
-    ALTER TABLE orchestrator_runs ADD COLUMN stranger_bytes BIGINT;
-    CREATE INDEX orchestrator_runs_of_strangers ON orchestrator_runs (completed_at, stranger_bytes, total_jobs)
-        WHERE stranger_bytes IS NOT NULL;",
-    "CREATE INDEX orchestrator_tags_by_name ON orchestrator_tags (tag, run);",
-];
-
 pub struct State {
     database: Database,
     pub queue: Queue,
 }
 
-fn now() -> i64 {
+pub fn now() -> i64 {
     Timestamp::now().unix_millis()
 }
 
@@ -67,11 +49,8 @@ impl State {
         }
         let database =
             if store.contains("://") { Database::postgres(store)? } else { Database::sqlite(store, true).await? };
-        let serial = if database.is_postgres() { "BIGSERIAL PRIMARY KEY" } else { "INTEGER PRIMARY KEY AUTOINCREMENT" };
         let mut transaction = database.begin().await?;
-        transaction
-            .migrate("orchestrator_schema_version", &MIGRATIONS.map(|sql| sql.replace("{serial}", serial)))
-            .await?;
+        transaction.migrate("orchestrator_schema_version", &schema::migrations(database.is_postgres())).await?;
         transaction.commit().await?;
         // On SQLite the queue's migrations take no lock, and one of two processes that start together must try again.
         let queue = match Queue::open(database.clone()).await {

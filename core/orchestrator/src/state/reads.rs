@@ -1,22 +1,20 @@
 use super::{MAX_ATTEMPTS, State};
-use crate::types::{JobResult, JobState, RunFilter, RunList, RunStatus, RunSummary, Tally};
+use crate::types::{JobResult, JobState, RunStatus, RunSummary, Tally};
 use kit_checks::{RunnerResult, Status};
 use kit_sql::{Error, Param, Result, Row, Statement};
 use kit_util::{json, time::Timestamp};
 use serde_json::Value;
 use std::collections::HashMap;
 
-pub const MAX_PAGE: u32 = 1000;
-
 fn state_of(row: &Row) -> Result<JobState> {
     json::decode(Value::from(row.text("state"))).map_err(Error::other)
 }
 
-fn time(row: &Row, column: &str) -> Option<Timestamp> {
+pub(super) fn time(row: &Row, column: &str) -> Option<Timestamp> {
     row.number(column).and_then(Timestamp::from_unix_millis)
 }
 
-fn status_of(row: &Row) -> Result<RunStatus> {
+pub(super) fn status_of(row: &Row) -> Result<RunStatus> {
     let required = |column| time(row, column).ok_or_else(|| Error::other(format!("a run's `{column}` is damaged")));
     Ok(RunStatus {
         run_id: row.text("id"),
@@ -58,6 +56,29 @@ fn job_of(row: &Row, partial: &mut HashMap<(u64, u64), RunnerResult>) -> Result<
     })
 }
 
+/// A run's jobs, as they are stored.
+pub(super) struct Jobs {
+    pub rows: Vec<Row>,
+    partial: Vec<Row>,
+}
+
+impl Jobs {
+    pub fn summary_of(&self, run: &Row) -> Result<RunSummary> {
+        let mut partial = HashMap::new();
+        for row in &self.partial {
+            partial.extend(row.json("result")?.map(|result| ((row.count("position"), row.count("entry")), result)));
+        }
+        let jobs: Vec<_> = self.rows.iter().map(|row| job_of(row, &mut partial)).collect::<Result<_>>()?;
+
+        let count = |status| jobs.iter().flat_map(|job| &job.results).filter(|it| it.status == status).count();
+        let (passed, failed, errored) = (count(Status::Pass), count(Status::Fail), count(Status::Error));
+        let (RunStatus { run_id, state, created_at, .. }, completed_at) = (status_of(run)?, time(run, "completed_at"));
+        let summary = Tally { total: passed + failed + errored, passed, failed, errored };
+        let duration_ms = completed_at.map(|end| end.millis_since(created_at));
+        Ok(RunSummary { run_id, state, jobs, summary, created_at, completed_at, duration_ms })
+    }
+}
+
 /// How many jobs of one lane are unfinished.
 pub struct Backlog {
     pub lane: String,
@@ -81,46 +102,23 @@ impl State {
     /// The run is read first, so one that has ended never shows an unfinished job.
     pub async fn summary(&self, id: &str) -> Result<Option<RunSummary>> {
         let Some(run) = self.run(id).await? else { return Ok(None) };
+        self.jobs_of(&run).await?.summary_of(&run).map(Some)
+    }
+
+    pub(super) async fn jobs_of(&self, run: &Row) -> Result<Jobs> {
         let select = |sql: &str| self.database.query(Statement::new(sql).bind(Param::Integer(run.number("seq"))));
         let rows = select(
             "SELECT position, id, region, state, attempts, started_at, completed_at, error, names, results
             FROM orchestrator_jobs WHERE run = $1 ORDER BY position",
         );
         let rows = rows.await?;
-        let mut partial = HashMap::new();
-        for row in select("SELECT * FROM orchestrator_partial_results WHERE run = $1").await? {
-            partial.extend(row.json("result")?.map(|result| ((row.count("position"), row.count("entry")), result)));
-        }
-        let jobs: Vec<_> = rows.iter().map(|row| job_of(row, &mut partial)).collect::<Result<_>>()?;
-
-        let count = |status| jobs.iter().flat_map(|job| &job.results).filter(|it| it.status == status).count();
-        let (passed, failed, errored) = (count(Status::Pass), count(Status::Fail), count(Status::Error));
-        let (RunStatus { run_id, state, created_at, .. }, completed_at) =
-            (status_of(&run)?, time(&run, "completed_at"));
-        let summary = Tally { total: passed + failed + errored, passed, failed, errored };
-        let duration_ms = completed_at.map(|end| end.millis_since(created_at));
-        Ok(Some(RunSummary { run_id, state, jobs, summary, created_at, completed_at, duration_ms }))
-    }
-
-    pub async fn list(&self, filter: RunFilter) -> Result<RunList> {
-        let limit = filter.limit.map_or(50, |limit| limit.get().min(MAX_PAGE)) as usize;
-        // Going through the tag's index in its own order reads only the rows that are listed.
-        let (tagged, order) = match filter.tag {
-            Some(_) => (" JOIN orchestrator_tags ON run = seq", "run"),
-            None => ("", "seq"),
+        let is_whole = rows.iter().all(|row| row.text("state") == JobState::Completed.as_str());
+        let partial = if is_whole {
+            Vec::new()
+        } else {
+            select("SELECT * FROM orchestrator_partial_results WHERE run = $1").await?
         };
-        let select = format!("SELECT orchestrator_runs.* FROM orchestrator_runs{tagged} WHERE {order} < $1");
-        let mut select = Statement::new(select).bind(filter.before.unwrap_or(u64::MAX));
-        if let Some(state) = filter.state {
-            select = select.append(" AND state = $?", state.as_str());
-        }
-        if let Some(tag) = filter.tag {
-            select = select.append(" AND tag = $?", tag);
-        }
-        let select = select.append(&format!(" ORDER BY {order} DESC LIMIT $?"), limit as u64 + 1);
-        let rows = self.database.query(select).await?;
-        let next = (rows.len() > limit).then(|| rows[limit - 1].count("seq").to_string());
-        Ok(RunList { runs: rows.iter().take(limit).map(status_of).collect::<Result<_>>()?, next })
+        Ok(Jobs { rows, partial })
     }
 
     pub async fn busy_lanes(&self) -> Result<Vec<String>> {
@@ -136,11 +134,15 @@ impl State {
         Ok(self.database.query(Statement::new(select)).await?.iter().map(backlog).collect())
     }
 
-    /// Of the runs that are still stored.
+    /// Of the submitted runs that are still stored.
     pub async fn ended_jobs(&self) -> Result<[(JobState, u64); 3]> {
         let states = [JobState::Completed, JobState::Failed, JobState::TimedOut];
         let sums = states.map(|state| format!("CAST(sum({0}_jobs) AS BIGINT) AS {0}", state.as_str())).join(", ");
-        let row = self.database.query(Statement::new(format!("SELECT {sums} FROM orchestrator_runs"))).await?.pop();
+        let row = self
+            .database
+            .query(Statement::new(format!("SELECT {sums} FROM orchestrator_runs WHERE monitor = ''")))
+            .await?
+            .pop();
         Ok(states.map(|state| (state, row.as_ref().map_or(0, |row| row.count(state.as_str())))))
     }
 }

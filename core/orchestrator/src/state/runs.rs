@@ -21,6 +21,9 @@ pub struct NewRun {
     pub regions: Regions,
     pub is_public_only: bool,
     pub is_strangers: bool,
+    pub monitor: Option<String>,
+    /// Of a monitor's run that nobody asked for.
+    pub tick: Option<i64>,
 }
 
 pub enum Creation {
@@ -60,10 +63,18 @@ pub(super) async fn lock_run(transaction: &mut Transaction, run: i64) -> Result<
 
 impl State {
     /// Stores the run and queues its first jobs, all or nothing.
-    pub async fn create(
-        &self,
-        NewRun { id, request, regions, is_public_only, is_strangers }: NewRun,
-    ) -> Result<Creation> {
+    pub async fn create(&self, run: NewRun) -> Result<Creation> {
+        let mut transaction = self.database.begin().await?;
+        let creation = self.insert_run(&mut transaction, run).await?;
+        if let Creation::Queued(_) = creation {
+            transaction.commit().await?;
+        }
+        Ok(creation)
+    }
+
+    /// Unless the run is queued, the transaction must be dropped.
+    pub(super) async fn insert_run(&self, transaction: &mut Transaction, run: NewRun) -> Result<Creation> {
+        let NewRun { id, request, regions, is_public_only, is_strangers, monitor, tick } = run;
         let (jobs, now) = (group(&request.runners), now());
         let released = request.concurrency.map_or(jobs.len(), |limit| jobs.len().min(limit.get() as usize));
         let stranger_bytes = is_strangers.then(|| strangers::bytes_of(&id, &request, jobs.len()) as i64);
@@ -77,13 +88,17 @@ impl State {
             ("created_at", now.into()),
             ("updated_at", now.into()),
             ("deadline", Param::Integer(request.timeout.map(|timeout| now + i64::from(timeout.get())))),
+            ("runner_timeout", Param::Integer(request.runner_timeout.map(|timeout| timeout.get().into()))),
+            ("retries", Param::Integer(request.retries.map(i64::from))),
+            ("is_traced", i64::from(request.trace == Some(true)).into()),
+            ("monitor", monitor.unwrap_or_default().into()),
+            ("tick", Param::Integer(tick)),
         ];
         let insert = Statement::insert("orchestrator_runs", columns).then(" ON CONFLICT (id) DO NOTHING RETURNING seq");
-        let mut transaction = self.database.begin().await?;
         let Some(run) = transaction.query(insert).await?.pop().and_then(|row| row.number("seq")) else {
             return Ok(Creation::IdTaken);
         };
-        if is_strangers && !strangers::admit(&mut transaction).await? {
+        if is_strangers && !strangers::admit(transaction).await? {
             return Ok(Creation::OverStrangersShare);
         }
         for tag in request.tags.iter().flatten().collect::<IndexSet<_>>() {
@@ -120,9 +135,8 @@ impl State {
             }
         }
         for (lane, keys) in &lanes {
-            self.queue.push(&mut transaction, lane, keys.iter().copied()).await?;
+            self.queue.push(transaction, lane, keys.iter().copied()).await?;
         }
-        transaction.commit().await?;
         Ok(Creation::Queued(lanes.into_keys().collect()))
     }
 
@@ -164,16 +178,5 @@ impl State {
         );
         let delete = Statement::new("DELETE FROM orchestrator_runs WHERE id = $1").bind(id);
         self.database.atomically(vec![insert, delete]).await
-    }
-
-    pub async fn prune_older_than(&self, days: f64) -> Result<()> {
-        let delete = Statement::new("DELETE FROM orchestrator_runs WHERE completed_at < $1");
-        self.database.query(delete.bind(now() - (days * 86_400_000.0).min(1e15) as i64)).await.map(drop)
-    }
-
-    pub async fn prune_all_but(&self, newest: i64) -> Result<()> {
-        let delete = "DELETE FROM orchestrator_runs WHERE completed_at IS NOT NULL
-            AND seq <= (SELECT seq FROM orchestrator_runs ORDER BY seq DESC LIMIT 1 OFFSET $1)";
-        self.database.query(Statement::new(delete).bind(newest)).await.map(drop)
     }
 }

@@ -1,16 +1,19 @@
 // A project's runners, in worker processes. The engine chooses the worker for each request.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { JsonString } from "@runner-kit/internal/json";
+import { fromJson, type JsonString } from "@runner-kit/internal/json";
 import type { OpenCall } from "@runner-kit/internal/open-call";
 import { callEngine } from "@runner-kit/internal/task";
 import { messageOf } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { Config, Listing, Request, RunnerFile } from "@runner-kit/native/types/runner";
 import type { Catalog } from "../catalog.js";
+import type { RunnersConfig } from "../config.js";
 import { findRunnerFiles } from "../discovery.js";
 import { RunnerConfigError } from "../errors.js";
 import { keepLateEvidence, lateEvidenceOf } from "../late-evidence.js";
+import type { OrchestratorOptions } from "../orchestrator/handler.js";
+import { monitoringOf } from "../orchestrator/monitoring.js";
 import { rebuild } from "../rebuild-error.js";
 import { type Project, Worker } from "./worker.js";
 
@@ -22,6 +25,11 @@ export interface OpenProject {
   patterns: string[];
   config: JsonString<Config>;
   catalog: Catalog;
+}
+
+export function orchestratorOptionsOf(json: JsonString<Config>): OrchestratorOptions {
+  const config = fromJson(json) as RunnersConfig;
+  return { ...monitoringOf(config), runners: config.regions, url: config.url, timeout: config.timeout };
 }
 
 function findConfig(given: string | undefined): string | undefined {

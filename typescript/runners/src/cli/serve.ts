@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import type { RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { availableParallelism } from "node:os";
+import { availableParallelism, hostname } from "node:os";
 import { fromJson } from "@runner-kit/internal/json";
 import { dashboardAddress, localTokenOf } from "../http/access.js";
 import { serveCatalog } from "../http/handler.js";
 import { toNodeListener } from "../http/node-listener.js";
 import { serveOrchestrator } from "../orchestrator/handler.js";
 import { exitOnSignals } from "./exit.js";
-import { openProject } from "./project.js";
+import { openProject, orchestratorOptionsOf } from "./project.js";
 
 type ServeFlags = { port: number; host: string; region?: string; config?: string; store?: string };
 
@@ -26,7 +26,12 @@ export async function serve(flags: ServeFlags): Promise<void> {
     timeout,
     localToken,
   });
-  const orchestrator = serveOrchestrator(catalog, { store: flags.store, hasProbes: true, localToken });
+  const orchestrator = serveOrchestrator(catalog, {
+    ...orchestratorOptionsOf(config),
+    store: flags.store,
+    hasProbes: true,
+    localToken,
+  });
   await orchestrator.ready();
 
   const [toRunners, toOrchestrator] = [toNodeListener(runners), toNodeListener(orchestrator)];
@@ -46,6 +51,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
 
   const { port } = server.address() as AddressInfo;
   const url = `http://${flags.host.includes(":") ? `[${flags.host}]` : flags.host}:${port}`;
+  orchestrator.noteOwnUrl(url.replace(/0\.0\.0\.0|\[::\]/, hostname()));
   const lines = [
     `Serving runners at ${url}`,
     `Dashboard: ${dashboardAddress(url, localToken)}`,

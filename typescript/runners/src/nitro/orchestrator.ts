@@ -1,3 +1,4 @@
+import { type MonitoringOptions, monitoringOf } from "../orchestrator/monitoring.js";
 import { announceDashboard, declareLocalToken } from "./dev-token.js";
 import { addCatalog } from "./discovered.js";
 import { ownFile } from "./engine.js";
@@ -6,7 +7,7 @@ import { checkPattern, checkText } from "./options.js";
 import { addRoutes, closeWithServer } from "./routes.js";
 
 /** The `orchestrator` key of the Nitro config. */
-export interface OrchestratorModuleOptions {
+export interface OrchestratorModuleOptions extends MonitoringOptions {
   /** Each region's base URL. Outranks `PLAYWRIGHT_RUNNERS`. */
   runners?: Record<string, string>;
   /** Where local mode finds runners, relative to the project root. Replaces the default globs. */
@@ -31,16 +32,15 @@ declare module "nitropack/types" {
 
 /** Serves the orchestrator under `/api/orchestrator`. */
 const orchestratorModule: NitroModule = defineModule("runners/nitro-orchestrator", (nitro) => {
-  const { pattern, runners } = (nitro.options.orchestrator ?? {}) as OrchestratorModuleOptions;
+  const options = (nitro.options.orchestrator ?? {}) as OrchestratorModuleOptions;
+  const { pattern, runners } = options;
   checkPattern("orchestrator.pattern", pattern);
   for (const [region, url] of Object.entries(runners ?? {})) checkText(`orchestrator.runners.${region}`, url);
   const source = `import catalog from ${addCatalog(nitro, pattern)};
-import { serveOrchestrator } from ${ownFile("orchestrator/handler.js")};
+import { serveOrchestrator, warnOfBadMonitors } from ${ownFile("orchestrator/handler.js")};
 ${declareLocalToken(nitro)}
-export default serveOrchestrator(catalog, {
-  runners: ${JSON.stringify(runners)},
-  localToken,
-});`;
+const options = { ...JSON.parse(${JSON.stringify(JSON.stringify({ runners, ...monitoringOf(options) }))}), localToken };
+export default warnOfBadMonitors(serveOrchestrator(catalog, options), options);`;
   addRoutes(nitro, "/api/orchestrator", source);
   closeWithServer(nitro, "/api/orchestrator");
   if (nitro.options.dev) announceDashboard(nitro);

@@ -3,7 +3,10 @@ import { localCatalog } from "../catalog.js";
 import { findRunnerFiles } from "../discovery.js";
 import { loadRunners } from "../load.js";
 import type { RunnerResult } from "../types.js";
-import { type OrchestratorOptions as ServiceOptions, serveOrchestrator } from "./handler.js";
+import { type OrchestratorOptions as ServiceOptions, serveOrchestrator, warnOfBadMonitors } from "./handler.js";
+
+export type { MonitorHistory, MonitorList, MonitorView } from "@runner-kit/native/types/orchestrator";
+export type { Alert, AlertConfig, MonitorConfig } from "./monitoring.js";
 
 /** In JSON, a date is an ISO 8601 string. */
 type WithDates<T> = { [Key in keyof T]: Key extends `${string}At` ? Date : T[Key] };
@@ -22,6 +25,11 @@ export type RunRequest = {
   tags?: string[];
   runId?: string;
   publicOnly?: boolean;
+  /** Further tries of a runner after a failure or an error. */
+  retries?: number;
+  /** Milliseconds for each try of a runner. */
+  runnerTimeout?: number;
+  trace?: boolean;
 };
 
 export type Job = { jobId: string; runId: string; runners: RunnerConfig[]; region?: string; timeout?: number };
@@ -29,7 +37,7 @@ export type JobResult = Omit<WithDates<wire.JobResult>, "results"> & { results: 
 export type RunStatus = WithDates<wire.RunStatus>;
 export type RunSummary = Omit<WithDates<wire.RunSummary>, "jobs"> & { jobs: JobResult[] };
 
-export type OrchestratorOptions = Omit<ServiceOptions, "localToken" | "hasProbes"> & {
+export type OrchestratorOptions = Omit<ServiceOptions, "localToken" | "hasProbes" | "url" | "timeout"> & {
   /** Where local mode finds runners. Default: the discovery globs. */
   pattern?: string | string[];
 };
@@ -45,5 +53,5 @@ export function createOrchestratorHandler(options: OrchestratorOptions = {}): Or
   const { pattern: patterns, ...service } = options;
   const root = process.cwd();
   const catalog = localCatalog(async () => loadRunners((await findRunnerFiles({ root, patterns })).files));
-  return serveOrchestrator(catalog, service);
+  return warnOfBadMonitors(serveOrchestrator(catalog, service), service);
 }
