@@ -1,10 +1,11 @@
 // Takes a machine that has only Node and Rust to a working build with a browser, then runs a command there.
-// Usage: node scripts/setup.mjs [--postgres | --quick] [command args...]
+// Usage: node scripts/setup.mjs [--servers | --quick] [command args...]
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { ensureBrowser } from "./setup/browser.mjs";
 import { isInstalled, ROOT, runStep, runToExit } from "./setup/commands.mjs";
 import { ensureDependencies } from "./setup/dependencies.mjs";
+import { ensureMailpit } from "./setup/mailpit.mjs";
 import { ensurePostgres } from "./setup/postgres.mjs";
 
 const FIRST_BUILD = "setup: building the engine for the first time, which takes about ten minutes on two cores";
@@ -22,7 +23,10 @@ try {
   ensureDependencies();
   runStep("node", ["scripts/build.mjs", ...(option === "--quick" ? [option] : [])]);
   const CHROME_PATH = await ensureBrowser();
-  if (option === "--postgres") ensurePostgres();
+  if (option === "--servers") {
+    ensurePostgres();
+    ensureMailpit();
+  }
   if (command) {
     const PATH = join(ROOT, "node_modules", ".bin") + delimiter + process.env.PATH;
     process.exitCode = await runToExit(command, args, { PATH, CHROME_PATH });

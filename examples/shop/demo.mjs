@@ -1,10 +1,12 @@
-// An agent records a purchase once. The file then runs in two regions, survives a redesign and catches an outage.
+// An agent records a purchase once. The file then runs in two regions, survives a redesign and becomes a monitor.
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ACCOUNT } from "./catalogue.mjs";
 import { run, serve, stopAll } from "./commands.mjs";
+import { watchOutage } from "./monitor.mjs";
 import { CALLS, INSTRUCTION } from "./purchase.mjs";
 import { serveScriptedModel } from "./scripted-model.mjs";
 import { serveShop } from "./server.mjs";
@@ -24,7 +26,8 @@ try {
     "1. An agent records a sign-in and a purchase. It is given the password's name, not its value.",
     record,
   );
-  const orchestrator = await serveRegions();
+  project.env.PLAYWRIGHT_RUNNERS = await serveRegions();
+  const orchestrator = await serve(project);
   await chapter("2. The file runs through the orchestrator in two regions.", () => check(orchestrator, "passed", 0));
 
   shop.release.isRedesigned = true;
@@ -44,9 +47,17 @@ try {
   const { status } = await run(["runners", "run", "--url", shop.url], { cwd });
   if (status !== 0) throw new Error("the cookie banner check did not pass");
 
+  console.log("\n6. The recording becomes a monitor, while checkout is still broken.");
+  const dashboard = await watchOutage(shop, project);
+
   console.log(`\nThe recording:                  ${join(folder, "tests/purchase.md")}`);
   console.log(`What the model was sent:        ${join(folder, "model-requests.json")}`);
   console.log(`The failure and its screenshot: ${join(folder, "failed.html")}`);
+  if (process.stdin.isTTY) {
+    console.log(`The monitor's dashboard:        ${dashboard}\n\nThe monitor goes on until you press Enter.`);
+    await once(process.stdin, "data");
+    process.stdin.pause();
+  } else console.log("Run this in a terminal, and it stays up for you to open the monitor's dashboard.");
 } catch (error) {
   console.error(`\nThe demo failed: ${error.message}`);
   process.exitCode = 1;
@@ -74,11 +85,11 @@ async function record() {
   console.log("Saved tests/purchase.md, and verified it against its own traffic, with no second order.");
 }
 
-/** Starts a server for each region and an orchestrator of them, all on this machine. Gives the orchestrator's address. */
+/** Starts a server for each region, on this machine. Gives their addresses as JSON. */
 async function serveRegions() {
-  const serveWith = (env) => serve({ cwd: folder, env: { ...project.env, ...env } });
-  const [eu, us] = await Promise.all(["eu", "us"].map((region) => serveWith({ RUNNER_REGION: region })));
-  return serveWith({ PLAYWRIGHT_RUNNERS: JSON.stringify({ eu: `${eu}/api/runner`, us: `${us}/api/runner` }) });
+  const serveAs = (region) => serve({ cwd: folder, env: { ...project.env, RUNNER_REGION: region } });
+  const [eu, us] = await Promise.all(["eu", "us"].map(serveAs));
+  return JSON.stringify({ eu: `${eu}/api/runner`, us: `${us}/api/runner` });
 }
 
 async function check(orchestrator, reportName, expectedStatus, flags = []) {

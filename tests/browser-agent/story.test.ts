@@ -38,6 +38,7 @@ test("an agent records a purchase, which runs in two regions, heals, and fails w
   expect(stdout).toContain("The model in this demo is scripted");
   expect(stdout.match(/^Healed in \w+(?=: .*Address.* → )/gm)).toEqual(["Healed in eu", "Healed in us"]);
   expect(stdout).toMatch(/✓ cookie_banner.*All runners passed \(1\/1\)/s);
+  expect(stdout).toMatch(/Alert: checkout down in eu, us\. Step \d+.*500.*Alert: checkout recovered/s);
   // The model's server and the shop keep these counts.
   expect(stdout.match(/^Model calls.*/gm)).toEqual([
     `Model calls: ${CALLS.length + 1}. Orders placed: 1.`,

@@ -20,6 +20,7 @@ export async function storeContents(store) {
 
 /** `get` takes a path below `/api/orchestrator`, and gives the JSON answer. */
 export async function taggedRuns(get, tag) {
-  const { runs } = await get(`?tag=${tag}`);
+  // A run's review adds these two a moment after it is found to have ended.
+  const runs = (await get(`?tag=${tag}`)).runs.map(({ summary: _, checks: __, ...status }) => status);
   return { runs, summaries: await Promise.all(runs.map(({ runId }) => get(`/${encodeURIComponent(runId)}`))) };
 }

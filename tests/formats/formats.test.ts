@@ -42,6 +42,7 @@ describe("the files of 0.1.0", () => {
     expect(await api.ids()).toEqual(["interrupted", "cancelled", "late", "remote", "local/1"]);
     expect(await api.ids("tag=nightly")).toEqual(["local/1"]);
     expect(await taggedRuns(get, "finished")).toEqual(expected("orchestrator"));
+    await expect.poll(() => api.ids("check=echo&tag=nightly")).toEqual(["local/1"]);
 
     await expect.poll(() => api.holds.length, { timeout: 40_000 }).toBe(1);
     api.holds[0].release();

@@ -98,7 +98,8 @@ describe.each(FRAMEWORKS)("building on %s", (framework) => {
     timeout: 120_000,
   }, async () => {
     const { url, calls } = await scriptedRegion((response, call) => setTimeout(passAll, 1000, response, call));
-    const orchestrator = { runners: { eu: url }, pattern: "checks/*.ts" };
+    const monitors = [{ name: "</script>`", runner: "regions", every: "1s" }];
+    const orchestrator = { runners: { eu: url }, pattern: "checks/*.ts", monitors, retentionDays: 3 };
     const files = {
       "nitro.config.ts": config({ modules: ["runners/nitro-orchestrator"], orchestrator }),
       "checks/regions.ts": runnerSource("regions", "{ variable: process.env.PLAYWRIGHT_RUNNERS }"),
@@ -115,6 +116,9 @@ describe.each(FRAMEWORKS)("building on %s", (framework) => {
     expect((await api.run({ runners: [{ name: "regions" }] })).jobs[0].results[0].details).toEqual({ variable });
     expect((await api.send("", { body: { mode: "local", runners: [{ name: "unseen" }] } })).status).toBe(404);
     expect((await server.send("/api/runner/spec.json")).status).toBe(404);
+    await soon(async () => (await api.send("/monitors")).body.monitors).toMatchObject([
+      { name: "</script>`", state: "up" },
+    ]);
     const id = await api.submit({ mode: "remote", runners: jobsOf(1, "any") });
     await soon(() => calls.length).toBe(1);
 

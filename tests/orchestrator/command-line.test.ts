@@ -45,7 +45,7 @@ test("`run --remote` prints a runner-by-region table, and exits as a local run d
   for (const [args, reason, env] of [
     ["--region mars echo", /mars.*eu, us/],
     ["absent", /absent/],
-    ["--region eu --retries 1 echo", /--retries/],
+    ["--region eu --retries 11 echo", /retries/],
     ["--region eu echo", /UNAUTHORIZED/, {}],
     [`--remote ${await closedAddress()} echo`, /unreachable/],
     ["--remote nowhere echo", /remote/],

@@ -97,6 +97,7 @@ test("the OpenAPI document describes the real answers, and names the regions but
   await api.run(ECHO);
   for (const [method, path, answer] of [
     ["post", "", { runId: run.runId }],
+    ["get", "/monitors", (await api.send("/monitors")).body],
     ["get", "", await api.list("limit=1")],
     ["get", "/{runId}", run],
     ["get", "/{runId}/status", await api.status(run.runId)],
@@ -105,7 +106,18 @@ test("the OpenAPI document describes the real answers, and names the regions but
     expect(fields(operation(method, path).responses[200]), path).toEqual(Object.keys(answer).sort());
   }
   const { requestBody, responses } = operation("post", "");
-  expect(fields(requestBody)).toEqual(["concurrency", "mode", "publicOnly", "runId", "runners", "tags", "timeout"]);
+  expect(fields(requestBody)).toEqual([
+    "concurrency",
+    "mode",
+    "publicOnly",
+    "retries",
+    "runId",
+    "runnerTimeout",
+    "runners",
+    "tags",
+    "timeout",
+    "trace",
+  ]);
   for (const status of [400, 401, 403, 404, 409, 413, 500]) {
     expect(fields(responses[status])).toEqual(["code", "data", "message"]);
   }

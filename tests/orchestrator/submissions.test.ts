@@ -94,7 +94,7 @@ await onEachStore((open) => {
       const label = JSON.stringify(body).slice(0, 120);
       expect.soft(await api.send("", { body }), label).toMatchObject({ status, body: error });
     }
-    expect(await api.list()).toEqual({ runs: [] });
+    expect(await api.list()).toMatchObject({ runs: [] });
   });
 
   test("unknown runs, paths and methods each have their error", async () => {
@@ -185,14 +185,16 @@ await onEachStore((open) => {
     await api.cancel(await api.submit({ runId: "c", tags: ["x"], runners: [{ name: "held" }] }));
     await api.run({ ...ECHO, runId: "a" });
 
-    expect(await api.list()).toEqual({ runs: await Promise.all(["a", "c", "b"].map(api.status)) });
+    expect(await api.list()).toMatchObject({ runs: await Promise.all(["a", "c", "b"].map(api.status)) });
     const filters = { "state=completed": "ab", "state=running": "", "tag=x": "cb", "tag=x&state=failed": "c" };
     for (const [query, ids] of Object.entries(filters)) expect(await api.ids(query), query).toEqual([...ids]);
 
     const { runs, next } = await api.list("limit=2");
     await api.run(ECHO);
     expect(runs).toMatchObject([{ runId: "a" }, { runId: "c" }]);
-    expect(await api.list(`limit=1&before=${next}`)).toEqual({ runs: [await api.status("b")] });
+    expect(await api.list(`limit=1&before=${next}`)).toEqual({
+      runs: [expect.objectContaining(await api.status("b"))],
+    });
     for (const query of ["state=done", "limit=0", "limit=x", "before=x"]) {
       const message = expect.stringContaining(query.split("=")[0]);
       expect.soft(await api.send(`?${query}`)).toMatchObject({ status: 400, body: { code: "BAD_REQUEST", message } });

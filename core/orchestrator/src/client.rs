@@ -2,7 +2,7 @@
 
 use crate::{
     plan::group,
-    remote::describe_refusal,
+    refusals::describe_refusal,
     types::{Accepted, RunMode, RunRequest, RunStatus, RunSummary, RunnerConfig},
 };
 use kit_checks::{Batch, PageUrl, RunnerError, RunnerResult, http::local_token};

@@ -18,6 +18,7 @@ mod monitors;
 mod options;
 mod plan;
 pub mod queue;
+mod refusals;
 mod remote;
 mod service;
 mod state;

@@ -2,11 +2,13 @@
 
 use crate::{
     Options,
-    alerts::{Channel, Trial, channels_of, try_channels},
+    alerts::{Alert, Channel, Trial, channels_of},
     monitors::{Monitor, monitors_of},
-    options::{Regions, regions_of},
+    options::regions_of,
     state::{Retention, Reviewer},
+    types::Regions,
 };
+use futures::future::join_all;
 use indexmap::IndexMap;
 use kit_checks::{Batch, RunnerError, Runners};
 use kit_util::json;
@@ -60,7 +62,8 @@ impl Monitoring {
     }
 
     pub async fn try_channels(&self) -> Vec<Trial> {
-        try_channels(&self.channels, self.reviewer().public_url).await
+        let sample = Alert::sample(self.reviewer().public_url);
+        join_all(self.channels.iter().map(|channel| channel.try_sending(&sample))).await
     }
 
     /// A region judges the runners of the others.

@@ -1,13 +1,9 @@
-use crate::{alerts::AlertConfig, monitors::MonitorConfig};
-use indexmap::IndexMap;
+use crate::{alerts::AlertConfig, monitors::MonitorConfig, types::Regions};
 use kit_checks::{PageUrl, Timeout, http::AccessOptions};
 use kit_util::json;
 use serde::Deserialize;
 use std::num::NonZeroU32;
 use ts_rs::TS;
-
-/// Base URLs by region.
-pub type Regions = IndexMap<String, PageUrl>;
 
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]

@@ -1,9 +1,6 @@
 //! Turns a submission into jobs.
 
-use crate::{
-    options::Regions,
-    types::{MAX_ENTRIES, MAX_RETRIES, RunMode, RunRequest, RunnerConfig},
-};
+use crate::types::{MAX_ENTRIES, MAX_RETRIES, Regions, RunMode, RunRequest, RunnerConfig};
 use kit_checks::{
     Input, Issue,
     http::{MAX_BODY_BYTES, MAX_RUNNERS, input_url},

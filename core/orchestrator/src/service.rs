@@ -4,9 +4,9 @@ use crate::{
     Options,
     metrics::Metrics,
     monitoring::Monitoring,
-    options::Regions,
     queue::JobKey,
     state::{Creation, NewRun, State},
+    types::Regions,
 };
 use kit_checks::{
     RunnerError, Runners, default_concurrency,
@@ -32,7 +32,7 @@ const PROBE_SPACING: Duration = Duration::from_millis(250);
 #[serde(rename_all = "camelCase")]
 #[ts(rename = "OrchestratorNotice")]
 pub enum Notice {
-    /// Whether there are monitors or unfinished jobs, for which the process should stay alive.
+    /// Whether there are unfinished jobs, for which the process should stay alive.
     Busy(bool),
     Warning(String),
 }
@@ -185,7 +185,6 @@ impl Orchestrator {
     }
 
     pub(crate) fn set_busy(&self, activity: &mut Activity, is_busy: bool) {
-        let is_busy = is_busy || !self.monitoring.monitors.is_empty();
         if std::mem::replace(&mut activity.is_busy, is_busy) != is_busy {
             (self.tell)(Notice::Busy(is_busy));
         }

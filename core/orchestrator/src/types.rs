@@ -1,6 +1,7 @@
 //! What the API reads and writes.
 
-use kit_checks::{Entry, Input, RunnerResult, Status};
+use indexmap::IndexMap;
+use kit_checks::{Entry, Input, PageUrl, RunnerResult, Status};
 use kit_util::time::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,12 @@ use ts_rs::TS;
 pub const MAX_ENTRIES: usize = 10_000;
 pub const MAX_RETRIES: u32 = 10;
 pub const CANCELLED: &str = "cancelled";
+
+/// Base URLs by region.
+pub type Regions = IndexMap<String, PageUrl>;
+
+/// A key of a monitor or an alert channel, and what is wrong with it.
+pub type Fault = (&'static str, String);
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

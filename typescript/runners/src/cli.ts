@@ -53,6 +53,7 @@ program
     "--store <store>",
     "a SQLite file, :memory: or a postgres:// URL (default: RUNNERS_STORE, else .runners/orchestrator.db)",
   )
+  .option("--monitors", "keep the config's monitors, though this server is a region")
   .action(serve);
 
 program

@@ -1,13 +1,15 @@
 //! An alert channel as it is written, and as it is once checked. Its addresses are secrets, and no error quotes one.
 
 use super::{
-    Alert, Refusal,
+    alert::{Alert, Refusal},
     email::Mailer,
     webhook::{Signer, post, slack_message},
 };
+use crate::types::Fault;
 use kit_checks::PageUrl;
 use kit_util::json;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 use std::{env, time::Duration};
 use tokio::time::timeout;
 use ts_rs::TS;
@@ -60,8 +62,13 @@ pub struct Channel {
     carrier: Carrier,
 }
 
-/// A key with its leading dot, and what is wrong with it.
-pub type Fault = (&'static str, String);
+#[skip_serializing_none]
+#[derive(Serialize, TS)]
+#[ts(optional_fields)]
+pub struct Trial {
+    channel: String,
+    error: Option<String>,
+}
 
 impl Setting {
     fn read(self, key: &'static str) -> Result<String, Fault> {
@@ -116,6 +123,10 @@ pub fn channels_of(configs: Vec<AlertConfig>) -> Result<Vec<Channel>, String> {
 impl Channel {
     /// How long a sender may take before another may try.
     pub const LEASE: Duration = SEND_TIMEOUT.saturating_add(Duration::from_secs(2));
+
+    pub async fn try_sending(&self, sample: &Alert) -> Trial {
+        Trial { channel: self.label.clone(), error: self.send(sample).await.err().map(|refusal| refusal.message) }
+    }
 
     pub async fn send(&self, alert: &Alert) -> Result<(), Refusal> {
         let sent = async {

@@ -1,6 +1,7 @@
 //! Alerts over SMTP.
 
-use super::{Alert, channel::Fault};
+use super::alert::Alert;
+use crate::types::Fault;
 use kit_util::{http, tls};
 use lettre::{
     AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,

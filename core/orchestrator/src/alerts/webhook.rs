@@ -1,7 +1,10 @@
 //! Alerts over HTTP.
 
-use super::{Refusal, channel::Fault};
-use crate::remote::{asked_pause, describe_refusal};
+use super::alert::Refusal;
+use crate::{
+    refusals::{asked_pause, describe_refusal},
+    types::Fault,
+};
 use base64::{
     Engine,
     prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD},

@@ -1,7 +1,4 @@
-use crate::{
-    Orchestrator,
-    options::{Regions, regions_of},
-};
+use crate::{Orchestrator, options::regions_of, types::Regions};
 use kit_checks::{RunnerError, http::ApiError};
 
 /// `PLAYWRIGHT_RUNNERS` as it was when the request came.

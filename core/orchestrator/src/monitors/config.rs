@@ -1,10 +1,7 @@
 //! A monitor as it is written, and as it is once checked.
 
 use super::schedule::{Period, Schedule};
-use crate::{
-    options::Regions,
-    types::{MAX_RETRIES, RunMode, RunRequest, RunnerConfig},
-};
+use crate::types::{Fault, MAX_RETRIES, Regions, RunMode, RunRequest, RunnerConfig};
 use indexmap::{IndexMap, IndexSet};
 use jiff::tz::TimeZone;
 use kit_checks::{Entry, Input, PageUrl};
@@ -62,9 +59,6 @@ pub struct Monitor {
     retries: u32,
     timeout_ms: u32,
 }
-
-/// A key, and what is wrong with it.
-type Fault = (&'static str, String);
 
 /// The error names the key at fault.
 pub fn monitors_of(

@@ -2,10 +2,9 @@
 
 use super::{LOCAL_LANE, REGION_LANE_PREFIX, STRANGER_LANE_PREFIX, State, now, strangers};
 use crate::{
-    options::Regions,
     plan::group,
     queue::JobKey,
-    types::{JobState, RunMode, RunRequest},
+    types::{JobState, Regions, RunMode, RunRequest},
 };
 use indexmap::{IndexMap, IndexSet};
 use kit_sql::{Param, Result, Row, Statement, Transaction};

@@ -10,7 +10,7 @@ import { serveOrchestrator } from "../orchestrator/handler.js";
 import { exitOnSignals } from "./exit.js";
 import { openProject, orchestratorOptionsOf } from "./project.js";
 
-type ServeFlags = { port: number; host: string; region?: string; config?: string; store?: string };
+type ServeFlags = { port: number; host: string; region?: string; config?: string; store?: string; monitors?: boolean };
 
 export async function serve(flags: ServeFlags): Promise<void> {
   let drain = async (): Promise<unknown> => undefined;
@@ -21,13 +21,20 @@ export async function serve(flags: ServeFlags): Promise<void> {
   if (!files.length) console.warn(`warning: no runners found in ${patterns.join(", ")}`);
   const { region, timeout } = fromJson(config);
   const localToken = localTokenOf(process.cwd());
+  const ownRegion = flags.region ?? (process.env.RUNNER_REGION || undefined);
   const runners = serveCatalog(catalog, {
-    region: flags.region ?? (process.env.RUNNER_REGION || region),
+    region: ownRegion ?? region,
     timeout,
     localToken,
   });
+  const options = orchestratorOptionsOf(config);
+  // One project is deployed to every region, and each would otherwise send the same alerts.
+  const leavesMonitors = !!ownRegion && !flags.monitors && !!options.monitors?.length;
+  if (leavesMonitors)
+    console.warn(`As the region ${ownRegion}, this server keeps no monitors. Give --monitors if it should.`);
   const orchestrator = serveOrchestrator(catalog, {
-    ...orchestratorOptionsOf(config),
+    ...options,
+    ...(leavesMonitors && { monitors: [], alerts: [] }),
     store: flags.store,
     hasProbes: true,
     localToken,

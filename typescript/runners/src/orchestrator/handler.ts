@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { type JsonString, optionsJson } from "@runner-kit/internal/json";
 import { callEngine, holdProcess, runTask, sharedTasks, wake } from "@runner-kit/internal/task";
-import { messageOf } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
 import type { OrchestratorOptions as EngineOptions, OrchestratorNotice } from "@runner-kit/native/types/orchestrator";
 import type { Catalog } from "../catalog.js";
+import { RunnerConfigError } from "../errors.js";
 import { type AccessOptions, accessOptions } from "../http/access.js";
 import { type FetchHandler, fetchHandler } from "../http/fetch.js";
 import { rebuild } from "../rebuild-error.js";
@@ -67,6 +67,7 @@ export function serveOrchestrator(catalog: Catalog, options: OrchestratorOptions
   })
     .catch((error: unknown) => console.error(error))
     .finally(() => notice({ busy: false }));
+  if (options.monitors?.length) void working.finally(holdProcess());
 
   const handle: native.RunnerApi["handle"] = (...request) => api.handle(...request, process.env.PLAYWRIGHT_RUNNERS);
   const answer = fetchHandler({ maxBodyBytes: api.maxBodyBytes, handle }, catalog);
@@ -84,6 +85,7 @@ export function serveOrchestrator(catalog: Catalog, options: OrchestratorOptions
 
 /** For a server that cannot wait for `ready`. It goes on, and a monitor with no runner alerts as an error. */
 export function warnOfBadMonitors(service: OrchestratorService, { monitors }: MonitoringOptions): OrchestratorService {
-  if (monitors?.length) service.ready().catch((error: unknown) => console.warn(messageOf(error)));
+  if (monitors?.length)
+    service.ready().catch((error: unknown) => error instanceof RunnerConfigError && console.warn(error.message));
   return service;
 }

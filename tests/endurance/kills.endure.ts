@@ -1,0 +1,3 @@
+import { testKills } from "../monitors/kills.ts";
+
+testKills(100, console.log);
