@@ -1,4 +1,4 @@
-// Builds the in-page script, the addon and the TypeScript packages, in that order.
+// Builds the in-page script, the dashboard, the addon and the TypeScript packages, in that order.
 // With `--quick`, our own crates are not optimised.
 import "./bundle-injected.mjs";
 import { execFileSync } from "node:child_process";

@@ -1,10 +1,16 @@
-// Bundles the in-page scripts that the engine embeds.
+// Bundles what the engine embeds: the in-page scripts and the dashboard.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { build } from "rolldown";
+import { dashboardPage } from "../typescript/dashboard/build.mjs";
 
 const folder = join(import.meta.dirname, "../core/browser/injected");
-mkdirSync(join(folder, "dist"), { recursive: true });
+
+/** An untouched file lets cargo skip the rebuild. */
+function writeIfChanged(file, text) {
+  mkdirSync(dirname(file), { recursive: true });
+  if (readFileSync(file, { encoding: "utf8", flag: "a+" }) !== text) writeFileSync(file, text);
+}
 
 const BUNDLES = {
   "index.ts": "injected.js",
@@ -19,7 +25,7 @@ for (const [source, bundle] of Object.entries(BUNDLES)) {
     write: false,
     output: { format: "iife", minify: true },
   });
-  const file = join(folder, "dist", bundle);
-  // An untouched file lets cargo skip the rebuild.
-  if (readFileSync(file, { encoding: "utf8", flag: "a+" }) !== output[0].code) writeFileSync(file, output[0].code);
+  writeIfChanged(join(folder, "dist", bundle), output[0].code);
 }
+
+writeIfChanged(join(import.meta.dirname, "../typescript/dashboard/dist/index.html"), await dashboardPage());

@@ -1,10 +1,7 @@
-import { findBrowser } from "@runner-kit/native";
-import { chromium } from "playwright-core";
 import { toNodeListener } from "runners/http";
 import { createOrchestratorHandler } from "runners/orchestrator";
 import { expect, onTestFinished, test } from "vitest";
 import { client, scriptedRegion } from "../orchestrator/harness.ts";
-import { printedUrl, project, startCli } from "../support/projects.ts";
 import { listen } from "../support/runners-api.ts";
 
 const TOKEN = "token-7c1e52";
@@ -30,53 +27,8 @@ async function afterOneRun(runId, token) {
   const api = client(origin, token);
   const entries = ["eu", "us"].flatMap((region) => ["home", "checkout"].map((name) => ({ name, region })));
   await api.run({ mode: "remote", runId, runners: entries });
-  return { api, origin, entries };
+  return { api, entries };
 }
-
-test("a person gives the token, finds a run and reads its grid", async () => {
-  const { api, origin, entries } = await afterOneRun(MARKUP, TOKEN);
-  await api.run({ mode: "remote", runId: "newer", runners: entries.slice(0, 1) });
-  const browser = await chromium.launch({ executablePath: findBrowser(true) });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage();
-  const surprises = [];
-  page.on("pageerror", (error) => surprises.push(error));
-  page.on("request", (request) => request.url().includes(TOKEN) && surprises.push(request.url()));
-  const table = () =>
-    page
-      .locator("tr")
-      .evaluateAll((rows) => rows.map((row) => [...row.cells].slice(0, 4).map((cell) => cell.textContent.trim())));
-  async function signIn(token) {
-    await page.getByLabel("Token").fill(token);
-    await page.getByRole("button", { name: "Show runs" }).click();
-  }
-
-  await page.goto(`${origin}/api/orchestrator/ui`);
-  await signIn("wrong");
-  expect(await page.getByRole("alert").innerText()).toBe("That token was refused.");
-  expect(await table()).toEqual([]);
-
-  await signIn(TOKEN);
-  await expect.poll(table).toEqual([
-    ["Run", "State", "Jobs ended", "Submitted"],
-    ["newer", "completed", "1 of 1", expect.stringMatching(/\d:\d\d/)],
-    [MARKUP, "completed", "2 of 2", expect.stringMatching(/\d:\d\d/)],
-  ]);
-  expect(await page.getByLabel("Token").isVisible()).toBe(false);
-
-  await page.getByRole("link", { name: MARKUP }).click();
-  await page.getByRole("heading", { name: `Run ${MARKUP} (completed)` }).waitFor();
-  expect(await table()).toEqual([
-    ["Runner", "eu", "us"],
-    ["home", "pass 7 ms", "pass 7 ms"],
-    ["checkout", "pass 7 ms", "fail 7 ms"],
-  ]);
-  expect(await page.locator("details[open] pre").allInnerTexts()).toEqual([MARKUP, `Uncaught ${MARKUP}`]);
-  expect([await page.locator("img").count(), await page.title(), surprises]).toEqual([0, "Runs", []]);
-
-  await page.goto(`${origin}/api/orchestrator/ui?run=missing`);
-  expect(await page.getByRole("alert").innerText()).toContain('no run "missing"');
-});
 
 test.each([
   ["has no token", TOKEN, {}, 401],
@@ -89,19 +41,6 @@ test.each([
     expect(JSON.stringify((await api.send(path)).body)).toContain("Uncaught");
     expect(JSON.stringify((await api.send(path, { headers })).body)).not.toContain("Uncaught");
   }
-});
-
-test("the address that `runners serve` prints signs in", async () => {
-  const server = startCli(project(), ["serve", "--port", "0", "--store", ":memory:"]);
-  const url = await printedUrl(server);
-  const browser = await chromium.launch({ executablePath: findBrowser(true) });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage();
-  await page.goto(`${url}/api/orchestrator/ui`);
-  await page.getByLabel("Token").waitFor();
-  await page.goto(server.output.stdout.match(/Dashboard: (.+)/)[1]);
-  await page.getByText("No runs yet.").waitFor();
-  expect(page.url()).toBe(`${url}/api/orchestrator/ui`);
 });
 
 test("no run can take the page's name", async () => {

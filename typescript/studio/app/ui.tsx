@@ -1,15 +1,13 @@
 import type { AgentDefinition, ToolCallRecord } from "@agent-runner/core";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ReactNode, useId } from "react";
 import { api, type Resource, useAction, useResource } from "./api";
+import { Empty, elapsed, Problem } from "./basics";
 import { Link } from "./router";
 
+export * from "./basics";
+
 export const json = (value: unknown): string => JSON.stringify(value, null, 2) ?? "";
-export const when = (time: string): string =>
-  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-export const elapsed = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 export function Header({ title, about, children }: { title: string; about: string; children?: ReactNode }) {
   return (
@@ -24,39 +22,14 @@ export function Header({ title, about, children }: { title: string; about: strin
   );
 }
 
-export const Empty = ({ title, children }: { title: string; children: ReactNode }) => (
-  <div className="empty">
-    <h2>{title}</h2>
-    <p className="muted">{children}</p>
-  </div>
-);
-
 export const NotFound = ({ kind, id }: { kind: string; id?: string }) => (
   <Empty title={`${kind} not found`}>
     There is none called <code>{id}</code>.
   </Empty>
 );
 
-export const Problem = ({ error }: { error?: string }) =>
-  error ? (
-    <p className="problem" role="alert">
-      {error}
-    </p>
-  ) : null;
-
 export const Verdict = ({ passed }: { passed: boolean }) => (
   <span className={passed ? "badge good" : "badge bad"}>{passed ? "Passed" : "Failed"}</span>
-);
-
-export const Stats = ({ values }: { values: Record<string, string | number> }) => (
-  <dl className="stats">
-    {Object.entries(values).map(([name, value]) => (
-      <div className="card" key={name}>
-        <dt className="muted">{name}</dt>
-        <dd>{value}</dd>
-      </div>
-    ))}
-  </dl>
 );
 
 /** Shows `empty` in place of an empty list. */
@@ -97,31 +70,6 @@ export function WithAgents({ children }: { children(agents: AgentDefinition[]): 
     <Loaded from={useResource<AgentDefinition[]>("/agents")} empty={empty}>
       {children}
     </Loaded>
-  );
-}
-
-type FieldProps = Omit<ComponentProps<"input"> & ComponentProps<"textarea">, "ref"> & {
-  label: string;
-  error?: string;
-  onValue(value: string): void;
-};
-
-/** A text area when it has `rows`. */
-export function Field({ label, error, onValue, ...props }: FieldProps) {
-  const id = useId();
-  const Control = props.rows ? "textarea" : "input";
-  return (
-    <div className="field">
-      <label htmlFor={id}>{label}</label>
-      <Control
-        id={id}
-        aria-invalid={Boolean(error)}
-        aria-describedby={error && `${id}-error`}
-        onChange={(event) => onValue(event.target.value)}
-        {...props}
-      />
-      {error && <small id={`${id}-error`}>{error}</small>}
-    </div>
   );
 }
 
