@@ -61,6 +61,11 @@ export type ContextStrategy = "latest" | "summary" | "all";
  */
 export type Defaults = { model?: ModelConfig, temperature?: number, maxTokens?: number, };
 
+/**
+ * A piece of a reply that is being streamed.
+ */
+export type Delta = { "type": "text-delta", text: string, } | { "type": "reasoning-delta", text: string, } | { "type": "tool-input-delta", id: string, name: string, text: string, };
+
 export type EvalAssertion = { 
 /**
  * `contains`, `not-contains`, `regex`, `json-schema`, `llm-rubric`, `semantic-similar`, `tool-called`,
@@ -140,7 +145,11 @@ parsed?: unknown, invocationId: string, toolCalls: Array<ToolCallRecord>, usage:
  */
 model: string, finishReason: string, };
 
-export type InvokeSettings = { sessionId?: string, contextIds?: Array<string>, extraContext?: string, attachments?: Array<Attachment>, maxSteps?: number, depth?: number, 
+export type InvokeSettings = { sessionId?: string, contextIds?: Array<string>, extraContext?: string, attachments?: Array<Attachment>, 
+/**
+ * In place of the agent's own.
+ */
+model?: ModelConfig, maxSteps?: number, depth?: number, 
 /**
  * Whether the observer is told of text and tool calls as they come.
  */
@@ -208,7 +217,7 @@ export type ModelRequest = { model: ModelConfig, messages: Array<ModelMessage>, 
 /**
  * A `position` counts the invocation's tool calls from 0.
  */
-export type Notice = { "type": "text-delta", text: string, } | { "type": "tool-call-start", toolCall: StartedCall, } | { "type": "tool-call-end", toolCall: ToolCallRecord, position: number, } | { "type": "step-complete", step: number, toolCalls: Array<ToolCallRecord>, position: number, } | { "type": "eval-progress", completed: number, total: number, name: string, } | { "type": "warning", message: string, } | { "type": "span-start", span: number, parent: number | null, start: SpanStart, } | { "type": "span-end", span: number, result: SpanResult | null, error: AgentError | null, };
+export type Notice = { "type": "tool-call-start", toolCall: StartedCall, } | { "type": "tool-call-end", toolCall: ToolCallRecord, position: number, } | { "type": "step-complete", step: number, toolCalls: Array<ToolCallRecord>, position: number, } | { "type": "eval-progress", completed: number, total: number, name: string, } | { "type": "warning", message: string, } | { "type": "span-start", span: number, parent: number | null, start: SpanStart, } | { "type": "span-end", span: number, result: SpanResult | null, error: AgentError | null, } | Delta;
 
 /**
  * An output, for the validator that the caller holds.

@@ -8,7 +8,7 @@ use kit_agent::{
     callbacks::Request,
     definition::ModelConfig,
     memory::{Trim, Trimmed, summarize, trim_with_summary},
-    model::{ModelProvider, OnText, Prompt, Reply},
+    model::{Delta, ModelProvider, OnDelta, Prompt, Reply},
     providers::{ProviderSettings, Vendors},
     records::Message,
     retry::RetryConfig,
@@ -46,9 +46,9 @@ impl ModelVendors {
     pub fn generate(&self, tasks: &mut Tasks, prompt: JsonString<Prompt>, is_streamed: bool) -> TaskId<Reply> {
         let vendors = self.shared();
         tasks.start(|host| async move {
-            let on_text = |text: &str| host.tell(&Notice::TextDelta { text });
+            let on_delta = |delta: Delta| host.tell(&Notice::Delta(delta));
             let provider = vendors.reading(Arc::new(host.clone()));
-            provider.generate(&prompt.read_for_agent()?, is_streamed.then_some(&on_text as OnText)).await
+            provider.generate(&prompt.read_for_agent()?, is_streamed.then_some(&on_delta as OnDelta)).await
         })
     }
 }

@@ -140,10 +140,29 @@ pub struct Reply {
     pub provider_data: Option<Value>,
 }
 
-pub type OnText<'a> = &'a (dyn Fn(&str) + Sync);
+/// A piece of a reply that is being streamed.
+#[derive(Clone, Copy, Serialize, TS)]
+#[serde(tag = "type", rename_all_fields = "camelCase")]
+pub enum Delta<'a> {
+    #[serde(rename = "text-delta")]
+    Text { text: &'a str },
+    #[serde(rename = "reasoning-delta")]
+    Reasoning { text: &'a str },
+    /// Part of the JSON of a call's arguments. `id` is that of the call in the reply.
+    #[serde(rename = "tool-input-delta")]
+    ToolInput { id: &'a str, name: &'a str, text: &'a str },
+}
+
+impl Delta<'_> {
+    pub fn is_empty(self) -> bool {
+        matches!(self, Self::Text { text } | Self::Reasoning { text } | Self::ToolInput { text, .. } if text.is_empty())
+    }
+}
+
+pub type OnDelta<'a> = &'a (dyn Fn(Delta) + Sync);
 
 #[async_trait]
 pub trait ModelProvider: Send + Sync {
-    /// With `on_text`, the reply is streamed, and all of its text passes through there first.
-    async fn generate(&self, prompt: &Prompt, on_text: Option<OnText<'_>>) -> Result<Reply>;
+    /// With `on_delta`, the reply is streamed, and all of its text passes through there first.
+    async fn generate(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Result<Reply>;
 }

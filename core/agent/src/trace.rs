@@ -2,6 +2,7 @@
 
 use crate::{
     AgentError, Result,
+    model::Delta,
     records::{TokenUsage, ToolCallRecord},
 };
 use serde::Serialize;
@@ -19,14 +20,38 @@ pub struct StartedCall<'a> {
 #[derive(Serialize, TS)]
 #[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Notice<'a> {
-    TextDelta { text: &'a str },
-    ToolCallStart { tool_call: StartedCall<'a> },
-    ToolCallEnd { tool_call: &'a ToolCallRecord, position: usize },
-    StepComplete { step: u32, tool_calls: &'a [ToolCallRecord], position: usize },
-    EvalProgress { completed: usize, total: usize, name: &'a str },
-    Warning { message: &'a str },
-    SpanStart { span: u32, parent: Option<u32>, start: SpanStart<'a> },
-    SpanEnd { span: u32, result: Option<SpanResult<'a>>, error: Option<&'a AgentError> },
+    ToolCallStart {
+        tool_call: StartedCall<'a>,
+    },
+    ToolCallEnd {
+        tool_call: &'a ToolCallRecord,
+        position: usize,
+    },
+    StepComplete {
+        step: u32,
+        tool_calls: &'a [ToolCallRecord],
+        position: usize,
+    },
+    EvalProgress {
+        completed: usize,
+        total: usize,
+        name: &'a str,
+    },
+    Warning {
+        message: &'a str,
+    },
+    SpanStart {
+        span: u32,
+        parent: Option<u32>,
+        start: SpanStart<'a>,
+    },
+    SpanEnd {
+        span: u32,
+        result: Option<SpanResult<'a>>,
+        error: Option<&'a AgentError>,
+    },
+    #[serde(untagged)]
+    Delta(Delta<'a>),
 }
 
 #[skip_serializing_none]

@@ -19,6 +19,7 @@ import type {
 import { argumentJson, Exceptions, requireText, storableId, task } from "./engine.js";
 import { ValidationError } from "./errors.js";
 import { keyChecker } from "./keys.js";
+import { modelConfigOf } from "./models.js";
 import { isBuiltInProvider, readVariables } from "./provider.js";
 import { ProviderCallbacks } from "./provider-callbacks.js";
 import { Spans } from "./spans.js";
@@ -51,6 +52,7 @@ const checkOptionKeys = keyChecker<InvokeOptions>("the options", {
   extraContext: true,
   toolContext: true,
   signal: true,
+  model: true,
   maxSteps: true,
   attachments: true,
   approveToolCall: true,
@@ -67,6 +69,7 @@ function settingsOf(options: InvokeOptions, isStreamed: boolean): InvokeSettings
     attachments: Array.isArray(attachments)
       ? attachments.map((it) => ({ ...it, data: encode(it?.data) }))
       : attachments,
+    model: options.model === undefined ? undefined : modelConfigOf(options.model),
     extraContext,
     maxSteps,
     depth,
@@ -144,7 +147,13 @@ export class Caller {
   }
 
   #notice(notice: Notice): void {
-    if (notice.type === "text-delta" || notice.type === "tool-call-start") this.hooks.emit?.(notice);
+    if (
+      notice.type === "text-delta" ||
+      notice.type === "reasoning-delta" ||
+      notice.type === "tool-input-delta" ||
+      notice.type === "tool-call-start"
+    )
+      this.hooks.emit?.(notice);
     else if (notice.type === "warning") process.emitWarning(notice.message, "AgentRunnerWarning");
     else if (notice.type === "eval-progress") this.hooks.onProgress?.(notice.completed, notice.total, notice.name);
     else if (notice.type === "tool-call-end") {

@@ -20,6 +20,7 @@ import type {
   ToolCall,
   ToolCallRecord,
 } from "@runner-kit/native/types/agent";
+import type { ModelChoice } from "./models.js";
 import type { TelemetryConfig } from "./telemetry.js";
 
 declare const outputType: unique symbol;
@@ -96,6 +97,8 @@ export interface InvokeOptions {
   /** Given to tools by reference, and never to a model, a store or a span. */
   toolContext?: object;
   signal?: AbortSignal;
+  /** In place of the agent's own, for this call. */
+  model?: ModelChoice;
   /** Default: 10. */
   maxSteps?: number;
   attachments?: AttachmentInput[];
@@ -106,6 +109,9 @@ export interface InvokeOptions {
 
 export type StreamEvent<Output = unknown> =
   | { type: "text-delta"; text: string }
+  | { type: "reasoning-delta"; text: string }
+  /** Part of the JSON of the call with this `id`. */
+  | { type: "tool-input-delta"; id: string; name: string; text: string }
   | { type: "tool-call-start"; toolCall: { id: string; name: string } }
   | { type: "tool-call-end"; toolCall: ToolCallRecord }
   | { type: "step-complete"; step: number; toolCalls: ToolCallRecord[] }

@@ -1,7 +1,7 @@
 use super::request::Request;
 use crate::{
     ModelFault, Result,
-    model::{ModelProvider, OnText, Prompt, Reply},
+    model::{Delta, ModelProvider, OnDelta, Prompt, Reply},
     providers::Environment,
 };
 use async_trait::async_trait;
@@ -15,14 +15,18 @@ impl Environment for Host {
     }
 }
 
-async fn ask_provider(host: &Host, prompt: &Prompt, on_text: Option<OnText<'_>>) -> std::result::Result<Reply, Thrown> {
+async fn ask_provider(
+    host: &Host,
+    prompt: &Prompt,
+    on_delta: Option<OnDelta<'_>>,
+) -> std::result::Result<Reply, Thrown> {
     static LAST_STREAM: AtomicU32 = AtomicU32::new(0);
-    let Some(on_text) = on_text else { return host.call(&Request::Generate { prompt }).await };
+    let Some(on_delta) = on_delta else { return host.call(&Request::Generate { prompt }).await };
     let stream = LAST_STREAM.fetch_add(1, Ordering::Relaxed);
     let mut text = String::new();
     let mut reply: Reply = if host.call(&Request::OpenStream { stream, prompt }).await? {
         while let Some(piece) = host.call::<Option<String>>(&Request::NextText { stream }).await? {
-            on_text(&piece);
+            on_delta(Delta::Text { text: &piece });
             text += &piece;
         }
         host.call(&Request::StreamResult { stream }).await?
@@ -30,7 +34,7 @@ async fn ask_provider(host: &Host, prompt: &Prompt, on_text: Option<OnText<'_>>)
         host.call(&Request::Generate { prompt }).await?
     };
     if text.is_empty() {
-        on_text(&reply.text);
+        on_delta(Delta::Text { text: &reply.text });
     } else if reply.text.is_empty() {
         reply.text = text;
     }
@@ -39,8 +43,8 @@ async fn ask_provider(host: &Host, prompt: &Prompt, on_text: Option<OnText<'_>>)
 
 #[async_trait]
 impl ModelProvider for Host {
-    async fn generate(&self, prompt: &Prompt, on_text: Option<OnText<'_>>) -> Result<Reply> {
-        ask_provider(self, prompt, on_text).await.map_err(|thrown| {
+    async fn generate(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Result<Reply> {
+        ask_provider(self, prompt, on_delta).await.map_err(|thrown| {
             if thrown.is_own == Some(true) {
                 return thrown.into();
             }

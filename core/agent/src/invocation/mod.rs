@@ -8,7 +8,7 @@ mod step;
 
 use crate::{
     AgentError, Caller, Result,
-    definition::Agent,
+    definition::{Agent, ModelConfig},
     model::{ModelMessage, OutputSchema, Prompt, finish},
     records::{Attachment, Role, TokenUsage, ToolCallRecord},
     trace::{Notice, Span, SpanResult, SpanStart},
@@ -30,6 +30,8 @@ pub struct InvokeOptions {
     pub context_ids: Option<Vec<String>>,
     pub extra_context: Option<String>,
     pub attachments: Option<Vec<Attachment>>,
+    /// In place of the agent's own.
+    pub model: Option<ModelConfig>,
     pub max_steps: Option<NonZeroU32>,
     pub depth: Option<u32>,
     /// Whether the observer is told of text and tool calls as they come.
@@ -95,7 +97,7 @@ impl Caller {
         async move {
             let (start, started_at) = (Instant::now(), Timestamp::now());
             let agent = self.agent(agent_id).await?;
-            let (id, models) = (new_invocation_id(), Models::of_agent(self, &agent));
+            let (id, models) = (new_invocation_id(), Models::of_agent(self, &agent, options.model.as_ref()));
             let opening = SpanStart::Invoke {
                 agent_id,
                 invocation_id: &id,

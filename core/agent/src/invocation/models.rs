@@ -3,7 +3,7 @@
 use crate::{
     AgentError, Caller, Result,
     definition::{Agent, ModelConfig},
-    model::{ModelProvider, OnText, Prompt, Reply},
+    model::{Delta, ModelProvider, OnDelta, Prompt, Reply},
     providers::refuses_temperature,
     records::TokenUsage,
 };
@@ -32,8 +32,8 @@ fn is_temperature_refusal(error: &AgentError) -> bool {
 }
 
 impl<'a> Models<'a> {
-    pub fn of_agent(caller: &'a Caller, agent: &Agent) -> Self {
-        Self::new(caller, agent.model.as_ref(), agent.fallback_models.as_deref().unwrap_or_default())
+    pub fn of_agent(caller: &'a Caller, agent: &Agent, chosen: Option<&ModelConfig>) -> Self {
+        Self::new(caller, chosen.or(agent.model.as_ref()), agent.fallback_models.as_deref().unwrap_or_default())
     }
 
     pub fn new(caller: &'a Caller, first: Option<&ModelConfig>, fallbacks: &[ModelConfig]) -> Self {
@@ -61,12 +61,12 @@ impl<'a> Models<'a> {
     }
 
     /// Sets the prompt's model to the one that answered. Text that was shown cannot be taken back, so it ends all tries.
-    pub async fn ask(&self, prompt: &mut Prompt, on_text: Option<OnText<'_>>) -> Result<Reply> {
+    pub async fn ask(&self, prompt: &mut Prompt, on_delta: Option<OnDelta<'_>>) -> Result<Reply> {
         let has_streamed = AtomicBool::new(false);
-        let stream = |text: &str| {
-            if let Some(on_text) = on_text.filter(|_| !text.is_empty()) {
+        let stream = |delta: Delta| {
+            if let Some(on_delta) = on_delta.filter(|_| !delta.is_empty()) {
                 has_streamed.store(true, Relaxed);
-                on_text(text);
+                on_delta(delta);
             }
         };
         let retry = self.caller.runner.settings.retry.clone().unwrap_or_default();
@@ -74,7 +74,7 @@ impl<'a> Models<'a> {
             let missing = || AgentError::invalid("The agent requires a 'model', or the runner a `defaults.model`");
             let candidate = self.candidates.lock().front().cloned().ok_or_else(missing)?;
             prompt.model = candidate.model;
-            let attempt = || self.caller.model.generate(prompt, on_text.map(|_| &stream as OnText));
+            let attempt = || self.caller.model.generate(prompt, on_delta.map(|_| &stream as OnDelta));
             let error = match self.caller.unless_cancelled(retry.run(attempt, || !has_streamed.load(Relaxed))).await {
                 Ok(reply) => {
                     *self.usage.lock() += reply.usage;
@@ -100,7 +100,7 @@ impl<'a> Models<'a> {
 /// For side calls, such as summaries. The prompt's own model is ignored.
 #[async_trait]
 impl ModelProvider for Models<'_> {
-    async fn generate(&self, prompt: &Prompt, on_text: Option<OnText<'_>>) -> Result<Reply> {
-        self.ask(&mut prompt.clone(), on_text).await
+    async fn generate(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Result<Reply> {
+        self.ask(&mut prompt.clone(), on_delta).await
     }
 }

@@ -4,7 +4,7 @@ use super::{Invocation, millis_since};
 use crate::{
     AgentError, Result,
     content::{Part, ToolResult},
-    model::{ModelMessage, OnText, Prompt, Reply, ToolCall},
+    model::{Delta, ModelMessage, OnDelta, Prompt, Reply, ToolCall},
     records::ToolCallRecord,
     tools::{Grant, ToolUse},
     trace::{Notice, Span, SpanResult, SpanStart, StartedCall},
@@ -26,8 +26,8 @@ impl Invocation<'_> {
     pub(super) async fn ask_model(&self, prompt: &mut Prompt) -> Result<Reply> {
         let opening = SpanStart::ModelCall { model: &self.models.label(), step: self.step };
         let mut span = Span::start(self.caller.tracer(), self.span, opening);
-        let on_text = |text: &str| self.tell(Notice::TextDelta { text });
-        let outcome = self.models.ask(prompt, self.options.is_streamed.then_some(&on_text as OnText)).await;
+        let on_delta = |delta: Delta| self.tell(Notice::Delta(delta));
+        let outcome = self.models.ask(prompt, self.options.is_streamed.then_some(&on_delta as OnDelta)).await;
         let model = &self.models.label();
         let (step, usage) = (self.step, outcome.as_ref().ok().map(|reply| reply.usage.total_tokens));
         tracing::debug!(step, model, tokens = usage, is_ok = outcome.is_ok(), "called the model");

@@ -13,7 +13,7 @@ mod vendor;
 use crate::{
     AgentError, ModelFault, Result,
     definition::ModelConfig,
-    model::{ModelProvider, OnText, Prompt, Reply},
+    model::{Delta, ModelProvider, OnDelta, Prompt, Reply},
 };
 use adapt::Adapted;
 use async_trait::async_trait;
@@ -95,16 +95,16 @@ impl Provider {
 
 #[async_trait]
 impl ModelProvider for Provider {
-    async fn generate(&self, prompt: &Prompt, on_text: Option<OnText<'_>>) -> Result<Reply> {
+    async fn generate(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Result<Reply> {
         let endpoint = self.endpoint(&prompt.model).await?;
         let adapted = Adapted::new(prompt, endpoint.format);
         // Output that must be unwrapped is shown only once it is whole.
-        let live = on_text.filter(|_| !adapted.rewrites_output());
+        let live = on_delta.filter(|_| !adapted.rewrites_output());
         let outcome = endpoint.exchange(&adapted.prompt, live).await;
         let draft = outcome.map_err(|fault| prompt.model.failed(endpoint.redact(fault)))?;
         let reply = adapted.restore(draft.finish());
-        if let Some(on_text) = on_text.filter(|_| live.is_none()) {
-            on_text(&reply.text);
+        if let Some(on_delta) = on_delta.filter(|_| live.is_none()) {
+            on_delta(Delta::Text { text: &reply.text });
         }
         Ok(reply)
     }

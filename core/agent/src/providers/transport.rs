@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     MAX_REPLY_BYTES, ModelFault,
-    model::{OnText, Prompt},
+    model::{Delta, OnDelta, Prompt},
     retry::asked_wait,
 };
 use futures::{Stream, StreamExt, TryStreamExt, stream};
@@ -100,8 +100,8 @@ impl Endpoint {
         Ok(text::decode(&self.chunks(response).try_collect::<Vec<_>>().await?.concat()).into())
     }
 
-    pub async fn exchange(&self, prompt: &Prompt, on_text: Option<OnText<'_>>) -> Parsed<Draft> {
-        let sent = self.request(prompt, on_text.is_some())?.send();
+    pub async fn exchange(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Parsed<Draft> {
+        let sent = self.request(prompt, on_delta.is_some())?.send();
         let response = timeout(self.idle_timeout, sent).await.map_err(|_| self.timed_out())?.map_err(network_fault)?;
         let status = response.status();
         tracing::debug!(model = %prompt.model, status = status.as_u16(), "the vendor answered");
@@ -117,15 +117,15 @@ impl Endpoint {
         let mut draft = Draft::default();
         let is_json =
             response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
-        match on_text {
-            Some(on_text) if !is_json => {
-                let read = read_stream(self.format, self.chunks(response), &mut draft, on_text).await;
+        match on_delta {
+            Some(on_delta) if !is_json => {
+                let read = read_stream(self.format, self.chunks(response), &mut draft, on_delta).await;
                 let partial_text = Some(&draft.text).filter(|text| !text.is_empty());
                 read.map_err(|fault| ModelFault { partial_text: partial_text.cloned(), ..fault })?;
             }
             _ => {
                 self.format.read_reply(&self.whole(response).await?, &mut draft)?;
-                on_text.inspect(|on_text| on_text(&draft.text));
+                on_delta.inspect(|on_delta| on_delta(Delta::Text { text: &draft.text }));
             }
         }
         Ok(draft)
@@ -141,7 +141,7 @@ async fn read_stream(
     format: &dyn Format,
     chunks: impl Stream<Item = Parsed<Bytes>>,
     draft: &mut Draft,
-    on_text: OnText<'_>,
+    on_delta: OnDelta<'_>,
 ) -> Parsed {
     let mut events = pin!(SseStream::from_bytes_stream(chunks));
     while let Some(event) = events.next().await {
@@ -153,7 +153,7 @@ async fn read_stream(
         let shown = draft.text.len();
         format.read_event(&data, draft)?;
         if draft.text.len() > shown {
-            on_text(&draft.text[shown..]);
+            on_delta(Delta::Text { text: &draft.text[shown..] });
         }
         if draft.progress == Progress::Closed {
             break;
