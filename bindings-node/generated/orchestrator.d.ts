@@ -36,6 +36,16 @@ from?: string, };
 
 export type AlertType = "down" | "recovered" | "degraded" | "error";
 
+export type BlockEvidence = { 
+/**
+ * From 0.
+ */
+block: number, error?: string, 
+/**
+ * A JPEG, in base64.
+ */
+screenshot?: string, element?: ElementMark, pageUrl?: string, pageText?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
+
 export type Bucket = { at: Timestamp, up: number, down: number, error: number, 
 /**
  * The ticks of the schedule so far. Those beyond the runs are a gap.
@@ -47,18 +57,37 @@ expected: number, regions: { [key in string]: Latency },
 steps: Record<string, number>, };
 
 /**
- * What the browser showed when a check failed.
+ * Where an element is in a picture, in percent of the picture's size.
  */
-export type FailureEvidence = { 
+export type ElementMark = { left: number, top: number, width: number, height: number, };
+
+export type ElementPicture = { 
 /**
  * A JPEG, in base64.
  */
-screenshot?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
+screenshot?: string, element?: ElementMark, };
+
+/**
+ * What the browser showed when a check failed, healed or was traced.
+ */
+export type FailureEvidence = { 
+/**
+ * In a test of several blocks. The page of the first that failed is not repeated here.
+ */
+blocks?: Array<BlockEvidence>, 
+/**
+ * For each step that healed or was traced.
+ */
+steps?: Array<TracedStep>, 
+/**
+ * A JPEG, in base64.
+ */
+screenshot?: string, element?: ElementMark, pageUrl?: string, pageText?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
 
 /**
  * A row for each runner, with a result for each region. With no regions, a row has one result.
  */
-export type Grid = { runId: string, regions: Array<string>, rows: Array<[string, Array<RunnerResult>]>, };
+export type Grid = { runId: string, regions: Array<string>, rows: Array<[Subject, Array<RunnerResult>]>, };
 
 export type IncidentList = { 
 /**
@@ -269,6 +298,19 @@ attempts?: number, evidence?: FailureEvidence, };
 export type Setting = string | { env: string, };
 
 /**
+ * What was asked for, whatever its result calls itself. Cases with one subject share a row.
+ */
+export type Subject = { runner: string, 
+/**
+ * The address that was checked, masked.
+ */
+url?: string, 
+/**
+ * Tells inputs apart. An input may hold secrets, so neither it nor this is shown.
+ */
+inputDigest?: string, };
+
+/**
  * Counts results, not jobs.
  */
 export type Tally = { total: number, passed: number, failed: number, errored: number, };
@@ -282,6 +324,30 @@ export type Tick = "up" | "degraded" | "down" | "error" | "gap";
  * ISO 8601 in UTC, with milliseconds.
  */
 export type Timestamp = string;
+
+export type TracedRequest = { method: string, 
+/**
+ * Without its query.
+ */
+url: string, status?: number, 
+/**
+ * Why it has no whole answer.
+ */
+error?: string, startMs: number, durationMs: number, };
+
+export type TracedStep = { 
+/**
+ * Its position in `details.steps`.
+ */
+step: number, 
+/**
+ * The element that a heal took, before the step used it.
+ */
+healed?: ElementPicture, 
+/**
+ * The page after the step, as a JPEG in base64.
+ */
+screenshot?: string, requests: Array<TracedRequest>, };
 
 export type Trial = { channel: string, error?: string, };
 

@@ -8,6 +8,16 @@ export type Area = { x: number, y: number, width: number, height: number, };
 
 export type Axes = { x?: number, y?: number, };
 
+export type BlockEvidence = { 
+/**
+ * From 0.
+ */
+block: number, error?: string, 
+/**
+ * A JPEG, in base64.
+ */
+screenshot?: string, element?: ElementMark, pageUrl?: string, pageText?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
+
 export type BlockMode = "scripted" | "agentic";
 
 export type BlockReport = { block: number, block_type: BlockType, block_mode: BlockMode, status: Status, started_at: Timestamp, finished_at: Timestamp, actions: Array<ActionResult>, error?: Failure, console_capture: Array<ConsoleLine>, network_failures: Array<FailedRequest>, };
@@ -21,7 +31,7 @@ export type By = "testid" | "role" | "label" | "placeholder" | "text" | "css";
 /**
  * In JSON, a runner's result with its region.
  */
-export type Case = { name: string, 
+export type Case = { name: string, subject?: Subject, 
 /**
  * A region, or an agent.
  */
@@ -29,7 +39,7 @@ region?: string,
 /**
  * The test file, in a suite of them.
  */
-file?: string, status: Verdict, durationMs: number, errorMessage?: string, 
+file?: string, status: Verdict, durationMs: number, attempts?: number, errorMessage?: string, 
 /**
  * The `file:line` at which it threw.
  */
@@ -68,6 +78,10 @@ allowOrigin?: Array<string>,
  * Gives each test's steps, and what the browser showed if it failed.
  */
 evidence?: boolean, 
+/**
+ * Adds a picture and the requests of each step to the evidence.
+ */
+trace?: boolean, 
 /**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
@@ -205,6 +219,17 @@ export type ElementArguments = { locator?: Locator,
  */
 scope?: Scope, };
 
+/**
+ * Where an element is in a picture, in percent of the picture's size.
+ */
+export type ElementMark = { left: number, top: number, width: number, height: number, };
+
+export type ElementPicture = { 
+/**
+ * A JPEG, in base64.
+ */
+screenshot?: string, element?: ElementMark, };
+
 export type EndedBy = "continue" | "eof";
 
 export type Envelope = { "type": "agentic_pause" } & Pause | { "type": "agentic_aborted", reason: string, block_index: number, } | { "type": "record_complete" } & Saved | { "type": "self_heal_event", block_index: number, action_index: number, primitive: string, from: Locator, to: Locator, 
@@ -245,13 +270,21 @@ export type Failure = { class: FailureClass, detail: string, };
 export type FailureClass = "element_not_found" | "element_ambiguous" | "element_not_actionable" | "timeout" | "check_failed" | "effect_failed" | "check_protocol_error" | "see_protocol_error" | "extract_protocol_error" | "extract_validation_failed" | "pause_aborted" | "interrupted" | "primitive_not_implemented" | "invalid_command" | "evaluate_failed" | "navigation_failed" | "browser_error" | "mcp_error";
 
 /**
- * What the browser showed when a check failed.
+ * What the browser showed when a check failed, healed or was traced.
  */
 export type FailureEvidence = { 
 /**
+ * In a test of several blocks. The page of the first that failed is not repeated here.
+ */
+blocks?: Array<BlockEvidence>, 
+/**
+ * For each step that healed or was traced.
+ */
+steps?: Array<TracedStep>, 
+/**
  * A JPEG, in base64.
  */
-screenshot?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
+screenshot?: string, element?: ElementMark, pageUrl?: string, pageText?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
 
 export type Heal = { from: Locator, to: Locator, 
 /**
@@ -318,6 +351,10 @@ allowOrigin?: Array<string>,
  */
 evidence?: boolean, 
 /**
+ * Adds a picture and the requests of each step to the evidence.
+ */
+trace?: boolean, 
+/**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
 reset?: string, 
@@ -377,6 +414,10 @@ allowOrigin?: Array<string>,
  * Gives each test's steps, and what the browser showed if it failed.
  */
 evidence?: boolean, 
+/**
+ * Adds a picture and the requests of each step to the evidence.
+ */
+trace?: boolean, 
 /**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
@@ -445,6 +486,21 @@ effects?: boolean, };
 
 export type Status = "passed" | "failed" | "skipped";
 
+export type StepNotRun = { title: string, block?: number, };
+
+/**
+ * What was asked for, whatever its result calls itself. Cases with one subject share a row.
+ */
+export type Subject = { runner: string, 
+/**
+ * The address that was checked, masked.
+ */
+url?: string, 
+/**
+ * Tells inputs apart. An input may hold secrets, so neither it nor this is shown.
+ */
+inputDigest?: string, };
+
 /**
  * What a text is expected to be.
  */
@@ -453,11 +509,23 @@ export type TextPattern = string | { equals: string } | { regex: string };
 /**
  * The `details` of a recorded check.
  */
-export type Timeline = { steps: Array<TimelineStep>, healed: number, };
+export type Timeline = { 
+/**
+ * Those that ran.
+ */
+steps: Array<TimelineStep>, healed: number, notRun?: Array<StepNotRun>, 
+/**
+ * The address at which it began.
+ */
+url?: string, };
 
 export type TimelineHeal = { from: string, to: string, reason?: string, };
 
-export type TimelineStep = { title: string, passed: boolean, startMs: number, durationMs: number, error?: string, heal?: TimelineHeal, };
+export type TimelineStep = { title: string, 
+/**
+ * From 0, in a test of several blocks.
+ */
+block?: number, passed: boolean, startMs: number, durationMs: number, error?: string, heal?: TimelineHeal, };
 
 /**
  * ISO 8601 in UTC, with milliseconds.
@@ -465,6 +533,30 @@ export type TimelineStep = { title: string, passed: boolean, startMs: number, du
 export type Timestamp = string;
 
 export type Tone = "heading" | "running" | "passed" | "failed" | "warning" | "problem";
+
+export type TracedRequest = { method: string, 
+/**
+ * Without its query.
+ */
+url: string, status?: number, 
+/**
+ * Why it has no whole answer.
+ */
+error?: string, startMs: number, durationMs: number, };
+
+export type TracedStep = { 
+/**
+ * Its position in `details.steps`.
+ */
+step: number, 
+/**
+ * The element that a heal took, before the step used it.
+ */
+healed?: ElementPicture, 
+/**
+ * The page after the step, as a JPEG in base64.
+ */
+screenshot?: string, requests: Array<TracedRequest>, };
 
 /**
  * What an address is expected to look like.

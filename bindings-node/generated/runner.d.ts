@@ -1,5 +1,15 @@
 // Generated from the Rust types by `npm run types`.
 
+export type BlockEvidence = { 
+/**
+ * From 0.
+ */
+block: number, error?: string, 
+/**
+ * A JPEG, in base64.
+ */
+screenshot?: string, element?: ElementMark, pageUrl?: string, pageText?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
+
 /**
  * One run of one runner.
  */
@@ -29,16 +39,35 @@ export type Config = { url?: PageUrl, region?: string, timeout?: Timeout, runner
 
 export type Discovery = { patterns: Array<string>, files: Array<RunnerFile>, warnings: Array<Problem>, errors: Array<Problem>, };
 
-export type Example = { url: string, runners: Array<string>, };
-
 /**
- * What the browser showed when a check failed.
+ * Where an element is in a picture, in percent of the picture's size.
  */
-export type FailureEvidence = { 
+export type ElementMark = { left: number, top: number, width: number, height: number, };
+
+export type ElementPicture = { 
 /**
  * A JPEG, in base64.
  */
-screenshot?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
+screenshot?: string, element?: ElementMark, };
+
+export type Example = { url: string, runners: Array<string>, };
+
+/**
+ * What the browser showed when a check failed, healed or was traced.
+ */
+export type FailureEvidence = { 
+/**
+ * In a test of several blocks. The page of the first that failed is not repeated here.
+ */
+blocks?: Array<BlockEvidence>, 
+/**
+ * For each step that healed or was traced.
+ */
+steps?: Array<TracedStep>, 
+/**
+ * A JPEG, in base64.
+ */
+screenshot?: string, element?: ElementMark, pageUrl?: string, pageText?: string, consoleErrors: Array<string>, failedRequests: Array<string>, };
 
 export type Flags = { names: Array<string>, url?: PageUrl, region?: string, timeout?: Timeout, workers?: number, 
 /**
@@ -113,7 +142,7 @@ export type PathStep = string | number;
 
 export type Problem = { file: string, line?: number, message: string, };
 
-export type Progress = { "event": "planned", total: number, } | { "event": "started", index: number, name: string, } | { "event": "finished", index: number, result: RunnerResult, };
+export type Progress = { "event": "planned", total: number, } | { "event": "started", index: number, subject: Subject, } | { "event": "finished", index: number, result: RunnerResult, };
 
 export type Recording = { name: string, instruction: string | null, source: string, hasInlineSecrets: boolean, };
 
@@ -198,9 +227,46 @@ passwords: Array<string>,
 addresses: Array<string>, };
 
 /**
+ * What was asked for, whatever its result calls itself. Cases with one subject share a row.
+ */
+export type Subject = { runner: string, 
+/**
+ * The address that was checked, masked.
+ */
+url?: string, 
+/**
+ * Tells inputs apart. An input may hold secrets, so neither it nor this is shown.
+ */
+inputDigest?: string, };
+
+/**
  * Milliseconds.
  */
 export type Timeout = number;
+
+export type TracedRequest = { method: string, 
+/**
+ * Without its query.
+ */
+url: string, status?: number, 
+/**
+ * Why it has no whole answer.
+ */
+error?: string, startMs: number, durationMs: number, };
+
+export type TracedStep = { 
+/**
+ * Its position in `details.steps`.
+ */
+step: number, 
+/**
+ * The element that a heal took, before the step used it.
+ */
+healed?: ElementPicture, 
+/**
+ * The page after the step, as a JPEG in base64.
+ */
+screenshot?: string, requests: Array<TracedRequest>, };
 
 export type Usage = { method: string, endpoint: string, example: Example, };
 

@@ -22,6 +22,10 @@ allowOrigin?: Array<string>,
  */
 evidence?: boolean, 
 /**
+ * Adds a picture and the requests of each step to the evidence.
+ */
+trace?: boolean, 
+/**
  * A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
  */
 reset?: string, 

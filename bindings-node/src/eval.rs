@@ -17,5 +17,5 @@ pub fn evals_as_junit(results: JsonString<Vec<EvalResult>>) -> napi::Result<Stri
             ..Case::default()
         })
     });
-    Ok(Report { title: "evals".into(), cases: cases.collect() }.junit())
+    Ok(Report { title: "evals".into(), date: None, cases: cases.collect() }.junit())
 }

@@ -21,8 +21,8 @@ pub struct Repair {
 }
 
 pub enum Progress {
-    Stopped(Box<Pause>, Live),
-    Ended(Result<Case, RunnerError>),
+    Stopped(Box<Pause>, Box<Live>),
+    Ended(Box<Result<Case, RunnerError>>),
 }
 
 impl Repair {
@@ -38,10 +38,11 @@ impl Repair {
         tokio::select! {
             Some((pause, live, resume)) = self.stops.recv() => {
                 self.resume = Some(resume);
-                Progress::Stopped(pause.into(), live)
+                Progress::Stopped(pause.into(), live.into())
             }
             ended = &mut self.replay => {
-                Progress::Ended(ended.unwrap_or_else(|error| Err(RunnerError::BrowserError(error.to_string()))))
+                let checked = ended.unwrap_or_else(|error| Err(RunnerError::BrowserError(error.to_string())));
+                Progress::Ended(checked.into())
             }
         }
     }

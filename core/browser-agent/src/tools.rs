@@ -11,7 +11,7 @@ use kit_agent::{content::Part, mcp::server::ToolSet, model::ToolSpec};
 use kit_replay::{
     BrowserOptions, CheckOptions, Console, EndedBy, Envelope, JsonLines, RecordOptions, Recorder, RunnerError, check,
 };
-use kit_report::{Case, Status};
+use kit_report::{Case, Evidence, Status};
 use kit_util::json;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -158,14 +158,14 @@ impl BrowserTools {
 
     fn tell(&self, checked: Result<Case, RunnerError>) -> Result<String, String> {
         let mut case = checked.map_err(|error| self.explain(&error))?;
-        case.evidence.iter_mut().for_each(|evidence| evidence.screenshot = None);
+        case.evidence = case.evidence.filter(|_| case.status != Status::Pass).map(Evidence::into_lines);
         if case.status == Status::Pass { Ok(json::to_string(&case)) } else { Err(json::to_string(&case)) }
     }
 
     async fn advance(&self, state: &mut State, mut repair: Repair) -> Result<String, String> {
         let (pause, live) = match repair.advance().await {
-            Progress::Ended(checked) => return self.tell(checked),
-            Progress::Stopped(pause, live) => (pause, live),
+            Progress::Ended(checked) => return self.tell(*checked),
+            Progress::Stopped(pause, live) => (pause, *live),
         };
         match Controls::open(&pause, live).await {
             Ok((controls, opening)) => {

@@ -27,7 +27,9 @@ mod script;
 mod step;
 
 pub use act::{Area, Button, Chord, Click, Field, ImageType, Modifier, Presence, Shot, StorageState, is_page};
-pub use act::{Distance, HistoryMove, HttpReply, HttpRequest, Spot, TextPattern, Unlike, Upload, WhichTab};
+pub use act::{
+    Distance, Framing, HistoryMove, HttpReply, HttpRequest, Spot, TextPattern, Unlike, Upload, View, WhichTab,
+};
 pub use chrome::{Access, Environment, LaunchError, Pool, find_browser, sandbox};
 pub use failure::{Class, Failure};
 pub use identity::{Candidate, Identity, Purpose, derived_routes, from_release_0_1, is_generated, steady_words};

@@ -8,6 +8,7 @@ use crate::{
     locate::{Locator, Target},
     page::{DialogAnswer, Window},
 };
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use std::{fmt::Display, time::Duration};
 use tokio::time::{Instant, sleep_until, timeout_at};
@@ -35,8 +36,12 @@ pub struct Step<'a> {
     pub wanted: Option<Wanted<'a>>,
     /// The element that a drag ended on in the recording.
     pub recorded_to: Option<&'a Identity>,
+    /// Is awaited when an element is about to be taken in place of the locator's, while the page is still untouched.
+    pub before_heal: Option<BeforeHeal<'a>>,
     pub(crate) findings: Mutex<Findings>,
 }
+
+pub type BeforeHeal<'a> = &'a (dyn Fn(Locator) -> BoxFuture<'static, ()> + Sync);
 
 /// What is known of a step's element beside its locator.
 #[derive(Clone)]
@@ -156,6 +161,7 @@ impl<'a> Step<'a> {
             next: None,
             wanted: None,
             recorded_to: None,
+            before_heal: None,
             findings: Mutex::default(),
         }
     }

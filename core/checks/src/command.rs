@@ -1,7 +1,8 @@
 //! `runners run`: a config file and flags become a batch, run by several workers with retries.
 
-use crate::{Batch, Entry, PageUrl, Report, RunnerError, RunnerResult, Runners, Timeout};
+use crate::{Batch, Entry, PageUrl, Report, RunnerError, RunnerResult, Runners, Timeout, subject_of};
 use futures::{StreamExt, stream};
+use kit_report::Subject;
 use kit_util::json;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use std::{collections::HashSet, thread::available_parallelism};
@@ -65,7 +66,7 @@ pub struct Flags {
 #[serde(tag = "event", rename_all = "camelCase")]
 pub enum Progress<'a> {
     Planned { total: usize },
-    Started { index: usize, name: &'a str },
+    Started { index: usize, subject: Subject },
     Finished { index: usize, result: &'a RunnerResult },
 }
 
@@ -110,7 +111,8 @@ pub async fn run(
     let run_entry = |index: usize| {
         let (batch, tell) = (&batch, &tell);
         async move {
-            tell(Progress::Started { index, name: &batch.entries[index].name });
+            let entry = &batch.entries[index];
+            tell(Progress::Started { index, subject: subject_of(&entry.name, &batch.input_of(entry)) });
             let result = batch.run_entry(index, runners).await;
             tell(Progress::Finished { index, result: &result });
             (index, result)

@@ -22,7 +22,7 @@ pub use batch::{Batch, Entry};
 pub use error::{Issue, RunnerError, message};
 pub use input::Input;
 pub use kit_report::Status;
-pub use result::{Report, RunnerResult};
+pub use result::{Report, RunnerResult, subject_of};
 pub use runners::{Call, Catalog, Outcome, Returned, Runners};
 pub use values::{PageUrl, Timeout};
 pub use workers::{Lease, WorkerPool};

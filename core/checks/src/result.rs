@@ -1,11 +1,18 @@
-use crate::{Call, Outcome, Returned, secrets::Secrets};
-use kit_report::{Case, Evidence, Status};
+use crate::{
+    Call, Input, Outcome, Returned,
+    secrets::{Secrets, SeenSecrets},
+};
+use kit_report::{Case, Evidence, Status, Subject, without_terminal_codes};
 use kit_util::json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 use serde_with::skip_serializing_none;
-use std::{mem::take, time::Duration};
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    mem::take,
+    time::Duration,
+};
 use ts_rs::TS;
 
 #[skip_serializing_none]
@@ -69,7 +76,10 @@ impl RunnerResult {
                 Self::error(runner, format!("Runner \"{runner}\" returned {kind}, not a result object with a status"))
             }
         };
+        // Before masking, since a coloured difference may cut a secret in two.
+        result.error_message = result.error_message.map(without_terminal_codes);
         result.hide(&Secrets::of_run(call.input, seen.unwrap_or_default()), runner, shown_text);
+        result.evidence.iter_mut().for_each(|evidence| evidence.bound());
         // A stranger is not shown the server's files.
         result.location.take_if(|_| call.proxy.is_some());
         Self { duration_ms: (took.as_secs_f64() * 1000.0).round() as u64, ..result }
@@ -89,11 +99,11 @@ impl RunnerResult {
         let details = self.details.take().map(|raw| secrets.hidden_in_json(raw.get().into()));
         self.details = details.and_then(|text| RawValue::from_string(text).ok());
         if let Some(evidence) = &mut self.evidence {
-            let lines = evidence.console_errors.iter_mut().chain(&mut evidence.failed_requests);
-            lines.for_each(|line| secrets.hide_though_cut(line));
-            if shown_text.is_some_and(|text| secrets.hidden(text.clone()) != text) {
-                evidence.screenshot = None;
+            let mut texts = shown_text.iter().chain(&evidence.scene.page_text);
+            if texts.any(|text| secrets.hidden(text.clone()) != *text) {
+                evidence.pictures().for_each(|picture| *picture = None);
             }
+            evidence.texts().for_each(|text| secrets.hide_though_cut(text));
         }
     }
 
@@ -128,19 +138,33 @@ impl RunnerResult {
 
 impl From<RunnerResult> for Case {
     fn from(result: RunnerResult) -> Self {
-        let RunnerResult { name, status, details, error_message, location, duration_ms, evidence, .. } = result;
+        let RunnerResult { name, status, details, error_message, location, duration_ms, attempts, evidence } = result;
         // What is too large or deep for a tree is shown as text.
         let details = details.map(|raw| json::parse(raw.get()).unwrap_or_else(|_| raw.get().into()));
         Self {
             name,
-            group: None,
-            file: None,
+            attempts,
             location,
             status,
             duration_ms,
             message: error_message,
             details,
             evidence: evidence.map(|it| *it),
+            ..Case::default()
         }
     }
+}
+
+/// What a report knows a runner's row by. The order of the input's keys does not count.
+pub fn subject_of(runner: &str, input: &Input) -> Subject {
+    let mut digest = DefaultHasher::new();
+    match serde_json::from_str::<Value>(input.text()) {
+        Ok(mut tree) => {
+            tree.sort_all_objects();
+            tree.to_string().hash(&mut digest);
+        }
+        Err(_) => input.text().hash(&mut digest),
+    }
+    let url = input.url().map(|url| Secrets::of_run(input, SeenSecrets::default()).hidden(url.into()));
+    Subject { runner: runner.into(), url, input_digest: Some(digest.finish().to_string()) }
 }

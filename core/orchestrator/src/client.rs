@@ -5,7 +5,8 @@ use crate::{
     refusals::describe_refusal,
     types::{Accepted, RunMode, RunRequest, RunStatus, RunSummary, RunnerConfig},
 };
-use kit_checks::{Batch, PageUrl, RunnerError, RunnerResult, http::local_token};
+use kit_checks::{Batch, PageUrl, RunnerError, RunnerResult, http::local_token, subject_of};
+use kit_report::Subject;
 use kit_util::{http, json, text};
 use reqwest::Method;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -42,7 +43,7 @@ pub struct Progress<'a> {
 pub struct Grid {
     run_id: String,
     regions: Vec<String>,
-    rows: Vec<(String, Vec<RunnerResult>)>,
+    rows: Vec<(Subject, Vec<RunnerResult>)>,
 }
 
 struct RequestError {
@@ -149,8 +150,11 @@ impl Remote {
         for (positions, job) in jobs.iter().zip(summary.jobs) {
             positions.iter().zip(job.results).for_each(|(at, result)| results[*at] = result);
         }
-        let rows =
-            batch.entries.iter().zip(results.chunks(columns)).map(|(entry, row)| (entry.name.clone(), row.into()));
+        let rows = batch
+            .entries
+            .iter()
+            .zip(results.chunks(columns))
+            .map(|(entry, row)| (subject_of(&entry.name, &batch.input_of(entry)), row.into()));
         Ok(Grid { run_id, regions, rows: rows.collect() })
     }
 }

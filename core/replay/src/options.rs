@@ -99,6 +99,8 @@ pub struct BrowserOptions {
     pub allow_origin: Option<Vec<String>>,
     /// Gives each test's steps, and what the browser showed if it failed.
     pub evidence: Option<bool>,
+    /// Adds a picture and the requests of each step to the evidence.
+    pub trace: Option<bool>,
     /// A command, or an address to POST to, that puts the app back as it was. A new recording is then verified live.
     pub reset: Option<String>,
     /// Whether the commands come from a model.
@@ -118,6 +120,7 @@ pub struct Settings {
     /// Beside the one that a test starts on: for an agent to visit, and for a hosted account to sign in at.
     pub allowed_origins: Vec<String>,
     pub keeps_evidence: bool,
+    pub traces: bool,
     pub picture_patience: Duration,
     pub staging: Staging,
     /// One that confines the run, and so wins over the user's own.
@@ -178,6 +181,7 @@ impl BrowserOptions {
             is_guarded: self.is_guarded,
             allowed_origins: origins,
             keeps_evidence: self.evidence == Some(true),
+            traces: self.trace == Some(true),
             picture_patience: Duration::from_secs(3),
             staging: self.staging.check().map_err(RunnerError::UsageError)?,
             proxy: None,

@@ -21,12 +21,19 @@ export function reporterOption(): Option {
   });
 }
 
+/** A trace is read in the HTML report, so asking for one asks for that too. */
+export function reportersOf({ reporter, trace }: { reporter?: Reporter[]; trace?: boolean }): Reporter[] | undefined {
+  const needsHtml = trace && !reporter?.some(({ isHtml }) => isHtml);
+  return needsHtml ? [...(reporter ?? []), { isHtml: true, path: "report.html" }] : reporter;
+}
+
 /** Tells whether all were written. */
 export function writeReports(reporters: Reporter[] | undefined, title: string, cases: Case[]): boolean {
+  const date = new Date(performance.timeOrigin).toISOString();
   const written = reporters?.map(({ isHtml, path }) => {
     try {
       mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, native.renderReport(toJson({ title, cases }), isHtml));
+      writeFileSync(path, native.renderReport(toJson({ title, date, cases }), isHtml));
       process.stderr.write(`Report: ${path}\n`);
       return true;
     } catch (error) {

@@ -30,7 +30,7 @@ const LAZY_SIGNAL: PropertyDescriptor & ThisType<RunnerContext> = {
 
 export async function invoke(call: Call, open: OpenCall, { run, encode, onAbort }: Invocation): Promise<Outcome> {
   // A stranger's runner that runs others passes its restriction on.
-  const scope = new Scope(open, call.proxy ?? currentScope()?.proxy, performance.now() + call.timeout);
+  const scope = new Scope(open, call.proxy ?? currentScope()?.proxy, performance.now() + call.timeout, call.trace);
   open.onAbort = () => {
     if (scope.readEvidence) keepLateEvidence(call.id, scope.takeEvidence());
     const closed = scope.end();

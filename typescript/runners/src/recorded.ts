@@ -14,13 +14,13 @@ export function recordedRunner(
   test: { path: string; source?: string },
 ): [string, LoadedRunner] {
   async function run(ctx: RunnerContext, input?: { url?: unknown }): Promise<RunnerResult> {
-    const { proxy, deadline } = scopeOf(ctx) ?? {};
+    const { proxy, deadline, trace } = scopeOf(ctx) ?? {};
     const timeLeftMs = deadline && Math.max(0, Math.round(deadline - performance.now()));
     const url = input?.url?.toString();
     if (!hasWarmBrowser) process.once("exit", () => native.endWarmBrowsers());
     hasWarmBrowser = true;
     const { cases } = await runUnattended(
-      { command: "check", ...test, url, strangersProxy: proxy, timeLeftMs, keepsBrowser: true },
+      { command: "check", ...test, url, strangersProxy: proxy, timeLeftMs, trace, keepsBrowser: true },
       ctx.signal,
     );
     return cases[0] as RunnerResult;

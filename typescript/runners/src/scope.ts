@@ -22,6 +22,8 @@ export class Scope {
     readonly proxy?: string,
     /** On the clock of `performance.now()`. */
     readonly deadline?: number,
+    /** Whether a recorded test keeps a picture and the requests of each step. */
+    readonly trace?: boolean,
   ) {}
 
   seenSecrets(): SeenSecrets {

@@ -1,6 +1,6 @@
 // Connects the engine to this process's streams and signals.
 import { type AgentOptions, type Invocation, outputOf, startSession } from "@runner-kit/internal/replay";
-import { type Reporter, writeReports } from "@runner-kit/internal/reporters";
+import { type Reporter, reportersOf, writeReports } from "@runner-kit/internal/reporters";
 import { SIGNAL_STATUSES, write } from "@runner-kit/internal/terminal";
 import type native from "@runner-kit/native";
 import type { Case } from "@runner-kit/native/types/replay";
@@ -17,7 +17,7 @@ async function feed(session: native.ReplaySession): Promise<void> {
 
 /** Runs to the end, then exits, since the parent may keep stdin open. */
 export async function runSession(invocation: Invocation & AgentOptions & { reporter?: Reporter[] }): Promise<never> {
-  const { reporter } = invocation;
+  const reporter = reportersOf(invocation);
   const session = startSession({ ...invocation, evidence: reporter !== undefined });
   const cases: Case[] = [];
   let signalStatus: number | undefined;

@@ -50,6 +50,13 @@ impl Search<'_> {
         (findings.heal, findings.identity, findings.is_on_probation) = (heal, identity, is_on_probation);
     }
 
+    async fn tell_of_heal(&self) {
+        let to = self.step.findings.lock().heal.as_ref().map(|heal| heal.to.clone());
+        if let Some((listener, to)) = self.step.before_heal.zip(to) {
+            listener(to).await;
+        }
+    }
+
     async fn plain_look(&self) -> Result<Look, CdpError> {
         self.world.ask(&Call::Look { path: self.path, intent: self.intent }).await
     }
@@ -123,6 +130,7 @@ impl Search<'_> {
             None => (None, index),
         };
         self.note(heal, identity, is_on_probation);
+        self.tell_of_heal().await;
         self.adopt(index).await
     }
 
@@ -197,6 +205,7 @@ impl Search<'_> {
         let identity = self.describe_again(wanted, &to).await?.0.filter(|_| wanted.describes);
         let heal = Heal { to, was: locator.to_string(), now, reason: "no other element has that name".into() };
         self.note(Some(heal), identity, false);
+        self.tell_of_heal().await;
         self.adopt(0).await
     }
 }

@@ -41,7 +41,7 @@ pub use likeness::Unlike;
 pub use navigate::is_page;
 pub use pointer::{Button, Click};
 pub use request::{HttpReply, HttpRequest};
-pub use screenshot::{Area, ImageType, Shot};
+pub use screenshot::{Area, Framing, ImageType, Shot, View};
 pub use storage::StorageState;
 pub use tabs::WhichTab;
 pub use text_pattern::TextPattern;

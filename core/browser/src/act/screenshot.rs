@@ -9,7 +9,11 @@ use crate::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use std::time::Duration;
 use ts_rs::TS;
+
+const TALLEST_VIEW: f64 = 5000.0;
+const VIEW_QUALITY: u8 = 60;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "lowercase")]
@@ -34,6 +38,23 @@ pub struct Shot {
     pub format: ImageType,
     pub quality: Option<u8>,
     pub clip: Option<Area>,
+}
+
+/// What a picture for a report is to include.
+#[derive(Clone, Copy)]
+pub enum Framing<'a> {
+    Viewport,
+    /// The viewport, scrolled to the element if need be. Without such an element, the page.
+    Element(&'a Target),
+    /// As much of it around the viewport as a picture can take.
+    Page,
+}
+
+pub struct View {
+    /// In base64.
+    pub jpeg: String,
+    /// The element's left, top, width and height, in percent of the picture's size.
+    pub element: Option<[f64; 4]>,
 }
 
 /// The box of the element that a document holds, in its process's viewport.
@@ -67,6 +88,33 @@ impl Window {
             }
         }
         Ok(area)
+    }
+
+    pub async fn view(&self, framing: Framing<'_>, step: &Step<'_>) -> Result<View, Failure> {
+        let element = match framing {
+            Framing::Element(target) => {
+                let once = Step::new(Duration::ZERO);
+                once.retry("for the element", |_| self.area_of(target, &once)).await.ok()
+            }
+            _ => None,
+        };
+        let session = self.with_tab(|tab| tab.session.clone())?;
+        let metrics = step.unless_hung("for a screenshot", session.send(GetLayoutMetrics {})).await??;
+        let (view, page) = (metrics.css_visual_viewport, metrics.css_content_size);
+        let (width, height) = (view.client_width, view.client_height);
+        let shows_page = element.is_none() && !matches!(framing, Framing::Viewport) && page.height > height + 1.0;
+        let clip = shows_page.then(|| {
+            let height = page.height.min(TALLEST_VIEW);
+            Area { x: view.page_x, y: (view.page_y - height / 2.0).clamp(0.0, page.height - height), width, height }
+        });
+        let shot = Shot { full_page: shows_page, format: ImageType::Jpeg, quality: Some(VIEW_QUALITY), clip };
+        let jpeg = BASE64_STANDARD.encode(self.screenshot(None, &shot, step).await?);
+        let percent = |pixels: f64, whole: f64| (pixels * 100.0 / whole.max(1.0)).clamp(0.0, 100.0);
+        let element = element.map(|area| {
+            let (left, top) = (percent(area.x, width), percent(area.y, height));
+            [left, top, percent(area.x + area.width, width) - left, percent(area.y + area.height, height) - top]
+        });
+        Ok(View { jpeg, element })
     }
 
     pub async fn screenshot(&self, target: Option<&Target>, shot: &Shot, step: &Step<'_>) -> Result<Vec<u8>, Failure> {

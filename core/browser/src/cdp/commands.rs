@@ -153,7 +153,7 @@ incoming! {
     Frames { frame_tree: FrameTree }
     FrameTree { frame: Document }
     LayoutMetrics { css_visual_viewport: Scrolled, css_content_size: Size }
-    Scrolled { page_x: f64, page_y: f64 }
+    Scrolled { page_x: f64, page_y: f64, client_width: f64, client_height: f64 }
     Size { width: f64, height: f64 }
     Screenshot { data: String }
     Evaluated { result: Remote, exception_details: Option<Thrown> }

@@ -1,5 +1,6 @@
 //! The runs and their jobs. Every transaction of several statements locks the run's row first, so none can deadlock another.
 
+mod cases;
 mod history;
 mod jobs;
 mod listing;

@@ -148,6 +148,11 @@ impl<'a> Reading<'a> {
     }
 }
 
+fn target_of(written: &SavedAction) -> Target {
+    let element = json::decode::<ElementArguments>(&written.args).ok();
+    element.map(|it| Target::new(it.scope.unwrap_or_default(), it.locator)).unwrap_or_default()
+}
+
 fn step_count(action: &Action) -> usize {
     1 + action.nested.iter().map(step_count).sum::<usize>()
 }
@@ -176,12 +181,17 @@ impl Catalog {
     /// A written step in a sentence. What it types is shown, so its secrets must have their names already.
     pub(crate) fn words(&self, written: &SavedAction) -> String {
         let Ok(entry) = self.find(&written.primitive) else { return written.primitive.clone() };
-        let element = json::decode::<ElementArguments>(&written.args).ok();
-        let target = element.map(|it| Target::new(it.scope.unwrap_or_default(), it.locator)).unwrap_or_default();
+        let target = target_of(written);
         let words = (entry.parse)(&written.args).map_or_else(|_| entry.name.into(), |it| it.words_in_full(&target));
         let mut letters = written.description.as_ref().unwrap_or(&words).chars();
         let sentence: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
         clip(&sentence, 200).into()
+    }
+
+    /// A written step as its result would name it, which leaves out what it types.
+    pub(crate) fn title(&self, written: &SavedAction) -> String {
+        let primitive = self.find(&written.primitive).ok().and_then(|entry| (entry.parse)(&written.args).ok());
+        primitive.map_or_else(|| written.primitive.clone(), |it| it.words(&target_of(written)))
     }
 
     /// Whether a step with these arguments leaves the page as it is, and is not recorded.

@@ -1,5 +1,6 @@
 //! How a step, a block and a test ended.
 
+use super::seen::{SeenInBlock, SeenInStep};
 use kit_browser::{ConsoleLine, Dialog, FailedRequest, Failure, Locator};
 use kit_testfile::{Block, BlockMode, BlockType};
 use kit_util::time::Timestamp;
@@ -68,6 +69,8 @@ pub struct ActionResult {
     pub title: String,
     #[serde(skip)]
     pub arm: Vec<ActionResult>,
+    #[serde(skip)]
+    pub(crate) seen: Box<SeenInStep>,
     pub status: Status,
     pub started_at: Timestamp,
     pub completed_at: Timestamp,
@@ -105,7 +108,7 @@ pub struct BlockReport {
     pub console_capture: Vec<ConsoleLine>,
     pub network_failures: Vec<FailedRequest>,
     #[serde(skip)]
-    pub screenshot: Option<String>,
+    pub(crate) seen: Box<SeenInBlock>,
 }
 
 /// A script that gives `null` has a result.
@@ -114,6 +117,11 @@ fn present<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Value>, D::Err
 }
 
 impl ActionResult {
+    /// Itself, then the steps that ran within it.
+    pub(crate) fn with_arms(&self) -> Vec<&Self> {
+        [self].into_iter().chain(self.arm.iter().flat_map(Self::with_arms)).collect()
+    }
+
     /// For a step whose fault showed only later.
     pub(crate) fn fail(&mut self, failure: Failure) {
         (self.status, self.error) = (Status::Failed, Some(failure));
@@ -124,6 +132,7 @@ impl ActionResult {
             primitive: primitive.into(),
             title: primitive.into(),
             arm: Vec::new(),
+            seen: Box::default(),
             status: Status::of(error.is_none()),
             started_at,
             completed_at: Timestamp::now(),
@@ -134,6 +143,10 @@ impl ActionResult {
 }
 
 impl BlockReport {
+    pub(crate) fn steps(&self) -> impl Iterator<Item = &ActionResult> {
+        self.actions.iter().flat_map(ActionResult::with_arms)
+    }
+
     pub(crate) fn skipped(index: usize, block: &Block) -> Self {
         let now = Timestamp::now();
         Self {
@@ -147,7 +160,7 @@ impl BlockReport {
             error: None,
             console_capture: Vec::new(),
             network_failures: Vec::new(),
-            screenshot: None,
+            seen: Box::default(),
         }
     }
 }

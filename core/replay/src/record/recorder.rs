@@ -16,7 +16,7 @@ use crate::{
     },
     run::SignedIn,
     secrets::{Placeholders, Secrets},
-    session::{Context, Mode, Session},
+    session::{Album, Context, Mode, Session},
     verdict::Filing,
 };
 use kit_browser::{Class, Emulation, Environment, Failure, Pool, Tape, take_credentials};
@@ -130,6 +130,8 @@ impl Recorder {
             rebase: None,
             library: Library::of(&destination.path).into(),
             sign_in_origins: Vec::new(),
+            album: Album::default(),
+            is_retry: false.into(),
         });
         let mut steps = Steps::new(context.clone(), destination.name.clone(), options.inline_secrets == Some(true));
         steps.capture(take_credentials(&mut url.clone()).map(|credentials| credentials.password));

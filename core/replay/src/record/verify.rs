@@ -85,7 +85,7 @@ impl Rehearsal<'_> {
         stage.pool.close().await;
 
         if replayed.status != Status::Passed {
-            return Err(replayed.case(false).message.unwrap_or_default());
+            return Err(replayed.case(None).message.unwrap_or_default());
         }
         if let Some(tape) = self.tape {
             compare_writes(tape, &Site::of(&plan.placeholders.base_url), &plan.casebook.background)?;

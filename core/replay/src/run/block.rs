@@ -1,6 +1,6 @@
 //! Runs one block.
 
-use super::{repair::Repair, server::Server, test_run::TestRun};
+use super::{repair::Repair, requests, server::Server, test_run::TestRun};
 use crate::{
     live::{Entry as Command, Live},
     primitives::{Action, CATALOG, Performed, Role},
@@ -9,11 +9,12 @@ use crate::{
     session::{Pace, Position, Session},
     verdict::Cause,
 };
-use kit_browser::{Class, Failure};
+use kit_browser::{Class, Failure, Framing};
 use kit_testfile::{Block, BlockMode, BlockType, Component, Entry};
 use kit_util::time::Timestamp;
 use parking_lot::Mutex;
 use std::{collections::HashMap, mem, sync::Arc};
+use tokio::time::Instant;
 
 fn needs_server() -> Failure {
     Class::McpError.because("A backend block needs a server, and a local run has none")
@@ -38,6 +39,7 @@ impl<'a, 'b> BlockRun<'a, 'b> {
             self.report.error = Some(needs_server());
             return;
         }
+        let began = Instant::now();
         let error = self.run_entries().await.err();
         let report = self.report;
         (report.status, report.finished_at, report.error) = (Status::of(error.is_none()), Timestamp::now(), error);
@@ -49,9 +51,14 @@ impl<'a, 'b> BlockRun<'a, 'b> {
 
         let Some(session) = test.opened_session(block) else { return };
         session.witness.ledger.forget();
+        if test.context.traces() {
+            requests::share_out(&session.window, began, &mut report.actions);
+        }
         if test.stage.settings.keeps_evidence && report.error.is_some() {
-            report.screenshot =
-                test.context.console.interrupt.run_until_cancelled(session.picture()).await.and_then(Result::ok);
+            let target = report.steps().last().and_then(|step| step.seen.target.clone());
+            let framing = target.as_ref().map_or(Framing::Page, Framing::Element);
+            (report.seen.page_text, report.seen.photo) = session.camera().of_failure(framing).await;
+            report.seen.page_url = session.window.url().ok();
         }
         let diagnostics = session.window.take_diagnostics();
         (report.console_capture, report.network_failures) =
@@ -75,9 +82,11 @@ impl<'a, 'b> BlockRun<'a, 'b> {
         };
         let mut next = prepare(0);
         for (at, (_, entry)) in block.entries.iter().enumerate() {
+            self.report.seen.begun = at + 1;
             match (entry, mem::replace(&mut next, prepare(at + 1))) {
                 (_, Some(action)) => {
                     let next = next.as_ref().and_then(|it| it.as_ref().ok());
+                    let action = action.inspect_err(|_| self.report.seen.begun = at);
                     self.run_saved(&self.session(at).await?, &action?, next).await?;
                 }
                 (Entry::Pause { brief, expected_outcome }, _) => {

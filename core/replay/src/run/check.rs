@@ -85,5 +85,5 @@ pub async fn check(options: CheckOptions, console: &Console, parent: Arc<dyn Par
         stage.pool.close().await;
     }
     updated.map_err(|why| RunnerError::UsageError(format!("{} passed, but was not updated: {why}", path.display())))?;
-    Ok(console.masking.typed(&replayed.case(stage.settings.keeps_evidence)))
+    Ok(console.masking.typed(&test.case(&replayed)))
 }

@@ -6,6 +6,7 @@ mod files;
 mod plan;
 mod repair;
 mod replay;
+mod requests;
 mod server;
 mod sign_in;
 mod signed_in;

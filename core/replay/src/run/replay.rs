@@ -1,13 +1,16 @@
 //! Replays one test: its blocks in order, and adjacent parallel ones together.
 
 use super::{block::BlockRun, test_run::TestRun};
-use crate::protocol::{BlockReport, Replayed, Reported, Status, Tone};
+use crate::{
+    primitives::CATALOG,
+    protocol::{BlockReport, Replayed, Reported, Status, Tone},
+};
 use futures::future::join_all;
 use indexmap::IndexMap;
 use kit_browser::{Class, Failure};
 use kit_report::Case;
-use kit_testfile::Block;
-use kit_util::time::Timestamp;
+use kit_testfile::{Block, Entry};
+use kit_util::{text::clip, time::Timestamp};
 use tracing::Instrument;
 
 impl TestRun<'_> {
@@ -18,7 +21,11 @@ impl TestRun<'_> {
                 None => self.run_blocks().await,
             }
         };
-        let reports = run.instrument(tracing::info_span!("test", file = self.context.file)).await;
+        let mut reports = run.instrument(tracing::info_span!("test", file = self.context.file)).await;
+        for report in reports.iter_mut().skip(self.first_block.unwrap_or(0)) {
+            let entries = self.plan.blocks.get(report.block).into_iter().flat_map(|block| &block.entries);
+            report.seen.not_run = entries.skip(report.seen.begun).map(|(_, entry)| title_of(entry)).collect();
+        }
         let has_passed = reports[self.first_block.unwrap_or(0)..].iter().all(|report| report.status == Status::Passed);
         let (name, duration_ms) = (self.plan.name.clone(), Timestamp::now().millis_since(started_at));
         let steps = reports.iter().flat_map(|report| &report.actions).filter(|it| it.error.is_none()).count();
@@ -39,10 +46,19 @@ impl TestRun<'_> {
         }
     }
 
+    /// Not yet masked.
+    pub(super) fn case(&self, replayed: &Replayed) -> Case {
+        let keeps_evidence = self.stage.settings.keeps_evidence;
+        let evidence = keeps_evidence.then(|| replayed.evidence(&self.context.console.masking)).flatten();
+        // A stranger is not told where the test goes.
+        let url = keeps_evidence.then(|| self.plan.placeholders.start_url.to_string());
+        Case { evidence, ..replayed.case(url) }
+    }
+
     /// For reports, once the verdict is final.
     pub async fn report(&self, replayed: &Replayed) {
         if self.stage.settings.keeps_evidence {
-            self.context.console.report(&Case { file: self.context.file.clone(), ..replayed.case(true) }).await;
+            self.context.console.report(&Case { file: self.context.file.clone(), ..self.case(replayed) }).await;
         }
     }
 
@@ -80,4 +96,13 @@ impl TestRun<'_> {
         }
         reports
     }
+}
+
+fn title_of(entry: &Entry) -> String {
+    let words = match entry {
+        Entry::Saved(stored) => CATALOG.title(&stored.read()),
+        Entry::Component(it) => format!("{}.{}", it.component, it.method),
+        Entry::Pause { brief, .. } => format!("pause: {brief}"),
+    };
+    clip(&words, 100).into()
 }

@@ -9,7 +9,7 @@ use crate::protocol::{Envelope, Replayed, RunnerError, Status, Tone};
 use futures::{StreamExt, stream};
 use kit_browser::{Class, Failure};
 use kit_util::time::Timestamp;
-use std::{cmp::Reverse, collections::HashSet, path::Path};
+use std::{cmp::Reverse, collections::HashSet, path::Path, sync::atomic::Ordering};
 
 pub struct Suite<'a> {
     pub stage: Stage,
@@ -57,6 +57,7 @@ impl Suite<'_> {
             let test =
                 TestRun::new(plan, &self.stage, None, (!self.is_single).then(|| plan.path.display().to_string()));
             let test = if signs_in { test.signing_in() } else { test };
+            test.context.is_retry.store(attempts > 1, Ordering::Relaxed);
             let replayed = test.replay(if attempts == 1 { started_at } else { Timestamp::now() }).await;
             // A plan that is loaded anew has a new `{{unique}}`, and nothing stored.
             let may_retry = attempts <= self.retries && is_worth_retrying(&replayed);

@@ -10,7 +10,7 @@ use crate::{
     options::Settings,
     protocol::{Console, RunnerError},
     secrets::Profile,
-    session::{Context, Mode, Position, Session},
+    session::{Album, Context, Mode, Position, Session},
     verdict::Observation,
 };
 use futures::future::BoxFuture;
@@ -103,6 +103,8 @@ impl<'a> TestRun<'a> {
             rebase: plan.rebase.clone(),
             library: plan.library.clone(),
             sign_in_origins: if server.is_some() { stage.settings.allowed_origins.clone() } else { Vec::new() },
+            album: Album::default(),
+            is_retry: false.into(),
         };
         Self {
             plan,
@@ -157,6 +159,7 @@ impl<'a> TestRun<'a> {
             watches_traffic: self.context.observes()
                 || settings.is_guarded
                 || signs_in
+                || self.context.traces()
                 || !self.plan.casebook.is_empty(),
             follows_timers: self.context.observes() || self.plan.casebook.has_timers,
             follows_listeners: settings.is_guarded,

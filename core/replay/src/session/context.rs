@@ -1,3 +1,4 @@
+use super::album::Album;
 use crate::{
     library::Library,
     options::Settings,
@@ -6,7 +7,13 @@ use crate::{
     secrets::{Placeholders, Profile, Rebase},
     verdict::Casebook,
 };
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -31,6 +38,8 @@ pub struct Context {
     pub library: Arc<Library>,
     /// Where a hosted account's password may go, beside the test's own origin.
     pub sign_in_origins: Vec<String>,
+    pub album: Album,
+    pub is_retry: AtomicBool,
 }
 
 impl Context {
@@ -46,6 +55,11 @@ impl Context {
             rebase: self.rebase.as_ref(),
             library: &self.library,
         }
+    }
+
+    /// A trace is part of the evidence, so there is none where nobody gets that.
+    pub fn traces(&self) -> bool {
+        self.settings.keeps_evidence && (self.settings.traces || self.is_retry.load(Ordering::Relaxed))
     }
 
     pub fn is_recording(&self) -> bool {

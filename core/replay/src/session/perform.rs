@@ -1,8 +1,8 @@
-use super::{context::Context, witness::Witness};
+use super::{camera::Camera, context::Context, witness::Witness};
 use crate::{
     library::UsedTest,
     primitives::{Action, CATALOG, Host, Outcome, Performed, Role, Turn},
-    protocol::{ActionResult, Answer, Envelope, Heal, Question, Tone},
+    protocol::{ActionResult, Answer, Envelope, Heal, Photo, Question, Tone},
     secrets::{Keystrokes, Masking, Profile},
     verdict::{
         Cause, Debtor, Effect, Observation, Observed, Span, StepEvidence, TestEvidence, generalise_request, observe,
@@ -11,10 +11,12 @@ use crate::{
 };
 use futures::{FutureExt, future::BoxFuture};
 use kit_browser::{
-    Candidate, Class, Failure, Findings, Forbids, Step, Target, Wanted, Window, off_limits, origin_of_address,
+    Candidate, Class, Failure, Findings, Forbids, Framing, Locator, Step, Target, Wanted, Window, off_limits,
+    origin_of_address,
 };
 use kit_testfile::SavedAction;
 use kit_util::{text::clip, time::Timestamp};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use std::{mem, path::Path, sync::Arc, time::Duration};
 use tokio::time::Instant;
@@ -44,6 +46,9 @@ pub struct Position {
     pub block: usize,
     pub action: usize,
 }
+
+/// The element that a step healed to, and its picture.
+type Portrait = Arc<Mutex<Option<(Locator, Option<Photo>)>>>;
 
 #[derive(Clone)]
 pub struct Session {
@@ -145,12 +150,15 @@ impl Session {
             self.context.settings.is_guarded && matches!(pace, Pace::Live) && action.traits.role == Role::Looks;
         self.show(Tone::Running, title.clone(), is_quiet).await;
 
-        let started_at = Timestamp::now();
-        let (mut outcome, findings, error) = self.run_watched(action, pace).await;
+        let (started_at, began) = (Timestamp::now(), Instant::now());
+        let portrait = Portrait::default();
+        let (mut outcome, findings, error) = self.run_watched(action, pace, &portrait).await;
         self.learn_passwords(action, &mut outcome);
         let mut result = self.write_up(action.name, started_at, outcome.value.take(), error).await;
         self.announce_heal(action, findings, &mut result, &mut outcome).await;
         result.arm = mem::take(&mut outcome.arm);
+        result.seen.began = Some(began);
+        self.note_for_report(action, &portrait, &mut result).await;
 
         let duration_ms = result.completed_at.millis_since(started_at);
         tracing::debug!(duration_ms, failure = ?result.error.as_ref().map(|error| error.class), "done");
@@ -162,8 +170,50 @@ impl Session {
         Performed { result, outcome }
     }
 
+    pub(crate) fn camera(&self) -> Camera {
+        Camera { window: self.window.clone(), context: self.context.clone() }
+    }
+
+    /// A step that waits finds the same stand-in again and again, and only the first time takes a picture.
+    fn portray(&self, target: &Target, to: Locator, portrait: &Portrait) -> BoxFuture<'static, ()> {
+        let (camera, target, portrait) = (self.camera(), target.beside(to.clone()), portrait.clone());
+        async move {
+            if portrait.lock().as_ref().is_none_or(|(known, _)| *known != to) {
+                let photo = camera.in_passing(Framing::Element(&target)).await;
+                *portrait.lock() = Some((to, photo));
+            }
+        }
+        .boxed()
+    }
+
+    async fn note_for_report(&self, action: &Action, portrait: &Portrait, result: &mut ActionResult) {
+        let (seen, heal) = (&mut result.seen, result.evidence.healed.as_ref());
+        if result.error.is_some() {
+            let healed = heal.map(|heal| action.target.beside(heal.to.clone()));
+            seen.target = healed.or_else(|| action.named_target().cloned());
+            let rest = action.nested.iter().filter(|_| action.used.is_some()).skip(result.arm.len());
+            seen.not_run = rest.map(|step| clip(&step.words(), 100).into()).collect();
+        }
+        if heal.is_some() {
+            seen.healed = portrait.lock().take().and_then(|(_, photo)| photo).map(Arc::new);
+        }
+        // A failure gets its picture at the end of its block, and a step with arms has those of its arms.
+        let is_pictured = result.error.is_none() && result.arm.is_empty();
+        if is_pictured
+            && (self.context.traces() || seen.healed.is_some())
+            && let Some(photo) = self.camera().in_passing(Framing::Viewport).boxed().await
+        {
+            seen.after = self.context.album.keep(photo);
+        }
+    }
+
     /// Runs the action at the recording's pace, and holds it to the recording's effects.
-    async fn run_watched(&self, action: &Action, pace: Pace<'_>) -> (Outcome, Findings, Option<Failure>) {
+    async fn run_watched(
+        &self,
+        action: &Action,
+        pace: Pace<'_>,
+        portrait: &Portrait,
+    ) -> (Outcome, Findings, Option<Failure>) {
         let (window, witness, console) = (&*self.window, &*self.witness, &self.context.console);
         let timeout = self.capped(action.timeout.unwrap_or(self.context.settings.timeout));
         let acts = action.traits.role == Role::Acts && action.nested.is_empty();
@@ -177,7 +227,11 @@ impl Session {
 
         let typed = if self.context.observes() { witness.typed.lock().clone() } else { Vec::new() };
         let redact = |candidate: &mut Candidate| console.masking.hide_all(candidate);
+        let portray = |to| self.portray(&action.target, to, portrait);
         let mut step = self.step_for(action, pace);
+        if self.context.settings.keeps_evidence {
+            step.before_heal = Some(&portray);
+        }
         step.wanted = self.wanted(action, pace, &typed, &redact);
         step.recorded_to = action.evidence.as_ref().and_then(|evidence| evidence.to.as_ref());
         let (mut outcome, mut error) = self.run(action, &step).await;

@@ -51,7 +51,7 @@ export class Printer {
   show(progress: Progress): void {
     showStatus("");
     if (progress.event === "planned") this.#total = progress.total;
-    else if (progress.event === "started") this.#running.set(progress.index, progress.name);
+    else if (progress.event === "started") this.#running.set(progress.index, progress.subject.runner);
     else {
       this.#running.delete(progress.index);
       this.#unprinted.set(progress.index, progress.result);

@@ -6,14 +6,20 @@ import { columns, paint, plain } from "@runner-kit/internal/terminal";
 import native from "@runner-kit/native";
 import type { Grid, RemoteProgress } from "@runner-kit/native/types/orchestrator";
 import type { RunnerResult } from "@runner-kit/native/types/runner";
-import { RunnerConfigError } from "../errors.js";
 import { rebuild } from "../rebuild-error.js";
 import { explain, statusOf } from "./exit.js";
 import { bareDetails, healNote, showStatus, summaryLine } from "./printer.js";
 import type { OpenProject } from "./project.js";
 import type { RunFlags } from "./run-flags.js";
 
-function table({ regions, rows }: Grid): string {
+/** Rows of one runner are told apart by their addresses. */
+function namedRows({ rows }: Grid): [string, RunnerResult[]][] {
+  const repeats = (name: string): boolean => rows.filter(([{ runner }]) => runner === name).length > 1;
+  return rows.map(([{ runner, url }, results]) => [url && repeats(runner) ? `${runner} ${url}` : runner, results]);
+}
+
+function table(grid: Grid): string {
+  const [{ regions }, rows] = [grid, namedRows(grid)];
   const cell = (result: RunnerResult): string =>
     `${result.status === "pass" ? "✓" : "✗"} ${result.status} ${result.durationMs}ms${healNote(result)}`;
   const heading = ["Runner", ...(regions.length ? regions : ["Result"])];
@@ -25,7 +31,8 @@ function table({ regions, rows }: Grid): string {
   return columns(lines, (text) => paint(process.stdout, style(text), text));
 }
 
-function errorLines({ regions, rows }: Grid): string[] {
+function errorLines(grid: Grid): string[] {
+  const [{ regions }, rows] = [grid, namedRows(grid)];
   return rows.flatMap(([name, results]) =>
     results.flatMap((result, column) => {
       const reason = result.errorMessage || bareDetails(result);
@@ -44,7 +51,6 @@ export async function runRemotely(
   flags: RunFlags,
   signal: AbortSignal,
 ): Promise<number> {
-  if (flags.retries) throw new RunnerConfigError("--retries cannot be used with --remote");
   const remote = toJson({ remote: url, concurrency: flags.workers, token: process.env.RUNNERS_TOKEN });
   let hasStarted = false;
   function notice({ runId, endedJobs, totalJobs }: RemoteProgress): void {
@@ -74,6 +80,8 @@ export async function runRemotely(
   process.stdout.write(
     flags.json ? `${JSON.stringify({ runId: grid.runId, results }, null, 2)}\n` : sections.filter(Boolean).join("\n"),
   );
-  if (!writeReports(flags.reporter, `Run ${grid.runId}`, results)) return 2;
+  const subjects = grid.rows.flatMap(([subject, row]) => row.map(() => subject));
+  const cases = results.map((result, index) => ({ ...result, subject: subjects[index] }));
+  if (!writeReports(flags.reporter, `Run ${grid.runId}`, cases)) return 2;
   return statusOf(results, flags);
 }

@@ -1,8 +1,8 @@
 import { fromJson, toJson } from "@runner-kit/internal/json";
-import { reportBreakdown, writeReports } from "@runner-kit/internal/reporters";
+import { reportBreakdown, reportersOf, writeReports } from "@runner-kit/internal/reporters";
 import { runTask } from "@runner-kit/internal/task";
 import native from "@runner-kit/native";
-import type { Progress } from "@runner-kit/native/types/runner";
+import type { Progress, Subject } from "@runner-kit/native/types/runner";
 import { NoRunnersFoundError } from "../errors.js";
 import { rebuild } from "../rebuild-error.js";
 import { exitOnSignals, explain, statusOf } from "./exit.js";
@@ -12,7 +12,8 @@ import { runRemotely } from "./remote.js";
 import type { RunFlags } from "./run-flags.js";
 
 /** Gives the exit status. */
-export async function run(names: string[], flags: RunFlags): Promise<number> {
+export async function run(names: string[], given: RunFlags): Promise<number> {
+  const flags = given.json ? given : { ...given, reporter: reportersOf(given) };
   const signal = exitOnSignals();
   try {
     return await runAndReport(names, flags, signal);
@@ -31,11 +32,17 @@ async function runAndReport(names: string[], flags: RunFlags, signal: AbortSigna
   if (flags.remote !== undefined) return runRemotely(project, flags.remote, names, flags, signal);
   const recorded = files.flatMap((file) => (file.recording ? file.runners.map(({ name }) => name) : []));
   const printer = new Printer(flags.json ?? false);
+  const subjects: Subject[] = [];
+  function notice(progress: Progress): void {
+    if (progress.event === "started") subjects[progress.index] = progress.subject;
+    printer.show(progress);
+  }
   const report = await runTask(
     (tasks) => native.runCommand(tasks, config, toJson({ ...flags, names, recorded }), catalog.workers),
-    { answer: catalog, notice: (progress: Progress) => printer.show(progress), rebuild, signal },
+    { answer: catalog, notice, rebuild, signal },
   );
   printer.finish(report);
-  if (!writeReports(flags.reporter, "Runners", report.results)) return 2;
+  const cases = report.results.map((result, index) => ({ ...result, subject: subjects[index] }));
+  if (!writeReports(flags.reporter, "Runners", cases)) return 2;
   return statusOf(report.results, flags);
 }
