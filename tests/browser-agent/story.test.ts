@@ -16,16 +16,17 @@ const inBothRegions = (result) => ["eu", "us"].map((region) => ({ region, ...res
 /** Each result in a report, as a browser shows it. */
 async function resultsIn(page, file) {
   await page.goto(pathToFileURL(file).href);
-  return page.locator("details").evaluateAll((results) =>
+  return page.locator("details.result").evaluateAll((results) =>
     results.map((result) => {
       const texts = (selector) => [...result.querySelectorAll(selector)].map(({ textContent }) => textContent);
       return {
-        region: texts("summary .muted")[0].match(/in (\w+)/)[1],
+        region: texts("summary")[0].match(/ in (\w+)/)[1],
         badges: texts(".badge"),
         steps: texts(".steps li").length,
         failedSteps: texts(".steps .fail"),
         healedFrom: texts("del"),
-        hasPicture: result.querySelector("img")?.naturalWidth > 0,
+        hasPicture: result.querySelector(".evidence img")?.naturalWidth > 0,
+        outlinedHeals: texts(".steps .healed .mark").length,
         logs: texts(".evidence pre").join("\n"),
       };
     }),
@@ -65,16 +66,21 @@ test("an agent records a purchase, which runs in two regions, heals, and fails w
     failedSteps: [],
     healedFrom: [],
     hasPicture: false,
+    outlinedHeals: 0,
     logs: "",
   };
-  const healed = { ...passed, badges: ["pass", "healed"], healedFrom: [expect.stringContaining("Address")] };
+  const healed = {
+    ...passed,
+    badges: ["pass", "healed"],
+    healedFrom: [expect.stringContaining("Address")],
+    outlinedHeals: 1,
+  };
   expect(await resultsIn(page, join(folder, "passed.html"))).toEqual(inBothRegions(passed));
   expect(await resultsIn(page, join(folder, "healed.html"))).toEqual(inBothRegions(healed));
   expect(await resultsIn(page, failedReport)).toEqual(
     inBothRegions({
       ...healed,
       badges: ["fail", "healed"],
-      steps: CALLS.length - 1,
       failedSteps: [expect.stringContaining("Place order")],
       hasPicture: true,
       logs: expect.stringMatching(/POST \S+\/checkout: .*500/),
