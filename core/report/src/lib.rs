@@ -9,6 +9,5 @@ mod timeline;
 
 pub use case::{Case, Report, Status, Subject};
 pub use evidence::{BlockEvidence, Evidence, Mark, PICTURE_BYTES, Picture, Request, Scene, StepEvidence};
-pub use html::shell;
 pub use terminal::without_terminal_codes;
 pub use timeline::{Heal, NotRun, Step, Timeline};

@@ -12,14 +12,14 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
-fn page(title: &str, policy: Option<&str>, body: Markup) -> String {
+fn page(title: &str, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                @if let Some(policy) = policy { meta http-equiv="content-security-policy" content=(policy); }
+                meta http-equiv="content-security-policy" content=(POLICY);
                 link rel="icon" href="data:,";
                 title { (title) }
                 style { (PreEscaped(include_str!("report.css"))) }
@@ -28,11 +28,6 @@ fn page(title: &str, policy: Option<&str>, body: Markup) -> String {
         }
     };
     page.into_string()
-}
-
-/// A page in the report's style, around markup of our own.
-pub fn shell(title: &str, markup: &'static str) -> String {
-    page(title, None, PreEscaped(markup.into()))
 }
 
 impl Report {
@@ -48,7 +43,7 @@ impl Report {
                 @for listed in &cases { (result::result(listed)) }
             }
         };
-        page(&self.title, Some(POLICY), body)
+        page(&self.title, body)
     }
 
     fn heading(&self, cases: &[Listed]) -> Markup {
