@@ -3,7 +3,7 @@
 /**
  * The package's error classes take their messages from here too, even when a user constructs one.
  */
-export type AgentError = { "code": "AGENT_NOT_FOUND", agentId: string, } | { "code": "TOOL_NOT_FOUND", toolName: string, cause: AgentError | null, } | { "code": "TOOL_EXECUTION_ERROR", toolName: string, cause: AgentError | null, } | { "code": "MODEL_ERROR", provider: string, model: string, fault: ModelFault, } | { "code": "PROVIDER_NOT_FOUND", provider: string, } | { "code": "INVOCATION_CANCELLED" } | { "code": "MAX_STEPS_EXCEEDED", agentId: string, maxSteps: number, } | { "code": "MAX_RECURSION_DEPTH", agentId: string, maxDepth: number, } | { "code": "RETRY_EXHAUSTED", attempts: number, cause: AgentError | null, } | { "code": "VALIDATION_ERROR", message: string, details: Array<string>, } | { "code": "STORE_ERROR", message: string, cause: AgentError | null, } | { "code": "MCP_ERROR", message: string, } | { "code": "THROWN", thrown: Thrown, };
+export type AgentError = { "code": "AGENT_NOT_FOUND", agentId: string, } | { "code": "TOOL_NOT_FOUND", toolName: string, cause: AgentError | null, } | { "code": "TOOL_EXECUTION_ERROR", toolName: string, cause: AgentError | null, } | { "code": "MODEL_ERROR", provider: string, model: string, fault: ModelFault, } | { "code": "PROVIDER_NOT_FOUND", provider: string, } | { "code": "INVOCATION_CANCELLED" } | { "code": "MAX_STEPS_EXCEEDED", agentId: string, maxSteps: number, } | { "code": "MAX_RECURSION_DEPTH", agentId: string, maxDepth: number, } | { "code": "NOT_PAUSED", invocationId: string, } | { "code": "RETRY_EXHAUSTED", attempts: number, cause: AgentError | null, } | { "code": "VALIDATION_ERROR", message: string, details: Array<string>, } | { "code": "STORE_ERROR", message: string, cause: AgentError | null, } | { "code": "MCP_ERROR", message: string, } | { "code": "THROWN", thrown: Thrown, };
 
 export type AgentFields = { id: string, name: string, systemPrompt: string, model?: ModelConfig, 
 /**
@@ -24,6 +24,11 @@ outputSchema?: Record<string, unknown>,
 contextWrite?: boolean, };
 
 export type AgentSummary = { id: string, name: string, description?: string, };
+
+/**
+ * Which of a tool's calls need it, the strictest last.
+ */
+export type Approval = "never" | "byInput" | "always";
 
 export type AssertionResult = { type: string, passed: boolean, 
 /**
@@ -55,6 +60,11 @@ maxTokens?: number, strategy?: ContextStrategy, };
 export type ContextEntry = { contextId: string, agentId: string, invocationId: string, content: string, createdAt: string, };
 
 export type ContextStrategy = "latest" | "summary" | "all";
+
+/**
+ * A session as it now reads, and its runs that wait for approval.
+ */
+export type Conversation = { messages: Array<Message>, pauses: Array<Pause>, };
 
 /**
  * For agents that set none of their own.
@@ -101,7 +111,11 @@ evalModel?: string,
  */
 passThreshold?: number, };
 
-export type EvalResult = { agentId: string, timestamp: Timestamp, duration: number, testCases: Array<EvalCaseResult>, summary: EvalSummary, };
+export type EvalResult = { agentId: string, timestamp: Timestamp, duration: number, testCases: Array<EvalCaseResult>, summary: EvalSummary, 
+/**
+ * Of all its runs and its judge.
+ */
+cost?: number, };
 
 export type EvalSummary = { total: number, passed: number, failed: number, score: number, };
 
@@ -123,7 +137,7 @@ finishReason: string,
  */
 providerData?: unknown, };
 
-export type InlineTool = { name: string, description: string, inputSchema: Record<string, unknown>, needsApproval: boolean, 
+export type InlineTool = { name: string, description: string, inputSchema: Record<string, unknown>, approval: Approval, 
 /**
  * Set where the user's function stands for a tool of this MCP server.
  */
@@ -133,7 +147,19 @@ export type InvocationLog = {
 /**
  * The invocation's id.
  */
-id: string, agentId: string, sessionId?: string, input: string, output: string, toolCalls: Array<ToolCallRecord>, usage: TokenUsage, duration: number, model: string, error?: string, timestamp: string, };
+id: string, agentId: string, sessionId?: string, input: string, output: string, toolCalls: Array<ToolCallRecord>, usage: TokenUsage, duration: number, model: string, error?: string, timestamp: string, 
+/**
+ * With that of the agents that it called. Absent unless every model had a price.
+ */
+cost?: number, 
+/**
+ * The invocation whose tool started it.
+ */
+parentId?: string, 
+/**
+ * What the model was sent last.
+ */
+messages?: Array<SentMessage>, };
 
 export type InvokeResult = { output: string, 
 /**
@@ -143,13 +169,21 @@ parsed?: unknown, invocationId: string, toolCalls: Array<ToolCallRecord>, usage:
 /**
  * `<provider>/<name>` of the model that answered.
  */
-model: string, finishReason: string, };
+model: string, finishReason: string, 
+/**
+ * With that of the agents that it called. Absent unless every model had a price.
+ */
+cost?: number, 
+/**
+ * Set if the run waits for approval, and so has no answer yet.
+ */
+pause?: Pause, };
 
 export type InvokeSettings = { sessionId?: string, contextIds?: Array<string>, extraContext?: string, attachments?: Array<Attachment>, 
 /**
  * In place of the agent's own.
  */
-model?: ModelConfig, maxSteps?: number, depth?: number, 
+model?: ModelConfig, maxSteps?: number, pauseForApproval?: boolean, messageId?: string, regenerate?: boolean, depth?: number, parentId?: string, 
 /**
  * Whether the observer is told of text and tool calls as they come.
  */
@@ -180,7 +214,23 @@ agentIds?: Array<string>, };
 
 export type MediaType = "image/png" | "image/jpeg" | "image/gif" | "image/webp" | "application/pdf";
 
-export type Message = { role: Role, content: string, timestamp: string, toolCalls?: Array<ToolCallRecord>, toolCallId?: string, attachments?: Array<Attachment>, };
+export type Message = { role: Role, content: string, timestamp: string, toolCalls?: Array<ToolCallRecord>, toolCallId?: string, attachments?: Array<Attachment>, 
+/**
+ * The `messageId` that a user's message was sent with.
+ */
+id?: string, 
+/**
+ * Whether it takes the place of the earlier message with that id, and of all between.
+ */
+replaces?: boolean, 
+/**
+ * On each part of a turn that paused for approval.
+ */
+invocationId?: string, 
+/**
+ * Why the turn failed after its tools had run.
+ */
+error?: string, };
 
 export type ModelConfig = { provider: string, name: string, temperature?: number, maxTokens?: number, topP?: number, 
 /**
@@ -217,7 +267,7 @@ export type ModelRequest = { model: ModelConfig, messages: Array<ModelMessage>, 
 /**
  * A `position` counts the invocation's tool calls from 0.
  */
-export type Notice = { "type": "tool-call-start", toolCall: StartedCall, } | { "type": "tool-call-end", toolCall: ToolCallRecord, position: number, } | { "type": "step-complete", step: number, toolCalls: Array<ToolCallRecord>, position: number, } | { "type": "eval-progress", completed: number, total: number, name: string, } | { "type": "warning", message: string, } | { "type": "span-start", span: number, parent: number | null, start: SpanStart, } | { "type": "span-end", span: number, result: SpanResult | null, error: AgentError | null, } | Delta;
+export type Notice = { "type": "tool-call-start", toolCall: StartedCall, input: unknown, } | { "type": "approval-request", toolCall: StartedCall, input: unknown, invocationId: string, } | { "type": "failing", invocationId: string, toolCalls: Array<ToolCallRecord>, cost: number | null, } | { "type": "tool-call-end", toolCall: ToolCallRecord, position: number, } | { "type": "step-complete", step: number, toolCalls: Array<ToolCallRecord>, position: number, } | { "type": "eval-progress", completed: number, total: number, name: string, } | { "type": "warning", message: string, } | { "type": "span-start", span: number, parent: number | null, start: SpanStart, } | { "type": "span-end", span: number, result: SpanResult | null, error: AgentError | null, } | Delta;
 
 /**
  * An output, for the validator that the caller holds.
@@ -229,6 +279,17 @@ export type OutputCheck = { agentId: string, value: unknown,
 isNested: boolean, };
 
 export type OutputSchema = { name: string, schema: Record<string, unknown>, };
+
+export type Pause = { invocationId: string, sessionId?: string, toolCalls: Array<WaitingCall>, };
+
+/**
+ * For a million tokens.
+ */
+export type Price = { input: number, output: number, 
+/**
+ * Default: `input`, as for `cacheWrite`.
+ */
+cachedInput?: number, cacheWrite?: number, };
 
 export type ProviderSettings = { apiKey?: string, 
 /**
@@ -245,7 +306,9 @@ export type RemoteTool = { name: string, description: string, inputSchema: Recor
 /**
  * All that the engine may ask of JavaScript.
  */
-export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "checkOutput", check: OutputCheck, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "attempt" } | { "ask": "evalInvoke", input: string, context: string | null, } | { "ask": "evalPlugin", plugin: string, output: string, input: string, value: JsonValue, } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
+export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "needsApproval", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "checkOutput", check: OutputCheck, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "attempt" } | { "ask": "evalInvoke", input: string, context: string | null, } | { "ask": "evalPlugin", plugin: string, output: string, input: string, value: JsonValue, } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
+
+export type Resumption = { invocationId: string, decisions: Record<string, boolean | { approved: boolean; reason?: string }>, };
 
 export type RetryConfig = { 
 /**
@@ -271,6 +334,16 @@ retryableStatuses?: Array<number>, };
 
 export type Role = "system" | "user" | "assistant" | "tool";
 
+export type SentMessage = { role: Role, content: string, 
+/**
+ * The tools that an assistant's message calls, or the one whose result this is.
+ */
+tools?: Array<string>, 
+/**
+ * The types of its attachments.
+ */
+attachments?: Array<MediaType>, };
+
 export type ServerStatus = { name: string, connected: boolean, toolCount: number, error?: string, toolNames: Array<string>, };
 
 export type SessionConfig = { 
@@ -291,18 +364,26 @@ maxRecursionDepth?: number,
 /**
  * Tool calls of one step that run at once. Default: 8.
  */
-maxToolConcurrency?: number, };
+maxToolConcurrency?: number, 
+/**
+ * By `provider/name`.
+ */
+prices?: { [key in string]: Price }, 
+/**
+ * Whether logs hold what the model was sent. Default: true.
+ */
+logMessages?: boolean, };
 
 export type SpanResult = { output: string, usage: TokenUsage, duration: number, toolCallCount: number, stepCount: number, model: string, } | { usage: TokenUsage, finishReason: string, toolCallCount: number, model: string, } | ToolCallRecord;
 
-export type SpanStart = { "kind": "invoke", agentId: string, invocationId: string, model: string, sessionId?: string, contextIds?: Array<string>, input: string, } | { "kind": "modelCall", model: string, step: number, } | { "kind": "toolCall", toolName: string, toolCallId: string, };
+export type SpanStart = { "kind": "invoke", agentId: string, agentName: string, invocationId: string, model: string, sessionId?: string, contextIds?: Array<string>, input: string, } | { "kind": "modelCall", model: string, step: number, } | { "kind": "toolCall", toolName: string, toolCallId: string, };
 
 export type StartedCall = { id: string, name: string, };
 
 /**
  * A method of the JavaScript interfaces, with its arguments.
  */
-export type StoreCall = { "method": "getAgent", "args": [string] } | { "method": "listAgents", "args": [] } | { "method": "putAgent", "args": [unknown] } | { "method": "deleteAgent", "args": [string] } | { "method": "getMessages", "args": [string] } | { "method": "append", "args": [string, Array<Message>, Writer | null] } | { "method": "deleteSession", "args": [string] } | { "method": "listSessions", "args": [string | null] } | { "method": "getContext", "args": [string] } | { "method": "addContext", "args": [string, ContextEntry] } | { "method": "removeContext", "args": [string, string] } | { "method": "clearContext", "args": [string] } | { "method": "log", "args": [InvocationLog] } | { "method": "getLogs", "args": [LogFilter | null] } | { "method": "getLog", "args": [string] } | { "method": "close", "args": [] };
+export type StoreCall = { "method": "getAgent", "args": [string] } | { "method": "listAgents", "args": [] } | { "method": "putAgent", "args": [unknown] } | { "method": "deleteAgent", "args": [string] } | { "method": "getMessages", "args": [string] } | { "method": "append", "args": [string, Array<Message>, Writer | null] } | { "method": "deleteSession", "args": [string] } | { "method": "listSessions", "args": [string | null] } | { "method": "getState", "args": [string, string] } | { "method": "putState", "args": [string, string, string] } | { "method": "deleteState", "args": [string, string] } | { "method": "getContext", "args": [string] } | { "method": "addContext", "args": [string, ContextEntry] } | { "method": "removeContext", "args": [string, string] } | { "method": "clearContext", "args": [string] } | { "method": "log", "args": [InvocationLog] } | { "method": "getLogs", "args": [LogFilter | null] } | { "method": "getLog", "args": [string] } | { "method": "close", "args": [] };
 
 /**
  * An agent's id, model and evals, and the caller's options.
@@ -388,5 +469,11 @@ export type Trim = { maxMessages: number, keepRecent?: number, modelConfig: Mode
  * A summary, if one was needed, and the position of the first message that stays.
  */
 export type Trimmed = [Message | null, number];
+
+export type WaitingCall = { id: string, name: string, 
+/**
+ * As the model sent it.
+ */
+input: unknown, };
 
 export type Writer = { agentId: string | null, };

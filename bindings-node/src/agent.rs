@@ -8,13 +8,13 @@ use crate::{
 };
 use futures::FutureExt;
 use kit_agent::{
-    AgentError, Caller, InvokeOptions, InvokeResult, Runner,
+    AgentError, Caller, Conversation, InvokeOptions, InvokeResult, Resumption, Runner,
     callbacks::{BuiltIn, Callbacks},
     config::Settings,
     definition::{self, SchemaOwner},
     eval::{EvalResult, Suite},
     mcp::{AgentTools, ServeOptions, server},
-    records::StoredAgent,
+    records::{LogFilter, StoredAgent},
     spelling,
     tools::{InlineTool, ToolInfo},
 };
@@ -124,6 +124,39 @@ impl AgentRunner {
         self.start(tasks, callbacks, |caller, _| async move {
             caller.invoke(&agent_id, &input, options.read_for_agent()?).await
         })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn resume(
+        &self,
+        tasks: &mut Tasks,
+        callbacks: JsonString<Callbacks>,
+        resumption: JsonString<Resumption>,
+        options: JsonString<InvokeOptions>,
+    ) -> TaskId<InvokeResult> {
+        self.start(tasks, callbacks, |caller, _| async move {
+            caller.resume(resumption.read_for_agent()?, options.read_for_agent()?).await
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn conversation(
+        &self,
+        tasks: &mut Tasks,
+        callbacks: JsonString<Callbacks>,
+        session_id: String,
+    ) -> TaskId<Conversation> {
+        self.start(tasks, callbacks, |caller, _| async move { caller.conversation(&session_id).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn cost(
+        &self,
+        tasks: &mut Tasks,
+        callbacks: JsonString<Callbacks>,
+        filter: JsonString<LogFilter>,
+    ) -> TaskId<Option<f64>> {
+        self.start(tasks, callbacks, |caller, _| async move { caller.cost(filter.read_for_agent()?).await })
     }
 
     #[napi(catch_unwind)]

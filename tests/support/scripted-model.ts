@@ -85,3 +85,10 @@ export async function collect(iterable, into = []) {
   for await (const item of iterable) into.push(item);
   return into;
 }
+
+/** A user's own store, with only the methods that 0.1.0 asked for. */
+export function withOnlyFirstMethods(store) {
+  const methods = `getAgent listAgents putAgent deleteAgent getMessages append deleteSession listSessions getContext
+    addContext clearContext log getLogs getLog`.split(/\s+/);
+  return Object.fromEntries(methods.map((method) => [method, store[method].bind(store)]));
+}

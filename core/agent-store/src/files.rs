@@ -2,6 +2,7 @@ use crate::{
     folder::{Folder, Record},
     listing::{by_name, select, stamped},
     lists::{List, Lists},
+    states::States,
 };
 use async_trait::async_trait;
 use kit_agent::{
@@ -76,6 +77,7 @@ impl Record for InvocationLog {
 pub struct JsonFileStore {
     agents: Folder<StoredAgent>,
     sessions: Lists<Session>,
+    states: States,
     contexts: Lists<Bucket>,
     logs: Folder<InvocationLog>,
 }
@@ -85,6 +87,7 @@ impl JsonFileStore {
         Self {
             agents: Folder::new(root.join("agents")),
             sessions: Lists::new(root.join("sessions")),
+            states: States::new(root.join("state")),
             contexts: Lists::new(root.join("context")),
             logs: Folder::new(root.join("logs")),
         }
@@ -126,6 +129,7 @@ impl Store for JsonFileStore {
     }
 
     async fn delete_session(&self, id: &str) -> StoreResult<()> {
+        self.states.clear(id).await?;
         self.sessions.folder.update(id, |_| None).await
     }
 
@@ -141,6 +145,18 @@ impl Store for JsonFileStore {
             updated_at,
         };
         Ok(sessions.into_iter().map(summarise).collect())
+    }
+
+    async fn state(&self, session_id: &str, key: &str) -> StoreResult<Option<String>> {
+        self.states.get(session_id, key).await
+    }
+
+    async fn put_state(&self, session_id: &str, key: &str, value: String) -> StoreResult<()> {
+        self.states.set(session_id, key, Some(value)).await.map(drop)
+    }
+
+    async fn delete_state(&self, session_id: &str, key: &str) -> StoreResult<bool> {
+        self.states.set(session_id, key, None).await
     }
 
     async fn context(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<ContextEntry>> {

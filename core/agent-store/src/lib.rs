@@ -9,6 +9,7 @@ mod lists;
 mod memory;
 mod schema;
 mod sql;
+mod states;
 mod tail;
 
 pub use files::JsonFileStore;

@@ -9,11 +9,12 @@ use parking_lot::Mutex;
 use std::{
     cmp::Reverse,
     collections::{HashMap, VecDeque},
-    sync::Arc,
     time::Instant,
 };
 
 const MAX_LOGS: usize = 10_000;
+/// Older logs lose what their model was sent, which is most of their size.
+const WHOLE_LOGS: usize = 200;
 
 struct Session {
     summary: SessionSummary,
@@ -24,14 +25,15 @@ struct Session {
 
 #[derive(Default)]
 struct Logs {
-    in_order: VecDeque<Arc<InvocationLog>>,
-    by_id: HashMap<String, Arc<InvocationLog>>,
+    in_order: VecDeque<String>,
+    by_id: HashMap<String, InvocationLog>,
 }
 
 #[derive(Default)]
 pub struct MemoryStore {
     agents: Mutex<HashMap<String, StoredAgent>>,
     sessions: Mutex<HashMap<String, Session>>,
+    states: Mutex<HashMap<String, HashMap<String, String>>>,
     contexts: Mutex<HashMap<String, Vec<ContextEntry>>>,
     logs: Mutex<Logs>,
 }
@@ -78,6 +80,7 @@ impl Store for MemoryStore {
 
     async fn delete_session(&self, id: &str) -> StoreResult<()> {
         self.sessions.lock().remove(id);
+        self.states.lock().remove(id);
         Ok(())
     }
 
@@ -87,6 +90,19 @@ impl Store for MemoryStore {
         let mut found: Vec<_> = sessions.values().filter(is_wanted).collect();
         found.sort_by_key(|session| Reverse(session.touched));
         Ok(found.into_iter().map(|session| session.summary.clone()).collect())
+    }
+
+    async fn state(&self, session_id: &str, key: &str) -> StoreResult<Option<String>> {
+        Ok(self.states.lock().get(session_id).and_then(|states| states.get(key).cloned()))
+    }
+
+    async fn put_state(&self, session_id: &str, key: &str, value: String) -> StoreResult<()> {
+        self.states.lock().entry(session_id.into()).or_default().insert(key.into(), value);
+        Ok(())
+    }
+
+    async fn delete_state(&self, session_id: &str, key: &str) -> StoreResult<bool> {
+        Ok(self.states.lock().get_mut(session_id).and_then(|states| states.remove(key)).is_some())
     }
 
     async fn context(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<ContextEntry>> {
@@ -112,22 +128,26 @@ impl Store for MemoryStore {
 
     async fn put_log(&self, log: InvocationLog) -> StoreResult<()> {
         let Logs { in_order, by_id } = &mut *self.logs.lock();
-        let log = Arc::new(log);
-        if by_id.insert(log.id.clone(), log.clone()).is_some() {
-            in_order.retain(|older| older.id != log.id);
+        let id = log.id.clone();
+        if by_id.insert(id.clone(), log).is_some() {
+            in_order.retain(|older| *older != id);
         }
-        in_order.push_back(log);
+        in_order.push_back(id);
+        if let Some(older) = in_order.iter().nth_back(WHOLE_LOGS).and_then(|id| by_id.get_mut(id)) {
+            older.details.messages = None;
+        }
         if in_order.len() > MAX_LOGS {
-            in_order.pop_front().map(|oldest| by_id.remove(&oldest.id));
+            in_order.pop_front().map(|oldest| by_id.remove(&oldest));
         }
         Ok(())
     }
 
     async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>> {
-        Ok(select(self.logs.lock().in_order.iter().rev().map(Arc::as_ref), &filter))
+        let Logs { in_order, by_id } = &*self.logs.lock();
+        Ok(select(in_order.iter().rev().map(|id| &by_id[id]), &filter))
     }
 
     async fn log(&self, id: &str) -> StoreResult<Option<InvocationLog>> {
-        Ok(self.logs.lock().by_id.get(id).map(|log| (**log).clone()))
+        Ok(self.logs.lock().by_id.get(id).cloned())
     }
 }

@@ -1,7 +1,7 @@
 //! The SQL stores' tables. A released migration is never edited.
 
 /// `{p}` is the table prefix.
-const MIGRATIONS: [&str; 2] = [
+const MIGRATIONS: [&str; 3] = [
     "CREATE TABLE IF NOT EXISTS {p}agents (
         id TEXT PRIMARY KEY, name TEXT NOT NULL, description TEXT, version TEXT, definition {json} NOT NULL,
         created_at {time} NOT NULL, updated_at {time} NOT NULL);
@@ -26,9 +26,13 @@ const MIGRATIONS: [&str; 2] = [
     ALTER TABLE {p}invocation_logs ADD COLUMN usage_details {json};
     CREATE INDEX IF NOT EXISTS {p}messages_in_order ON {p}messages (session_id, id);
     CREATE INDEX IF NOT EXISTS {p}context_in_order ON {p}context_entries (context_id, id);",
+    "ALTER TABLE {p}messages ADD COLUMN details {json};
+    ALTER TABLE {p}invocation_logs ADD COLUMN details {json};
+    CREATE TABLE IF NOT EXISTS {p}session_state (
+        session_id TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (session_id, name));",
 ];
 
-pub fn migrations(prefix: &str, is_postgres: bool) -> [String; 2] {
+pub fn migrations(prefix: &str, is_postgres: bool) -> [String; MIGRATIONS.len()] {
     let (json, time, serial) = match is_postgres {
         true => ("JSONB", "TIMESTAMPTZ", "BIGSERIAL PRIMARY KEY"),
         false => ("TEXT", "TEXT", "INTEGER PRIMARY KEY AUTOINCREMENT"),

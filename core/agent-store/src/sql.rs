@@ -10,7 +10,10 @@ use crate::{
 use async_trait::async_trait;
 use kit_agent::{
     AgentError,
-    records::{AgentSummary, ContextEntry, InvocationLog, LogFilter, Message, SessionSummary, StoredAgent, TokenUsage},
+    records::{
+        AgentSummary, ContextEntry, InvocationLog, LogFilter, Message, MessageDetails, SessionSummary, StoredAgent,
+        TokenUsage,
+    },
     store::{Store, StoreResult},
 };
 use kit_sql::{Database, Param, Row, Statement, detached};
@@ -27,6 +30,7 @@ pub struct SqlStore {
     place: String,
     prefix: String,
     schema: OnceCell<()>,
+    has_details: OnceCell<bool>,
 }
 
 fn fault(place: &str, error: kit_sql::Error) -> AgentError {
@@ -36,7 +40,13 @@ fn fault(place: &str, error: kit_sql::Error) -> AgentError {
 impl SqlStore {
     pub async fn sqlite(path: &str, wal: bool) -> StoreResult<Self> {
         let database = Database::sqlite(path, wal).await.map_err(|error| fault(path, error))?;
-        let store = Self { database, place: path.into(), prefix: String::new(), schema: OnceCell::new() };
+        let store = Self {
+            database,
+            place: path.into(),
+            prefix: String::new(),
+            schema: OnceCell::new(),
+            has_details: true.into(),
+        };
         store.ready().await?;
         Ok(store)
     }
@@ -53,6 +63,7 @@ impl SqlStore {
             place: "PostgreSQL".into(),
             prefix,
             schema: OnceCell::new_with(skip_migration.then_some(())),
+            has_details: OnceCell::new_with((!skip_migration).then_some(true)),
         })
     }
 
@@ -68,6 +79,14 @@ impl SqlStore {
         };
         self.schema.get_or_try_init(migrate).await.map_err(|error| fault(&self.place, error))?;
         Ok(&self.database)
+    }
+
+    /// Whether the database has schema version 3. Nearly every log has something for that.
+    async fn has_details(&self) -> StoreResult<bool> {
+        let select = self.sql("SELECT to_regclass('{p}session_state')::text AS found");
+        let look =
+            || async { Ok(self.read(select, |row| Ok(row.optional_text("found"))).await?.pop().flatten().is_some()) };
+        self.has_details.get_or_try_init(look).await.copied()
     }
 
     /// `{p}` is the table prefix.
@@ -107,6 +126,7 @@ fn message_of(row: &Row) -> kit_sql::Result<Message> {
         tool_calls: row.json("tool_calls")?,
         tool_call_id: row.optional_text("tool_call_id"),
         attachments: row.json("attachments")?,
+        details: row.json("details")?.unwrap_or_default(),
     })
 }
 
@@ -127,6 +147,7 @@ fn log_of(row: &Row) -> kit_sql::Result<InvocationLog> {
         duration: row.count("duration"),
         model: row.text("model"),
         error: row.optional_text("error"),
+        details: row.json("details")?.unwrap_or_default(),
         timestamp: row.text("timestamp"),
     })
 }
@@ -180,6 +201,7 @@ impl Store for SqlStore {
             DO UPDATE SET updated_at = $3, agent_id = coalesce({p}sessions.agent_id, $2)",
         );
         let session = session.bind(id).bind(agent_id).bind(Param::time(Timestamp::now()));
+        let has_details = self.has_details().await?;
         let rows = messages.into_iter().map(|message| {
             let columns = [
                 ("session_id", id.into()),
@@ -190,13 +212,18 @@ impl Store for SqlStore {
                 ("timestamp", Param::Time(message.timestamp)),
             ];
             let attachments = message.attachments.map(|all| ("attachments", Param::json(Some(&all))));
-            self.insert("messages", columns.into_iter().chain(attachments))
+            let details = Some(message.details).filter(|it| has_details && *it != MessageDetails::default());
+            let details = details.map(|details| ("details", Param::json(Some(&details))));
+            self.insert("messages", columns.into_iter().chain(attachments).chain(details))
         });
         let statements = [session].into_iter().chain(rows).collect();
         self.ready().await?.atomically(statements).await.map_err(|error| fault(&self.place, error))
     }
 
     async fn delete_session(&self, id: &str) -> StoreResult<()> {
+        if self.has_details().await? {
+            self.write(self.sql("DELETE FROM {p}session_state WHERE session_id = $1").bind(id)).await?;
+        }
         self.write(self.sql("DELETE FROM {p}sessions WHERE id = $1").bind(id)).await
     }
 
@@ -216,6 +243,22 @@ impl Store for SqlStore {
             })
         };
         self.read(select.bind(agent_id), summary).await
+    }
+
+    async fn state(&self, session_id: &str, key: &str) -> StoreResult<Option<String>> {
+        let select = self.sql("SELECT value FROM {p}session_state WHERE session_id = $1 AND name = $2");
+        Ok(self.read(select.bind(session_id).bind(key), |row| Ok(row.text("value"))).await?.pop())
+    }
+
+    async fn put_state(&self, session_id: &str, key: &str, value: String) -> StoreResult<()> {
+        let columns = [("session_id", session_id.into()), ("name", key.into()), ("value", value.into())];
+        let upsert = " ON CONFLICT (session_id, name) DO UPDATE SET value = excluded.value";
+        self.write(self.insert("session_state", columns).then(upsert)).await
+    }
+
+    async fn delete_state(&self, session_id: &str, key: &str) -> StoreResult<bool> {
+        let delete = self.sql("DELETE FROM {p}session_state WHERE session_id = $1 AND name = $2 RETURNING name");
+        Ok(!self.read(delete.bind(session_id).bind(key), |_| Ok(())).await?.is_empty())
     }
 
     async fn context(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<ContextEntry>> {
@@ -270,6 +313,9 @@ impl Store for SqlStore {
         ];
         if usage.cached_tokens.or(usage.cache_write_tokens).or(usage.reasoning_tokens).is_some() {
             columns.push(("usage_details", Param::json(Some(&usage))));
+        }
+        if self.has_details().await? {
+            columns.push(("details", Param::json(Some(&log.details))));
         }
         let changes: Vec<_> = columns[1..].iter().map(|(name, _)| format!("{name} = excluded.{name}")).collect();
         let upsert = format!(" ON CONFLICT (id) DO UPDATE SET {}", changes.join(", "));

@@ -1,6 +1,6 @@
-use crate::retry::RetryConfig;
+use crate::{price::Price, retry::RetryConfig};
 use serde::Deserialize;
-use std::num::NonZeroUsize;
+use std::{collections::HashMap, num::NonZeroUsize};
 use ts_rs::TS;
 
 #[derive(Default, Deserialize, TS)]
@@ -15,6 +15,10 @@ pub struct Settings {
     pub max_recursion_depth: Option<u32>,
     /// Tool calls of one step that run at once. Default: 8.
     pub max_tool_concurrency: Option<NonZeroUsize>,
+    /// By `provider/name`.
+    pub prices: Option<HashMap<String, Price>>,
+    /// Whether logs hold what the model was sent. Default: true.
+    pub log_messages: Option<bool>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, TS)]

@@ -31,6 +31,8 @@ pub enum AgentError {
     MaxStepsExceeded { agent_id: String, max_steps: u32 },
     #[error("Agent \"{agent_id}\" exceeded the maximum recursion depth of {max_depth}")]
     MaxRecursionDepth { agent_id: String, max_depth: u32 },
+    #[error("Invocation \"{invocation_id}\" is not waiting for approval. It may have been resumed already")]
+    NotPaused { invocation_id: String },
     #[error("All {attempts} attempts failed{}", because(cause.as_deref()))]
     RetryExhausted { attempts: u32, cause: Option<Box<AgentError>> },
     #[error("{message}")]

@@ -8,6 +8,7 @@
 pub mod callbacks;
 pub mod config;
 pub mod content;
+mod cost;
 pub mod definition;
 mod error;
 pub mod eval;
@@ -15,7 +16,9 @@ mod invocation;
 mod markup;
 pub mod mcp;
 pub mod memory;
+mod meter;
 pub mod model;
+mod price;
 pub mod providers;
 pub mod records;
 pub mod retry;
@@ -26,7 +29,7 @@ pub mod tools;
 pub mod trace;
 
 pub use error::{AgentError, ModelFault, Result};
-pub use invocation::{InvokeOptions, InvokeResult};
+pub use invocation::{Conversation, InvokeOptions, InvokeResult, Resumption};
 pub use runner::{Caller, Runner, Stores};
 
 /// The most that is read of one reply from a vendor or an MCP server.
@@ -41,6 +44,8 @@ fn the_package_has_current_types() {
         .with::<AgentError>()
         .with::<InvokeOptions>()
         .with::<InvokeResult>()
+        .with::<Resumption>()
+        .with::<Conversation>()
         .with::<config::Settings>()
         .with::<definition::Agent>()
         .with::<eval::EvalConfig>()

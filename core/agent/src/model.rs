@@ -119,6 +119,8 @@ pub mod finish {
     pub const TOOL_CALLS: &str = "tool-calls";
     pub const CONTENT_FILTER: &str = "content-filter";
     pub const ERROR: &str = "error";
+    /// Of an invocation that has paused, and never of a reply.
+    pub const APPROVAL: &str = "approval";
     pub const OTHER: &str = "other";
 }
 

@@ -154,11 +154,29 @@ pub struct Message {
     pub tool_calls: Option<Vec<ToolCallRecord>>,
     pub tool_call_id: Option<String>,
     pub attachments: Option<Vec<Attachment>>,
+    #[serde(flatten)]
+    pub details: MessageDetails,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct MessageDetails {
+    /// The `messageId` that a user's message was sent with.
+    pub id: Option<String>,
+    /// Whether it takes the place of the earlier message with that id, and of all between.
+    pub replaces: Option<bool>,
+    /// On each part of a turn that paused for approval.
+    pub invocation_id: Option<String>,
+    /// Why the turn failed after its tools had run.
+    pub error: Option<String>,
 }
 
 impl Message {
     pub fn new(role: Role, content: String) -> Self {
-        Self { role, content, timestamp: now(), tool_calls: None, tool_call_id: None, attachments: None }
+        let details = MessageDetails::default();
+        Self { role, content, timestamp: now(), tool_calls: None, tool_call_id: None, attachments: None, details }
     }
 }
 
@@ -205,6 +223,34 @@ pub struct InvocationLog {
     pub model: String,
     pub error: Option<String>,
     pub timestamp: String,
+    #[serde(flatten)]
+    pub details: LogDetails,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Default, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct LogDetails {
+    /// With that of the agents that it called. Absent unless every model had a price.
+    pub cost: Option<f64>,
+    /// The invocation whose tool started it.
+    pub parent_id: Option<String>,
+    /// What the model was sent last.
+    pub messages: Option<Vec<SentMessage>>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct SentMessage {
+    pub role: Role,
+    pub content: String,
+    /// The tools that an assistant's message calls, or the one whose result this is.
+    pub tools: Option<Vec<String>>,
+    /// The types of its attachments.
+    pub attachments: Option<Vec<MediaType>>,
 }
 
 #[skip_serializing_none]

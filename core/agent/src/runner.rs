@@ -4,6 +4,7 @@ use crate::{
     definition::{Agent, SchemaOwner},
     mcp::Clients,
     memory::Summaries,
+    meter::Meters,
     model::ModelProvider,
     records::StoredAgent,
     spelling,
@@ -21,6 +22,8 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 /// How long a shutdown waits for writes, and an invocation for its log.
 pub(crate) const STORE_TIMEOUT: Duration = Duration::from_secs(5);
 
+const MOST_WARNINGS: usize = 100;
+
 /// What lasts from one invocation to the next.
 #[derive(Default)]
 pub struct Runner {
@@ -29,6 +32,8 @@ pub struct Runner {
     pub tools: Registry,
     pub mcp: Arc<Clients>,
     pub(crate) summaries: Summaries,
+    pub(crate) meters: Meters,
+    warnings: Mutex<HashSet<String>>,
     /// The invocations that are saving their outcome.
     pub(crate) saving: TaskTracker,
     /// Tells them that the shutdown waits no longer.
@@ -100,6 +105,13 @@ impl Caller {
 
     pub(crate) fn warn(&self, message: &str) {
         self.observer.tell(&Notice::Warning { message });
+    }
+
+    pub(crate) fn warn_once(&self, message: String) {
+        let mut given = self.runner.warnings.lock();
+        if given.len() < MOST_WARNINGS && given.insert(message.clone()) {
+            self.warn(&message);
+        }
     }
 
     pub(crate) fn tracer(&self) -> Option<&dyn Observer> {

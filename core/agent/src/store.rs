@@ -25,6 +25,12 @@ pub trait Store: Send + Sync {
     async fn delete_session(&self, id: &str) -> StoreResult<()>;
     async fn sessions(&self, agent_id: Option<&str>) -> StoreResult<Vec<SessionSummary>>;
 
+    /// State is text that belongs to a session and goes with it: its summary, and runs that wait for approval.
+    async fn state(&self, session_id: &str, key: &str) -> StoreResult<Option<String>>;
+    async fn put_state(&self, session_id: &str, key: &str, value: String) -> StoreResult<()>;
+    /// Of callers that race, in any processes, only one is told true.
+    async fn delete_state(&self, session_id: &str, key: &str) -> StoreResult<bool>;
+
     async fn context(&self, id: &str, limit: Option<usize>) -> StoreResult<Vec<ContextEntry>>;
     async fn add_context(&self, entry: ContextEntry) -> StoreResult<()>;
     /// Removes what one invocation added.
@@ -56,6 +62,9 @@ pub enum StoreCall {
     Append(String, Vec<Message>, Option<Writer>),
     DeleteSession((String,)),
     ListSessions((Option<String>,)),
+    GetState(String, String),
+    PutState(String, String, String),
+    DeleteState(String, String),
     GetContext((String,)),
     AddContext(String, ContextEntry),
     RemoveContext(String, String),
@@ -80,6 +89,9 @@ impl StoreCall {
             }
             Self::DeleteSession((id,)) => to_raw_value(&store.delete_session(&id).await?),
             Self::ListSessions((agent_id,)) => to_raw_value(&store.sessions(agent_id.as_deref()).await?),
+            Self::GetState(id, key) => to_raw_value(&store.state(&id, &key).await?),
+            Self::PutState(id, key, value) => to_raw_value(&store.put_state(&id, &key, value).await?),
+            Self::DeleteState(id, key) => to_raw_value(&store.delete_state(&id, &key).await?),
             Self::GetContext((id,)) => to_raw_value(&store.context(&id, None).await?),
             Self::AddContext(context_id, entry) => {
                 to_raw_value(&store.add_context(ContextEntry { context_id, ..entry }).await?)

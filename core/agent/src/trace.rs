@@ -6,6 +6,7 @@ use crate::{
     records::{TokenUsage, ToolCallRecord},
 };
 use serde::Serialize;
+use serde_json::Value;
 use serde_with::skip_serializing_none;
 use std::sync::atomic::{AtomicU32, Ordering};
 use ts_rs::TS;
@@ -22,6 +23,20 @@ pub struct StartedCall<'a> {
 pub enum Notice<'a> {
     ToolCallStart {
         tool_call: StartedCall<'a>,
+        #[ts(type = "unknown")]
+        input: &'a Value,
+    },
+    ApprovalRequest {
+        tool_call: StartedCall<'a>,
+        #[ts(type = "unknown")]
+        input: &'a Value,
+        invocation_id: &'a str,
+    },
+    /// What the error that follows is to carry.
+    Failing {
+        invocation_id: &'a str,
+        tool_calls: &'a [ToolCallRecord],
+        cost: Option<f64>,
     },
     ToolCallEnd {
         tool_call: &'a ToolCallRecord,
@@ -60,6 +75,7 @@ pub enum Notice<'a> {
 pub enum SpanStart<'a> {
     Invoke {
         agent_id: &'a str,
+        agent_name: &'a str,
         invocation_id: &'a str,
         model: &'a str,
         #[ts(optional)]

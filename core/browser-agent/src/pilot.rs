@@ -161,7 +161,7 @@ impl Pilot {
         let (caller, tools) = self.caller(json!({ "systemPrompt": prompt, "tools": tools }))?;
         for spec in specs {
             let (name, description, input_schema) = (spec.name, spec.description, spec.parameters);
-            let tool = InlineTool { name, description, input_schema, needs_approval: false, server: None };
+            let tool = InlineTool { name, description, input_schema, approval: Default::default(), server: None };
             caller.runner.tools.register(tool).map_err(|error| error.to_string())?;
         }
 

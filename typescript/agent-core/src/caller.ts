@@ -17,7 +17,7 @@ import type {
   ToolUse,
 } from "@runner-kit/native/types/agent";
 import { argumentJson, Exceptions, requireText, storableId, task } from "./engine.js";
-import { ValidationError } from "./errors.js";
+import { AgentRunnerError, ValidationError } from "./errors.js";
 import { keyChecker } from "./keys.js";
 import { modelConfigOf } from "./models.js";
 import { isBuiltInProvider, readVariables } from "./provider.js";
@@ -25,8 +25,8 @@ import { ProviderCallbacks } from "./provider-callbacks.js";
 import { Spans } from "./spans.js";
 import { callStore, isCalledBack, type Stores } from "./stores/concerns.js";
 import type { AgentSpan, Telemetry } from "./telemetry.js";
-import { describeIssue, runTool, type ToolOwner } from "./tools.js";
-import type { InvokeOptions, ModelProvider, StreamEvent, ToolContext, ToolDefinition } from "./types.js";
+import { describeIssue, needsApproval, runTool, type ToolOwner } from "./tools.js";
+import type { Decisions, InvokeOptions, ModelProvider, StreamEvent, ToolContext, ToolDefinition } from "./types.js";
 
 /** All that a runner is made of. */
 export interface Parts extends ToolOwner {
@@ -40,11 +40,19 @@ export interface Parts extends ToolOwner {
 export interface Hooks {
   emit?(event: StreamEvent): void;
   parentSpan?: AgentSpan;
+  /** The invocation whose tool is the caller. */
+  parentId?: string;
   isBackground?: boolean;
   onProgress?(completed: number, total: number, name: string): void;
   /** For requests that belong to the task at hand. */
   answer?(request: Request): unknown;
 }
+
+type Start<Output> = (
+  engine: native.AgentRunner,
+  tasks: native.Tasks,
+  callbacks: JsonString<Callbacks>,
+) => native.TaskId<Output>;
 
 const checkOptionKeys = keyChecker<InvokeOptions>("the options", {
   sessionId: true,
@@ -56,10 +64,13 @@ const checkOptionKeys = keyChecker<InvokeOptions>("the options", {
   maxSteps: true,
   attachments: true,
   approveToolCall: true,
+  pauseForApproval: true,
+  messageId: true,
+  regenerate: true,
   _recursionDepth: true,
 });
 
-function settingsOf(options: InvokeOptions, isStreamed: boolean): InvokeSettings {
+function settingsOf(options: InvokeOptions, { emit, parentId }: Hooks): InvokeSettings {
   const { sessionId, contextIds, extraContext, maxSteps, attachments, _recursionDepth: depth } = options;
   const encode = (data: Uint8Array | string): string =>
     data instanceof Uint8Array ? Buffer.from(data).toString("base64") : data;
@@ -73,7 +84,11 @@ function settingsOf(options: InvokeOptions, isStreamed: boolean): InvokeSettings
     extraContext,
     maxSteps,
     depth,
-    isStreamed,
+    pauseForApproval: options.pauseForApproval,
+    messageId: options.messageId,
+    regenerate: options.regenerate,
+    parentId,
+    isStreamed: !!emit,
   };
 }
 
@@ -83,6 +98,7 @@ export class Caller {
   readonly #outputs = new Map<number, unknown>();
   /** What the agent's own validator made of its output. */
   #validated: { parsed: unknown } | undefined;
+  #failing: Extract<Notice, { type: "failing" }> | undefined;
   #spans: Spans | undefined;
   #provider: ProviderCallbacks | undefined;
 
@@ -92,9 +108,7 @@ export class Caller {
     private readonly hooks: Hooks = {},
   ) {}
 
-  run<Output>(
-    start: (engine: native.AgentRunner, tasks: native.Tasks, callbacks: JsonString<Callbacks>) => native.TaskId<Output>,
-  ): Promise<Output> {
+  run<Output>(start: Start<Output>): Promise<Output> {
     const { engine, stores, model, telemetry } = this.parts;
     const { signal } = this.options;
     if (signal && typeof signal.addEventListener !== "function")
@@ -122,9 +136,35 @@ export class Caller {
 
   async invoke(agentId: string, input: string): Promise<InvokeResult> {
     const [id, text] = [storableId(requireText(agentId, "agentId")), requireText(input, "input")];
+    return this.#conduct((engine, tasks, callbacks, settings) => engine.invoke(tasks, callbacks, id, text, settings));
+  }
+
+  async resume(invocationId: string, decisions: Decisions): Promise<InvokeResult> {
+    const resumption = argumentJson(
+      { invocationId: requireText(invocationId, "invocationId"), decisions },
+      "The decisions",
+    );
+    return this.#conduct((engine, tasks, callbacks, settings) => engine.resume(tasks, callbacks, resumption, settings));
+  }
+
+  async #conduct(
+    start: (...args: [...Parameters<Start<InvokeResult>>, JsonString<InvokeSettings>]) => native.TaskId<InvokeResult>,
+  ): Promise<InvokeResult> {
     checkOptionKeys(this.options);
-    const settings = argumentJson(settingsOf(this.options, !!this.hooks.emit), "The options");
-    const result = await this.run((engine, tasks, callbacks) => engine.invoke(tasks, callbacks, id, text, settings));
+    const settings = argumentJson(settingsOf(this.options, this.hooks), "The options");
+    let result: InvokeResult;
+    try {
+      result = await this.run((engine, tasks, callbacks) => start(engine, tasks, callbacks, settings));
+    } catch (error) {
+      const { invocationId, toolCalls = [], cost } = this.#failing ?? {};
+      if (invocationId && error instanceof AgentRunnerError)
+        Object.assign(
+          error,
+          { invocationId, toolCalls: this.#restoreOutputs(toolCalls, 0) },
+          cost === null ? {} : { cost },
+        );
+      throw error;
+    }
     this.#restoreOutputs(result.toolCalls, 0);
     if (this.#validated) result.parsed = this.#validated.parsed;
     this.hooks.emit?.({ type: "done", result });
@@ -147,24 +187,31 @@ export class Caller {
   }
 
   #notice(notice: Notice): void {
-    if (
-      notice.type === "text-delta" ||
-      notice.type === "reasoning-delta" ||
-      notice.type === "tool-input-delta" ||
-      notice.type === "tool-call-start"
-    )
-      this.hooks.emit?.(notice);
-    else if (notice.type === "warning") process.emitWarning(notice.message, "AgentRunnerWarning");
-    else if (notice.type === "eval-progress") this.hooks.onProgress?.(notice.completed, notice.total, notice.name);
-    else if (notice.type === "tool-call-end") {
-      this.#restoreOutputs([notice.toolCall], notice.position);
-      this.hooks.emit?.({ type: notice.type, toolCall: notice.toolCall });
-    } else if (notice.type === "step-complete") {
-      const toolCalls = this.#restoreOutputs(notice.toolCalls, notice.position);
-      this.hooks.emit?.({ type: notice.type, step: notice.step, toolCalls });
-    } else {
-      this.#spans ??= new Spans(this.parts.telemetry, this.#exceptions, this.hooks.parentSpan);
-      this.#spans.apply(notice);
+    switch (notice.type) {
+      case "warning":
+        process.emitWarning(notice.message, "AgentRunnerWarning");
+        break;
+      case "failing":
+        this.#failing = notice;
+        break;
+      case "eval-progress":
+        this.hooks.onProgress?.(notice.completed, notice.total, notice.name);
+        break;
+      case "tool-call-end":
+        this.#restoreOutputs([notice.toolCall], notice.position);
+        this.hooks.emit?.({ type: notice.type, toolCall: notice.toolCall });
+        break;
+      case "step-complete":
+        this.#restoreOutputs(notice.toolCalls, notice.position);
+        this.hooks.emit?.({ type: notice.type, step: notice.step, toolCalls: notice.toolCalls });
+        break;
+      case "span-start":
+      case "span-end":
+        this.#spans ??= new Spans(this.parts.telemetry, this.#exceptions, this.hooks.parentSpan);
+        this.#spans.apply(notice);
+        break;
+      default:
+        this.hooks.emit?.(notice);
     }
   }
 
@@ -182,6 +229,8 @@ export class Caller {
         return callStore(this.parts.stores, request.call);
       case "tool":
         return this.#runTool(request.call, call);
+      case "needsApproval":
+        return needsApproval(this.#toolOf(request.call), request.call.input, this.#contextOf(request.call, call));
       case "approve":
         return this.#approve(request.call);
       case "checkOutput":
@@ -208,7 +257,11 @@ export class Caller {
     return issues.map(describeIssue);
   }
 
-  async #runTool(use: ToolUse, call: OpenCall): Promise<ToolOutcome> {
+  #toolOf({ name }: ToolUse): ToolDefinition {
+    return this.parts.tools.get(name) as ToolDefinition;
+  }
+
+  #contextOf(use: ToolUse, call: OpenCall): ToolContext {
     const { agentId, invocationId, sessionId, contextIds } = use;
     const { toolContext, approveToolCall, signal } = this.options;
     const span = this.#spans?.get(use.span);
@@ -221,17 +274,20 @@ export class Caller {
         signal: own.signal ? AbortSignal.any([inherited, own.signal]) : inherited,
         _recursionDepth: use.depth + 1,
       };
-      return new Caller(this.parts, options, { parentSpan: span }).invoke(childId, input);
+      return new Caller(this.parts, options, { parentSpan: span, parentId: invocationId }).invoke(childId, input);
     };
-    const ctx: ToolContext = {
+    return {
       ...toolContext,
       ...{ agentId, invocationId, sessionId, contextIds, invoke },
       get signal() {
         return signal ?? call.signal;
       },
     };
-    const run = (): ReturnType<typeof runTool> =>
-      runTool(this.parts.tools.get(use.name) as ToolDefinition, use.input, ctx);
+  }
+
+  async #runTool(use: ToolUse, call: OpenCall): Promise<ToolOutcome> {
+    const span = this.#spans?.get(use.span);
+    const run = (): ReturnType<typeof runTool> => runTool(this.#toolOf(use), use.input, this.#contextOf(use, call));
     const { invalid, output } = await (span ? span.within(run) : run());
     if (invalid) return { invalid };
     if (use.position !== undefined) this.#outputs.set(use.position, output);

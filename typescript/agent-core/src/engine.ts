@@ -59,6 +59,8 @@ export class Exceptions {
         return new errors.ValidationError(error.message, error.details);
       case "STORE_ERROR":
         return new errors.AgentRunnerError(error.code, error.message, error.cause ? { cause: cause(error.cause) } : {});
+      case "NOT_PAUSED":
+        return new errors.NotPausedError(error.invocationId);
       case "MCP_ERROR":
         return new errors.AgentRunnerError(error.code, error.message);
     }

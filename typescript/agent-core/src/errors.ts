@@ -1,7 +1,7 @@
 import { toJson } from "@runner-kit/internal/json";
 import { messageOf } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
-import type { AgentError } from "@runner-kit/native/types/agent";
+import type { AgentError, ToolCallRecord } from "@runner-kit/native/types/agent";
 
 /** The code, and the message that the engine has for it. */
 function worded(error: AgentError): [string, string] {
@@ -14,6 +14,10 @@ const causedBy = (cause: unknown): ErrorOptions | undefined => (cause === undefi
 
 export class AgentRunnerError extends Error {
   override name = "AgentRunnerError";
+  /** These three are set if an invocation failed after it had begun. */
+  declare invocationId?: string;
+  declare toolCalls?: ToolCallRecord[];
+  declare cost?: number;
 
   constructor(
     readonly code: string,
@@ -110,6 +114,15 @@ export class MaxRecursionDepthError extends AgentRunnerError {
     readonly maxDepth: number,
   ) {
     super(...worded({ code: "MAX_RECURSION_DEPTH", agentId, maxDepth }));
+  }
+}
+
+export class NotPausedError extends AgentRunnerError {
+  override name = "NotPausedError";
+
+  constructor(invocationId: string) {
+    super(...worded({ code: "NOT_PAUSED", invocationId }));
+    this.invocationId = invocationId;
   }
 }
 

@@ -3,7 +3,7 @@ import type { AssertionResult, EvalResult, EvalTestCase, InvokeResult, Request }
 import { Caller, type Parts } from "./caller.js";
 import { definitionJson } from "./definition-json.js";
 import { argumentJson } from "./engine.js";
-import { ValidationError } from "./errors.js";
+import { AgentRunnerError, ValidationError } from "./errors.js";
 import { keyChecker } from "./keys.js";
 import type { AgentDefinition, InvokeOptions } from "./types.js";
 
@@ -68,9 +68,18 @@ export async function evaluate(parts: Parts, agent: AgentDefinition, options: Ev
         ...(toolContext && { toolContext }),
         ...(approveToolCall && { approveToolCall }),
       };
-      const { output, toolCalls } = await options.invoke(id, request.input, given);
-      // What a tool returned need not be JSON, and no assertion reads it.
-      return { output, toolCalls: toolCalls?.map(({ id = "", name, input, error }) => ({ id, name, input, error })) };
+      try {
+        const { output, toolCalls, cost } = await options.invoke(id, request.input, given);
+        // What a tool returned need not be JSON, and no assertion reads it.
+        return {
+          output,
+          cost,
+          toolCalls: toolCalls?.map(({ id = "", name, input, error }) => ({ id, name, input, error })),
+        };
+      } catch (error) {
+        if (!(error instanceof AgentRunnerError) || error.cost === undefined) throw error;
+        return { output: "", cost: error.cost, error: error.message };
+      }
     }
     if (request.ask !== "evalPlugin" || !Object.hasOwn(plugins, request.plugin)) return null;
     return { ...(await plugins[request.plugin]?.(request.output, request.input, request.value)) };

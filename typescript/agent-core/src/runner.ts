@@ -1,15 +1,22 @@
 import { streaming } from "@runner-kit/internal/channel";
 import { fromJson } from "@runner-kit/internal/json";
 import native from "@runner-kit/native";
-import type { ContextEntry, EvalResult, InvokeResult, ToolInfo } from "@runner-kit/native/types/agent";
+import type {
+  ContextEntry,
+  Conversation,
+  EvalResult,
+  InvokeResult,
+  LogFilter,
+  ToolInfo,
+} from "@runner-kit/native/types/agent";
 import { Caller, type Parts } from "./caller.js";
 import { definitionJson, validatorOf } from "./definition-json.js";
-import { argumentJson, call, storableId, task } from "./engine.js";
+import { argumentJson, call, requireText, storableId, task } from "./engine.js";
 import { type EvalOptions, evaluate, type Invoke } from "./eval.js";
 import { keyChecker } from "./keys.js";
 import { clientsOf, MCPClientManager, type MCPServerDetails, type MCPServerStatus } from "./mcp/clients.js";
 import { AISDKModelProvider, vendorsOf } from "./provider.js";
-import { handleOf } from "./stores/engine-store.js";
+import { checkFilterKeys, handleOf, withStorableOwners } from "./stores/engine-store.js";
 import { MemoryStore } from "./stores/local.js";
 import { Telemetry } from "./telemetry.js";
 import { registerTool } from "./tools.js";
@@ -35,6 +42,8 @@ const checkConfigKeys = keyChecker<types.RunnerConfig>("the runner's config", {
   retry: true,
   maxRecursionDepth: true,
   maxToolConcurrency: true,
+  prices: true,
+  logMessages: true,
 });
 const checkMcpKeys = keyChecker<NonNullable<types.RunnerConfig["mcp"]>>("`mcp`", { servers: true });
 
@@ -90,9 +99,9 @@ export class Runner {
     };
     const model = config.modelProvider ?? new AISDKModelProvider(config.providers);
     this.#mcp = new MCPClientManager(config.mcp?.servers ?? {});
-    const { session, context, defaults, retry, maxRecursionDepth, maxToolConcurrency } = config;
+    const { session, context, defaults, retry, maxRecursionDepth, maxToolConcurrency, prices, logMessages } = config;
     const settings = argumentJson(
-      { session, context, defaults, retry, maxRecursionDepth, maxToolConcurrency },
+      { session, context, defaults, retry, maxRecursionDepth, maxToolConcurrency, prices, logMessages },
       "The config",
     );
     const [agents, sessions, contexts, logs] = Object.values(stores).map(handleOf);
@@ -176,10 +185,44 @@ export class Runner {
   ): types.InvokeStream<Output>;
   stream(agentId: string, input: string, options?: types.InvokeOptions): types.InvokeStream;
   stream(agentId: string, input: string, options?: types.InvokeOptions): types.InvokeStream {
+    return this.#stream(options, (caller) => caller.invoke(agentId, input));
+  }
+
+  /** Goes on with a run that has paused for approval, in any process. A second try rejects with `NotPausedError`. */
+  resume(run: types.PausedRun, decisions: types.Decisions, options?: types.ResumeOptions): Promise<InvokeResult> {
+    return new Caller(this.#parts, { ...options, sessionId: run?.sessionId }).resume(run?.invocationId, decisions);
+  }
+
+  resumeStream(run: types.PausedRun, decisions: types.Decisions, options?: types.ResumeOptions): types.InvokeStream {
+    return this.#stream({ ...options, sessionId: run?.sessionId }, (caller) =>
+      caller.resume(run?.invocationId, decisions),
+    );
+  }
+
+  #stream(
+    options: types.InvokeOptions | undefined,
+    start: (caller: Caller) => Promise<InvokeResult>,
+  ): types.InvokeStream {
     const { channel, result } = streaming<types.StreamEvent, InvokeResult>(options?.signal, (signal, emit) =>
-      new Caller(this.#parts, { ...options, signal }, { emit }).invoke(agentId, input),
+      start(new Caller(this.#parts, { ...options, signal }, { emit })),
     );
     return { result, [Symbol.asyncIterator]: () => channel };
+  }
+
+  /** A session without the turns that were regenerated, and its runs that wait for approval. */
+  async conversation(sessionId: string): Promise<Conversation> {
+    const id = storableId(requireText(sessionId, "sessionId"));
+    return new Caller(this.#parts).run((engine, tasks, callbacks) => engine.conversation(tasks, callbacks, id));
+  }
+
+  /** Of the logs that the filter finds, such as a session's. Undefined if one of them has no `cost`. */
+  async cost(filter: LogFilter = {}): Promise<number | undefined> {
+    checkFilterKeys(filter);
+    const json = argumentJson(withStorableOwners(filter), "The filter");
+    return (
+      (await new Caller(this.#parts).run((engine, tasks, callbacks) => engine.cost(tasks, callbacks, json))) ??
+      undefined
+    );
   }
 
   /** Runs the agent's test cases, each without a session. */

@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { messageOf } from "@runner-kit/internal/values";
 import type { TokenUsage, ToolCallRecord } from "@runner-kit/native/types/agent";
+import { type GenAiAttributes, ofModel, ofUsage, spanName } from "./gen-ai.js";
 import { keyChecker } from "./keys.js";
 
 type Attributes = Record<string, string | number | boolean>;
@@ -16,7 +17,7 @@ export interface OTelSpan {
 
 export interface OTelTracer {
   // biome-ignore lint/suspicious/noExplicitAny: OpenTelemetry's own `Context`, which may not be installed
-  startSpan(name: string, options?: { attributes?: Attributes }, context?: any): OTelSpan;
+  startSpan(name: string, options?: { attributes?: Attributes; kind?: number }, context?: any): OTelSpan;
 }
 
 export interface TelemetryConfig {
@@ -27,6 +28,8 @@ export interface TelemetryConfig {
   recordIO?: boolean;
   recordToolIO?: boolean;
   baseAttributes?: Attributes;
+  /** Names spans as the GenAI conventions do, such as `chat gpt-5`, in place of `agent.model.call`. */
+  genAiSpanNames?: boolean;
 }
 
 interface Api {
@@ -40,6 +43,7 @@ interface Tracing extends TelemetryConfig {
 
 const MAX_TEXT = 4096;
 const [OK, ERROR] = [1, 2];
+const CLIENT_KIND = 2;
 
 const checkConfigKeys = keyChecker<TelemetryConfig>("`telemetry`", {
   tracer: true,
@@ -47,6 +51,7 @@ const checkConfigKeys = keyChecker<TelemetryConfig>("`telemetry`", {
   recordIO: true,
   recordToolIO: true,
   baseAttributes: true,
+  genAiSpanNames: true,
 });
 
 function loadApi(): Api | undefined {
@@ -66,10 +71,15 @@ function usageAttributes(usage: TokenUsage): Attributes {
   };
 }
 
-function prefixed(attributes: Partial<Attributes>): Attributes {
+type Given = Partial<Attributes> | GenAiAttributes;
+
+/** Ours go under `agent.`. */
+function prefixed(attributes: Given): Attributes {
   const known = Object.entries(attributes).filter(([, value]) => value !== undefined);
   const cut = (value: unknown): unknown => (typeof value === "string" ? value.slice(0, MAX_TEXT) : value);
-  return Object.fromEntries(known.map(([key, value]) => [`agent.${key}`, cut(value)])) as Attributes;
+  return Object.fromEntries(
+    known.map(([key, value]) => [/^(gen_ai|error)\./.test(key) ? key : `agent.${key}`, cut(value)]),
+  ) as Attributes;
 }
 
 export class AgentSpan {
@@ -80,12 +90,14 @@ export class AgentSpan {
   constructor(
     protected readonly tracing: Tracing,
     name: string,
-    attributes: Partial<Attributes>,
+    attributes: Given,
     parent?: AgentSpan,
   ) {
     const { tracer, api, baseAttributes } = tracing;
     const context = parent ? parent.#context : api?.context.active();
-    this.#span = tracer?.startSpan(name, { attributes: { ...baseAttributes, ...prefixed(attributes) } }, context);
+    const kind = attributes["gen_ai.operation.name"] === "chat" && { kind: CLIENT_KIND };
+    const options = { attributes: { ...baseAttributes, ...prefixed(attributes) }, ...kind };
+    this.#span = tracer?.startSpan(tracing.genAiSpanNames ? spanName(attributes) : name, options, context);
     this.#context = this.#span && api?.trace.setSpan(context, this.#span);
   }
 
@@ -101,10 +113,11 @@ export class AgentSpan {
   /** Also ends the span. */
   error(error: Error | string): void {
     if (!this.#hasEnded && error instanceof Error) this.#span?.recordException(error);
+    if (!this.#hasEnded) this.set({ "error.type": error instanceof Error ? error.name : "_OTHER" });
     this.#finish({ code: ERROR, message: messageOf(error) });
   }
 
-  protected set(attributes: Partial<Attributes>): void {
+  protected set(attributes: Given): void {
     if (this.#span)
       for (const [key, value] of Object.entries(prefixed(attributes))) this.#span.setAttribute(key, value);
   }
@@ -121,27 +134,50 @@ export class ModelCallSpan extends AgentSpan {
   setResult(result: { usage: TokenUsage; finishReason?: string; toolCallCount: number; model?: string }): void {
     const { usage, finishReason, toolCallCount, model } = result;
     this.set({ ...usageAttributes(usage), tool_call_count: toolCallCount, finish_reason: finishReason, model });
+    this.set({
+      ...ofUsage(usage),
+      ...ofModel(model),
+      "gen_ai.response.finish_reasons": finishReason && [finishReason],
+    });
   }
 }
 
 export class ToolCallSpan extends AgentSpan {
   setResult({ duration, error, input, output }: ToolCallRecord): void {
     this.set({ "tool.duration_ms": duration, "tool.error": error });
-    if (this.tracing.recordToolIO)
-      this.set({ "tool.input": JSON.stringify(input), "tool.output": JSON.stringify(output) });
+    if (!this.tracing.recordToolIO) return;
+    const [given, got] = [JSON.stringify(input), JSON.stringify(output)];
+    this.set({
+      "tool.input": given,
+      "tool.output": got,
+      "gen_ai.tool.call.arguments": given,
+      "gen_ai.tool.call.result": got,
+    });
   }
 }
 
 export class InvokeSpan extends AgentSpan {
   modelCall({ model, step }: { model: string; step: number }): ModelCallSpan {
-    return new ModelCallSpan(this.tracing, "agent.model.call", { model, step }, this);
+    return new ModelCallSpan(
+      this.tracing,
+      "agent.model.call",
+      { model, step, "gen_ai.operation.name": "chat", ...ofModel(model) },
+      this,
+    );
   }
 
   toolCall({ toolName, toolCallId }: { toolName: string; toolCallId: string }): ToolCallSpan {
     return new ToolCallSpan(
       this.tracing,
       "agent.tool.execute",
-      { "tool.name": toolName, "tool.call.id": toolCallId },
+      {
+        "tool.name": toolName,
+        "tool.call.id": toolCallId,
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.name": toolName,
+        "gen_ai.tool.call.id": toolCallId,
+        "gen_ai.tool.type": "function",
+      },
       this,
     );
   }
@@ -158,6 +194,7 @@ export class InvokeSpan extends AgentSpan {
     const output = this.tracing.recordIO ? result.output : undefined;
     this.set({
       ...usageAttributes(usage),
+      ...ofUsage(usage),
       duration_ms: duration,
       tool_call_count: toolCallCount,
       step_count: stepCount,
@@ -169,6 +206,7 @@ export class InvokeSpan extends AgentSpan {
 
 export interface InvokeStart {
   agentId: string;
+  agentName?: string;
   invocationId: string;
   model: string;
   sessionId?: string;
@@ -201,6 +239,11 @@ export class Telemetry {
       "session.id": start.sessionId,
       "context.ids": start.contextIds?.length ? start.contextIds.join(",") : undefined,
       input: this.#tracing.recordIO ? start.input : undefined,
+      "gen_ai.operation.name": "invoke_agent",
+      "gen_ai.agent.id": start.agentId,
+      "gen_ai.agent.name": start.agentName,
+      "gen_ai.conversation.id": start.sessionId,
+      ...ofModel(start.model),
     };
     return new InvokeSpan(this.#tracing, "agent.invoke", attributes, parent);
   }

@@ -16,10 +16,11 @@ export interface ToolOwner {
 }
 
 function describeTool(tool: ToolDefinition): InlineTool {
-  const { name, description, input, needsApproval } = defineTool(tool);
+  const { name, description, input, needsApproval: rule } = defineTool(tool);
   const inputSchema = toJsonSchema(input);
   if (!inputSchema) throw new ValidationError(`The 'input' of tool "${name}" cannot be described as JSON Schema`);
-  return { name, description, inputSchema, needsApproval: Boolean(needsApproval) };
+  const approval = typeof rule === "function" ? "byInput" : rule ? "always" : "never";
+  return { name, description, inputSchema, approval };
 }
 
 export function registerTool({ engine, tools }: ToolOwner, tool: ToolDefinition, spec = describeTool(tool)): void {
@@ -40,6 +41,12 @@ export async function runTool(
   const { value, issues } = await parse(tool.input, input);
   if (issues) return { invalid: issues.map(describeIssue) };
   return { output: await tool.execute(value, ctx) };
+}
+
+/** Input that the schema refuses is not spared, since it is parsed again before it runs. */
+export async function needsApproval(tool: ToolDefinition, input: unknown, ctx: ToolContext): Promise<boolean> {
+  const { value, issues } = await parse(tool.input, input);
+  return !!issues || typeof tool.needsApproval !== "function" || (await tool.needsApproval(value, ctx)) !== false;
 }
 
 export interface RemoteToolDefinition extends Omit<ToolInfo, "source"> {
@@ -63,7 +70,7 @@ export class ToolRegistry {
     const { name, description, inputSchema } = tool;
     const input = { "~standard": { version: 1, vendor: "mcp", validate: (value: unknown) => ({ value }) } } as const;
     const definition: ToolDefinition = { name, description, input, execute: (value, ctx) => tool.execute(value, ctx) };
-    registerTool(this.#owner, definition, { name, description, inputSchema, needsApproval: false, server });
+    registerTool(this.#owner, definition, { name, description, inputSchema, approval: "never", server });
   }
 
   list(): ToolInfo[] {
@@ -85,7 +92,9 @@ export class ToolRegistry {
   /** The input and the output stay on this side, so they need not be JSON. Nobody is asked for approval. */
   async execute(name: string, input: unknown, ctx: Partial<ToolContext>): Promise<unknown> {
     let output: unknown;
-    const answer = async (request: Request): Promise<ToolOutcome | null> => {
+    const answer = async (request: Request): Promise<ToolOutcome | boolean | null> => {
+      if (request.ask === "needsApproval")
+        return needsApproval(this.getDefinition(name) as ToolDefinition, input, ctx as ToolContext);
       const tool = request.ask === "tool" && this.getDefinition(request.call.name);
       if (!tool) return null;
       const ran = await runTool(tool, input, ctx as ToolContext);

@@ -13,7 +13,9 @@ import type {
   Message,
   ModelConfig,
   ModelRequest,
+  Pause,
   ProviderSettings,
+  Resumption,
   SessionSummary,
   Settings,
   TokenUsage,
@@ -68,9 +70,14 @@ export interface ToolDefinition<TInput = any, TCtx = unknown> {
   name: string;
   description: string;
   input: Schema<TInput>;
-  /** Each call runs only if the invocation's `approveToolCall` says yes. */
-  needsApproval?: boolean;
+  /** Such a call runs only once it is approved. A function gets the parsed input, and only `false` spares a call. */
+  needsApproval?: boolean | ApprovalRule<TInput, TCtx>["decide"];
   execute(input: TInput, ctx: ToolContext & TCtx): unknown;
+}
+
+/** As a method, so that a tool of a narrow input still fits a list of tools. */
+interface ApprovalRule<TInput, TCtx> {
+  decide(input: TInput, ctx: ToolContext & TCtx): boolean | Promise<boolean>;
 }
 
 export interface ApprovalRequest {
@@ -104,15 +111,27 @@ export interface InvokeOptions {
   attachments?: AttachmentInput[];
   /** Asked before each call of a tool that needs approval. Only `true` lets it run. */
   approveToolCall?(request: ApprovalRequest): boolean | Promise<boolean>;
+  /** Stores a run that needs approval and returns its `pause`, for `resume`. Only child agents ask `approveToolCall`. */
+  pauseForApproval?: boolean;
+  /** Kept with the question in its session. */
+  messageId?: string;
+  /** Asks again, in place of the question with this `messageId` and all after it. */
+  regenerate?: boolean;
   _recursionDepth?: number;
 }
+
+export type PausedRun = Pick<Pause, "invocationId" | "sessionId">;
+/** By the id of each call that waits. */
+export type Decisions = Resumption["decisions"];
+export type ResumeOptions = Pick<InvokeOptions, "toolContext" | "signal" | "approveToolCall" | "model" | "maxSteps">;
 
 export type StreamEvent<Output = unknown> =
   | { type: "text-delta"; text: string }
   | { type: "reasoning-delta"; text: string }
   /** Part of the JSON of the call with this `id`. */
   | { type: "tool-input-delta"; id: string; name: string; text: string }
-  | { type: "tool-call-start"; toolCall: { id: string; name: string } }
+  | { type: "tool-call-start"; toolCall: { id: string; name: string }; input: unknown }
+  | { type: "approval-request"; toolCall: { id: string; name: string }; input: unknown; invocationId: string }
   | { type: "tool-call-end"; toolCall: ToolCallRecord }
   | { type: "step-complete"; step: number; toolCalls: ToolCallRecord[] }
   | { type: "done"; result: ResultOf<Output> };
@@ -148,6 +167,11 @@ export interface SessionStore {
   append(sessionId: string, messages: Message[], meta?: { agentId?: string }): Promise<void>;
   deleteSession(sessionId: string): Promise<void>;
   listSessions(agentId?: string): Promise<SessionSummary[]>;
+  /** These three keep summaries and paused runs. `deleteSession` deletes a session's state too. */
+  getState?(sessionId: string, key: string): Promise<string | null>;
+  putState?(sessionId: string, key: string, value: string): Promise<void>;
+  /** Tells whether there was a value. Of callers that race, only one may be told true. */
+  deleteState?(sessionId: string, key: string): Promise<boolean>;
 }
 
 export interface ContextStore {

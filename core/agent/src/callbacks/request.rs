@@ -21,6 +21,9 @@ pub enum Request<'a> {
     Tool {
         call: &'a ToolUse<'a>,
     },
+    NeedsApproval {
+        call: &'a ToolUse<'a>,
+    },
     Approve {
         call: &'a ToolUse<'a>,
     },

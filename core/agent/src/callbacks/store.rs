@@ -55,6 +55,18 @@ impl Store for Host {
         StoreCall::ListSessions((agent_id.map(Into::into),)).read(self).await
     }
 
+    async fn state(&self, session_id: &str, key: &str) -> StoreResult<Option<String>> {
+        StoreCall::GetState(session_id.into(), key.into()).read(self).await
+    }
+
+    async fn put_state(&self, session_id: &str, key: &str, value: String) -> StoreResult<()> {
+        StoreCall::PutState(session_id.into(), key.into(), value).write(self).await
+    }
+
+    async fn delete_state(&self, session_id: &str, key: &str) -> StoreResult<bool> {
+        StoreCall::DeleteState(session_id.into(), key.into()).read(self).await
+    }
+
     async fn context(&self, id: &str, _: Option<usize>) -> StoreResult<Vec<ContextEntry>> {
         StoreCall::GetContext((id.into(),)).read(self).await
     }

@@ -12,6 +12,10 @@ impl ToolHost for Host {
         Ok(self.call(&Request::Tool { call }).await?)
     }
 
+    async fn needs_approval(&self, call: &ToolUse<'_>) -> Result<bool> {
+        Ok(self.call::<Option<bool>>(&Request::NeedsApproval { call }).await? != Some(false))
+    }
+
     async fn approve(&self, call: &ToolUse<'_>) -> Result<Option<bool>> {
         Ok(self.call(&Request::Approve { call }).await?)
     }

@@ -43,7 +43,9 @@ impl Evaluation<'_> {
     async fn ask_judge(&self, task: &str, material: String) -> Result<AssertionResult, String> {
         let model = self.judge.as_ref().ok_or("A judged assertion needs a modelProvider")?;
         let mut prompt = Prompt::instructing(&ModelConfig::default(), &format!("{task} {FORMAT}"), material);
-        let reply = Models::new(self.caller, model.as_ref(), &[]).ask(&mut prompt, None).await;
+        let models = Models::new(self.caller, model.as_ref(), &[]);
+        let reply = models.ask(&mut prompt, None).await;
+        self.meter.add(models.meter.total());
         let text = reply.map_err(|error| format!("The judge failed: {error}"))?.text;
         let unreadable = || format!("The judge gave no score from 0 to 1: {}", clip(&text, 300));
         let verdict = verdict_in(&text).ok_or_else(unreadable)?;

@@ -3,7 +3,9 @@
 mod assertions;
 mod judge;
 
-use crate::{AgentError, Caller, Result, definition::ModelConfig, records::ToolCallRecord, spelling, trace::Notice};
+use crate::{
+    AgentError, Caller, Result, definition::ModelConfig, meter::Meter, records::ToolCallRecord, spelling, trace::Notice,
+};
 use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
 use kit_util::time::Timestamp;
@@ -87,14 +89,18 @@ pub struct EvalSummary {
     pub score: f64,
 }
 
+#[skip_serializing_none]
 #[derive(Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct EvalResult {
     pub agent_id: String,
     pub timestamp: Timestamp,
     pub duration: u32,
     pub test_cases: Vec<EvalCaseResult>,
     pub summary: EvalSummary,
+    /// Of all its runs and its judge.
+    pub cost: Option<f64>,
 }
 
 /// An agent's id, model and evals, and the caller's options.
@@ -133,6 +139,9 @@ impl Suite {
 pub struct Answer {
     output: String,
     tool_calls: Option<Vec<ToolCallRecord>>,
+    cost: Option<f64>,
+    /// Set by a run that failed, and yet has a cost.
+    error: Option<String>,
 }
 
 /// The agent under test, and the caller's own assertions.
@@ -151,6 +160,7 @@ struct Evaluation<'a> {
     threshold: Option<f64>,
     /// None without a provider. A judge with no model of its own takes the runner's default.
     judge: Option<Option<ModelConfig>>,
+    meter: Meter,
 }
 
 /// The first separator counts, since a model's own name may hold either.
@@ -189,7 +199,8 @@ impl Caller {
             return Err(AgentError::invalid("An assertion's `weight` must not be negative"));
         }
         let judge = suite.has_judge.then(|| config.eval_model.as_deref().map(parse_model).or(suite.model));
-        let evaluation = &Evaluation { caller: self, subject, rubric: config.rubric, threshold, judge };
+        let evaluation =
+            &Evaluation { caller: self, subject, rubric: config.rubric, threshold, judge, meter: self.new_meter() };
 
         let repeat = suite.repeat.map_or(1, |repeat| usize::from(repeat.get()));
         let (total, cases) = (cases.len() * repeat, &cases);
@@ -218,6 +229,7 @@ impl Caller {
             duration: Timestamp::now().millis_since(timestamp),
             test_cases,
             summary,
+            cost: evaluation.meter.total(),
         })
     }
 }
@@ -249,9 +261,11 @@ impl Evaluation<'_> {
             score: 0.0,
             pass_rate: None,
         };
-        let answer = match self.subject.invoke(&case.input, case.context.as_deref()).await {
-            Ok(answer) => answer,
-            Err(error) => {
+        let answer = self.subject.invoke(&case.input, case.context.as_deref()).await.map_err(|it| it.to_string());
+        self.meter.add(answer.as_ref().ok().and_then(|answer| answer.cost));
+        let answer = match answer {
+            Ok(answer @ Answer { error: None, .. }) => answer,
+            Ok(Answer { error: Some(error), .. }) | Err(error) => {
                 return Ok(EvalCaseResult { assertions: vec![AssertionResult::failed("error", error)], ..result });
             }
         };

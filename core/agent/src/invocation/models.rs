@@ -3,6 +3,7 @@
 use crate::{
     AgentError, Caller, Result,
     definition::{Agent, ModelConfig},
+    meter::Meter,
     model::{Delta, ModelProvider, OnDelta, Prompt, Reply},
     providers::refuses_temperature,
     records::TokenUsage,
@@ -25,6 +26,7 @@ pub struct Models<'a> {
     caller: &'a Caller,
     candidates: Mutex<VecDeque<Candidate>>,
     usage: Mutex<TokenUsage>,
+    pub meter: Meter,
 }
 
 fn is_temperature_refusal(error: &AgentError) -> bool {
@@ -49,7 +51,12 @@ impl<'a> Models<'a> {
             }
         };
         let models = first.or(defaults.model.as_ref()).into_iter().chain(fallbacks);
-        Self { caller, candidates: Mutex::new(models.map(with_defaults).collect()), usage: Mutex::default() }
+        Self {
+            caller,
+            candidates: Mutex::new(models.map(with_defaults).collect()),
+            usage: Mutex::default(),
+            meter: caller.new_meter(),
+        }
     }
 
     pub fn label(&self) -> String {
@@ -58,6 +65,11 @@ impl<'a> Models<'a> {
 
     pub fn usage(&self) -> TokenUsage {
         *self.usage.lock()
+    }
+
+    pub fn charge(&self, usage: TokenUsage, cost: Option<f64>) {
+        *self.usage.lock() += usage;
+        self.meter.add(cost);
     }
 
     /// Sets the prompt's model to the one that answered. Text that was shown cannot be taken back, so it ends all tries.
@@ -77,7 +89,7 @@ impl<'a> Models<'a> {
             let attempt = || self.caller.model.generate(prompt, on_delta.map(|_| &stream as OnDelta));
             let error = match self.caller.unless_cancelled(retry.run(attempt, || !has_streamed.load(Relaxed))).await {
                 Ok(reply) => {
-                    *self.usage.lock() += reply.usage;
+                    self.charge(reply.usage, self.caller.price(&prompt.model, reply.usage));
                     return Ok(reply);
                 }
                 Err(error) if error.ends_chain() || has_streamed.load(Relaxed) => return Err(error),

@@ -33,11 +33,12 @@ fn mismatch(details: Vec<String>) -> AgentError {
 
 impl Invocation<'_> {
     pub(super) async fn accept(&self, text: String, finish_reason: String, model: &ModelConfig) -> Result<Answer> {
+        self.partial.lock().clone_from(&text);
         if let Some(problem) = why_incomplete(&finish_reason, model) {
             return Err(model.failed(ModelFault { partial_text: Some(text), ..ModelFault::new(problem) }));
         }
         let Some(validator) = self.agent.output_validator()? else {
-            return Ok(Answer { output: text, parsed: None, finish_reason });
+            return Ok(Answer { output: text, finish_reason, ..Answer::default() });
         };
         let output = without_fence(&text);
         let value: Value = json::parse(output).map_err(|error| mismatch(vec![format!("not valid JSON ({error})")]))?;
@@ -51,6 +52,6 @@ impl Invocation<'_> {
         if !violations.is_empty() {
             return Err(mismatch(violations));
         }
-        Ok(Answer { output: output.into(), parsed: Some(value), finish_reason })
+        Ok(Answer { output: output.into(), parsed: Some(value), finish_reason, ..Answer::default() })
     }
 }

@@ -13,6 +13,8 @@ use crate::{
 use indexmap::IndexMap;
 use serde_json::Value;
 
+const UNFINISHED: &str = "(This turn did not finish.)";
+
 static OUR_TAGS: Tags = Tags::new("context|entry|extra-context");
 
 fn attribute(text: &str) -> String {
@@ -44,27 +46,38 @@ fn add_stored(message: Message, grants: &IndexMap<String, Grant>, into: &mut Vec
         Role::System if is_summary(&message) => into.push(ModelMessage::new(Role::System, message.content)),
         Role::System | Role::Tool => {}
         Role::Assistant => {
-            let records: Vec<_> =
-                message.tool_calls.iter().flatten().filter(|it| grants.contains_key(&it.name)).collect();
-            if !records.is_empty() {
-                let calls = records.iter().map(|it| ToolCall {
-                    id: it.id.clone(),
-                    name: it.name.clone(),
-                    args: it.input.clone(),
-                    malformed: None,
-                });
-                into.push(ModelMessage { tool_calls: Some(calls.collect()), ..ModelMessage::new(Role::Assistant, "") });
-                into.extend(records.iter().map(|record| stored_result(record, &grants[&record.name])));
-            }
-            if records.is_empty() || !message.content.is_empty() {
-                into.push(ModelMessage::new(Role::Assistant, message.content));
+            let has_calls = add_calls(message.tool_calls.as_deref().unwrap_or_default(), grants, into);
+            let is_unfinished = message.details.error.is_some() || message.details.invocation_id.is_some();
+            match message.content.is_empty() {
+                // Some vendors refuse a question that follows a tool's result.
+                true if is_unfinished => into.push(ModelMessage::new(Role::Assistant, UNFINISHED)),
+                true if has_calls => {}
+                _ => into.push(ModelMessage::new(Role::Assistant, message.content)),
             }
         }
     }
 }
 
+/// Tells whether any was of a tool that the agent has.
+fn add_calls(records: &[ToolCallRecord], grants: &IndexMap<String, Grant>, into: &mut Vec<ModelMessage>) -> bool {
+    let records: Vec<_> = records.iter().filter(|it| grants.contains_key(&it.name)).collect();
+    if !records.is_empty() {
+        let call = |it: &&ToolCallRecord| ToolCall {
+            id: it.id.clone(),
+            name: it.name.clone(),
+            args: it.input.clone(),
+            malformed: None,
+        };
+        let tool_calls = Some(records.iter().map(call).collect());
+        into.push(ModelMessage { tool_calls, ..ModelMessage::new(Role::Assistant, "") });
+        into.extend(records.iter().map(|record| stored_result(record, &grants[&record.name])));
+    }
+    !records.is_empty()
+}
+
 impl Invocation<'_> {
-    pub(super) async fn opening_messages(&self, grants: &IndexMap<String, Grant>) -> Result<Vec<ModelMessage>> {
+    /// Also tells whether the question replaces one in the session.
+    pub(super) async fn opening_messages(&self, grants: &IndexMap<String, Grant>) -> Result<(Vec<ModelMessage>, bool)> {
         let (agent, options) = (self.agent, self.options);
         if let Some(at) = options.attachments.iter().flatten().position(|it| !is_base64(&it.data)) {
             return Err(AgentError::invalid(format!("`attachments[{at}].data` must be bytes or base64 text")));
@@ -81,15 +94,22 @@ impl Invocation<'_> {
         system.extend(extra.map(|text| format!("<extra-context>\n{}\n</extra-context>", OUR_TAGS.inert(text))));
 
         let mut messages = vec![ModelMessage::new(Role::System, system.join("\n\n"))];
-        if let Some(session_id) = &options.session_id {
-            for message in self.caller.history(session_id, &self.models).await? {
-                add_stored(message, grants, &mut messages);
+        let replaced = match (options.regenerate, options.message_id.as_deref()) {
+            (Some(true), None) => {
+                return Err(AgentError::invalid("`regenerate` needs the `messageId` of the question"));
             }
-        }
+            (regenerate, id) => id.filter(|_| regenerate == Some(true)),
+        };
+        let (thread, replaces) = match &options.session_id {
+            Some(session_id) => self.caller.history(session_id, replaced, &self.models).await?,
+            None => Default::default(),
+        };
+        thread.messages.into_iter().for_each(|message| add_stored(message, grants, &mut messages));
         let template = agent.user_prompt_template.as_deref().filter(|text| !text.is_empty());
         let question = template.map_or_else(|| self.input.into(), |template| template.replace("{{input}}", self.input));
         let attachments = options.attachments.clone().filter(|all| !all.is_empty());
         messages.push(ModelMessage { attachments, ..ModelMessage::new(Role::User, question) });
-        Ok(messages)
+        add_calls(&thread.carried, grants, &mut messages);
+        Ok((messages, replaces))
     }
 }

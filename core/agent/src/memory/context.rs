@@ -1,4 +1,9 @@
-use super::{fitting, summaries::Subject, tokens};
+use super::{
+    fitting,
+    remembered::Subject,
+    summaries::{Keeper, Pieces},
+    tokens,
+};
 use crate::{Caller, Result, config::ContextStrategy, model::ModelProvider, records::ContextEntry};
 use indexmap::IndexSet;
 use kit_util::time::Timestamp;
@@ -49,7 +54,9 @@ impl Caller {
             let mut cut: Vec<_> = entries.drain(..entries.len() - share).collect();
             let lines: Vec<_> = cut.iter().map(|entry| format!("{}: {}", entry.agent_id, entry.content)).collect();
             if let Some(last) = cut.pop().filter(|_| strategy == ContextStrategy::Summary) {
-                let content = self.runner.summaries.of(Subject::Bucket(id.clone()), &lines, models).await?;
+                let keeper = Keeper { caller: self, subject: Subject::Bucket(id.clone()) };
+                let pieces = Pieces { most_lines: usize::MAX, most_tokens: config.max_tokens };
+                let content = keeper.extend(keeper.recall(&lines).await, &lines, pieces, models).await?.text;
                 entries.insert(0, ContextEntry { agent_id: "summary".into(), content, ..last });
             }
         }

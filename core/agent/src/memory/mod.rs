@@ -1,14 +1,17 @@
 //! How much of a session or context bucket is sent. What is stored is never trimmed.
 
 mod context;
+mod remembered;
 mod session;
 mod summaries;
 mod summary;
+mod thread;
 
 pub(crate) use context::Bucket;
-pub(crate) use summaries::Summaries;
+pub(crate) use remembered::Summaries;
 pub(crate) use summary::is_summary;
 pub use summary::{Trim, Trimmed, summarize, trim_with_summary};
+pub(crate) use thread::Thread;
 
 /// An estimate. Characters are counted as JavaScript counts them.
 fn tokens(text: &str) -> usize {

@@ -1,62 +1,119 @@
-//! The latest summary of each session and bucket, which the next invocation extends.
+//! Extends the summary of a session or a bucket, a bounded piece at a time.
 
-use super::summary::{condense, summary_message};
+use super::{
+    fitting,
+    remembered::{Subject, Summary},
+    summary::{condense, summary_message},
+};
 use crate::{
-    AgentError, Result,
+    AgentError, Caller, Result,
     model::{ModelProvider, finish},
 };
-use indexmap::IndexMap;
-use parking_lot::Mutex;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use kit_util::json;
+use sha2::{Digest, Sha256};
 
-const MAX_REMEMBERED: usize = 10_000;
+const STATE_KEY: &str = "summary";
+const MOST_TOKENS: usize = 8000;
+const LEAST_LINES: usize = 20;
+const BYTES_PER_TOKEN: usize = 4;
+/// A model that refuses less than this is not refusing it for its length.
+const LEAST_BYTES: usize = 2000;
 
-#[derive(PartialEq, Eq, Hash)]
-pub enum Subject {
-    Session(String),
-    Bucket(String),
+/// The most that one call is given, beside the summary so far.
+pub struct Pieces {
+    pub most_lines: usize,
+    pub most_tokens: Option<usize>,
 }
 
-#[derive(Clone)]
-struct Summary {
-    text: String,
-    covered: usize,
-    /// Of the lines covered, so that a session that was deleted and begun anew does not inherit it.
-    fingerprint: u64,
+pub struct Keeper<'a> {
+    pub caller: &'a Caller,
+    pub subject: Subject,
 }
 
-#[derive(Default)]
-pub struct Summaries(Mutex<IndexMap<Subject, Summary>>);
-
-fn fingerprint(lines: &[String]) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(lines)
+fn hashed(hash: Sha256, lines: &[String]) -> Sha256 {
+    lines.iter().fold(hash, |hash, line| hash.chain_update(line).chain_update([0]))
 }
 
-impl Summaries {
-    pub(super) async fn of(&self, subject: Subject, lines: &[String], models: &dyn ModelProvider) -> Result<String> {
-        let known = self.0.lock().get(&subject).cloned();
-        let known =
-            known.filter(|it| lines.get(..it.covered).is_some_and(|covered| fingerprint(covered) == it.fingerprint));
-        let source = match known {
-            Some(known) if known.covered == lines.len() => return Ok(known.text),
-            Some(known) => [&[summary_message(&known.text).content], &lines[known.covered..]].concat(),
-            None if lines.is_empty() => return Ok(String::new()),
-            None => lines.into(),
+fn fingerprint(hash: &Sha256) -> String {
+    format!("{:x}", hash.clone().finalize())
+}
+
+fn may_be_too_long(error: &AgentError) -> bool {
+    matches!(error, AgentError::ModelError { fault, .. } if matches!(fault.status, Some(400 | 413)))
+}
+
+async fn add_to(summary: &str, text: &str, models: &dyn ModelProvider) -> Result<String> {
+    let earlier = (!summary.is_empty()).then(|| summary_message(summary).content);
+    let source: Vec<_> = earlier.into_iter().chain([text.into()]).collect();
+    let reply = condense(&source, models, &Default::default()).await?;
+    // Kept, it would stand for all that it left out from then on.
+    if reply.text.trim().is_empty() || [finish::CONTENT_FILTER, finish::ERROR].contains(&&*reply.finish_reason) {
+        let reason = reply.finish_reason;
+        return Err(AgentError::invalid(format!("The model gave no usable summary (finish reason: {reason})")));
+    }
+    Ok(reply.text)
+}
+
+impl Keeper<'_> {
+    fn note_failure(&self, error: &AgentError) {
+        self.caller.warn_once(format!("Summaries are kept in memory only. {error}"));
+    }
+
+    /// The summary that stands for most of these lines. It covers none if there is no such summary.
+    pub async fn recall(&self, lines: &[String]) -> Summary {
+        let mut known = Vec::from_iter(self.caller.runner.summaries.get(&self.subject));
+        if let Subject::Session(id) = &self.subject {
+            let stored = self.caller.stores.sessions.state(id, STATE_KEY).await;
+            known.extend(
+                stored.inspect_err(|it| self.note_failure(it)).ok().flatten().and_then(|it| json::parse(&it).ok()),
+            );
+        }
+        known.sort_by_key(|summary: &Summary| summary.covered);
+        let fits = |summary: &Summary| {
+            lines
+                .get(..summary.covered)
+                .is_some_and(|it| fingerprint(&hashed(Sha256::new(), it)) == summary.fingerprint)
         };
-        let reply = condense(&source, models, &Default::default()).await?;
-        // Kept, it would stand for all that it left out from then on.
-        if reply.text.trim().is_empty() || [finish::CONTENT_FILTER, finish::ERROR].contains(&&*reply.finish_reason) {
-            let reason = reply.finish_reason;
-            return Err(AgentError::invalid(format!("The model gave no usable summary (finish reason: {reason})")));
+        known.into_iter().rfind(fits).unwrap_or_default()
+    }
+
+    async fn keep(&self, summary: &Summary) {
+        self.caller.runner.summaries.put(self.subject.clone(), summary.clone());
+        if let Subject::Session(id) = &self.subject {
+            let stored = self.caller.stores.sessions.put_state(id, STATE_KEY, json::to_string(summary)).await;
+            stored.unwrap_or_else(|error| self.note_failure(&error));
         }
-        let mut summaries = self.0.lock();
-        summaries.insert(
-            subject,
-            Summary { text: reply.text.clone(), covered: lines.len(), fingerprint: fingerprint(lines) },
-        );
-        if summaries.len() > MAX_REMEMBERED {
-            summaries.drain(..MAX_REMEMBERED / 10);
+    }
+
+    /// Makes it cover all the lines. Each piece is kept, so a failure loses only one.
+    pub async fn extend(
+        &self,
+        mut summary: Summary,
+        lines: &[String],
+        pieces: Pieces,
+        models: &dyn ModelProvider,
+    ) -> Result<Summary> {
+        let mut budget =
+            (BYTES_PER_TOKEN * pieces.most_tokens.unwrap_or(MOST_TOKENS).min(MOST_TOKENS)).max(LEAST_BYTES);
+        let mut hash = hashed(Sha256::new(), &lines[..summary.covered]);
+        while summary.covered < lines.len() {
+            let next = &lines[summary.covered..];
+            let sizes = next.iter().take(pieces.most_lines.max(LEAST_LINES)).map(|line| line.len() + 2);
+            let piece = &next[..fitting(sizes, budget).max(1)];
+            let whole = piece.join("\n\n");
+            let mut rest = whole.as_str();
+            while !rest.is_empty() {
+                let (part, after) = rest.split_at(rest.floor_char_boundary(budget));
+                match add_to(&summary.text, part, models).await {
+                    Ok(text) => (summary.text, rest) = (text, after),
+                    Err(error) if may_be_too_long(&error) && part.len() > LEAST_BYTES => budget = part.len() / 2,
+                    Err(error) => return Err(error),
+                }
+            }
+            hash = hashed(hash, piece);
+            (summary.covered, summary.fingerprint) = (summary.covered + piece.len(), fingerprint(&hash));
+            self.keep(&summary).await;
         }
-        Ok(reply.text)
+        Ok(summary)
     }
 }

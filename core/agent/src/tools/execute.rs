@@ -1,4 +1,4 @@
-use super::{Grant, Kind, ToolOutcome, ToolUse};
+use super::{Approval, Grant, Kind, ToolOutcome, ToolUse};
 use crate::{AgentError, Caller, InvokeOptions, Result, content::ToolResult, invocation::new_invocation_id};
 use kit_util::json;
 use serde_json::{Value, json};
@@ -7,22 +7,40 @@ fn invalid(tool: &str, details: Vec<String>) -> AgentError {
     AgentError::violations(&format!("Invalid input for tool \"{tool}\""), details)
 }
 
+fn failure(tool: &str, cause: AgentError) -> AgentError {
+    if cause.ends_chain() {
+        cause
+    } else {
+        AgentError::ToolExecutionError { tool_name: tool.into(), cause: Some(cause.into()) }
+    }
+}
+
+pub(crate) fn refusal(tool: &str, reason: Option<&str>) -> AgentError {
+    let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+    failure(tool, AgentError::invalid(format!("The call was not approved{reason}")))
+}
+
 impl Caller {
-    /// Fails with a `ValidationError`, a `ToolExecutionError`, or an error that ends the chain.
-    pub(crate) async fn execute(&self, grant: &Grant, call: &ToolUse<'_>) -> Result<ToolResult> {
-        let failed = |cause: AgentError| {
-            if cause.ends_chain() {
-                return cause;
+    pub(crate) async fn needs_approval(&self, grant: &Grant, call: &ToolUse<'_>) -> Result<bool> {
+        match grant.approval {
+            Approval::ByInput => {
+                self.unless_cancelled(self.tools.needs_approval(call)).await.map_err(|it| failure(call.name, it))
             }
-            AgentError::ToolExecutionError { tool_name: call.name.into(), cause: Some(cause.into()) }
-        };
-        if grant.needs_approval {
-            match self.unless_cancelled(self.tools.approve(call)).await.map_err(failed)? {
-                Some(true) => {}
-                Some(false) => return Err(failed(AgentError::invalid("The call was not approved"))),
-                None => return Err(failed(AgentError::invalid("The call needs approval, and there is no one to ask"))),
-            }
+            approval => Ok(approval == Approval::Always),
         }
+    }
+
+    pub(crate) async fn ask_for_approval(&self, call: &ToolUse<'_>) -> Result<()> {
+        match self.unless_cancelled(self.tools.approve(call)).await.map_err(|it| failure(call.name, it))? {
+            Some(true) => Ok(()),
+            Some(false) => Err(refusal(call.name, None)),
+            None => Err(failure(call.name, AgentError::invalid("The call needs approval, and there is no one to ask"))),
+        }
+    }
+
+    /// For a call that may run. Fails with a `ValidationError`, a `ToolExecutionError`, or an error that ends the chain.
+    pub(crate) async fn execute(&self, grant: &Grant, call: &ToolUse<'_>) -> Result<ToolResult> {
+        let failed = |cause| failure(call.name, cause);
         let unsendable = |why| failed(AgentError::invalid(format!("The tool's result cannot be sent as JSON: {why}")));
         match &grant.tool.kind {
             Kind::Inline => match self.unless_cancelled(self.tools.run(call)).await.map_err(failed)? {
@@ -44,8 +62,10 @@ impl Caller {
             Kind::Agent(agent_id) => {
                 let input = call.input["input"].as_str();
                 let input = input.ok_or_else(|| invalid(call.name, vec!["input: expected a string".into()]))?;
-                let (depth, parent_span) = (Some(call.depth + 1), call.span);
-                let options = InvokeOptions { depth, parent_span, is_nested: true, ..InvokeOptions::default() };
+                let (depth, parent_span, parent_id) =
+                    (Some(call.depth + 1), call.span, Some(call.invocation_id.into()));
+                let options =
+                    InvokeOptions { depth, parent_span, parent_id, is_nested: true, ..InvokeOptions::default() };
                 let result = self.invoke(agent_id, input, options).await.map_err(failed)?;
                 Ok(ToolResult::of_value(json!({ "output": result.output, "toolCalls": result.tool_calls.len() })))
             }
@@ -69,6 +89,9 @@ impl Caller {
             position: Some(0),
             span: None,
         };
+        if self.needs_approval(&grant, &call).await? {
+            self.ask_for_approval(&call).await?;
+        }
         Ok(self.execute(&grant, &call).await?.output)
     }
 }

@@ -3,6 +3,8 @@
 mod execute;
 mod resolve;
 
+pub(crate) use execute::refusal;
+
 use crate::{AgentError, Result, content::Part, mcp::RemoteTool, model::ToolSpec};
 use async_trait::async_trait;
 use indexmap::IndexMap;
@@ -30,7 +32,18 @@ pub(crate) struct Tool {
 #[derive(Clone)]
 pub(crate) struct Grant {
     pub tool: Arc<Tool>,
-    pub needs_approval: bool,
+    pub approval: Approval,
+}
+
+/// Which of a tool's calls need it, the strictest last.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Approval {
+    #[default]
+    Never,
+    /// The tool's own function tells.
+    ByInput,
+    Always,
 }
 
 #[derive(Deserialize, TS)]
@@ -43,7 +56,7 @@ pub struct InlineTool {
     #[serde(default)]
     #[ts(type = "Record<string, unknown>")]
     pub input_schema: Value,
-    pub needs_approval: bool,
+    pub approval: Approval,
     /// Set where the user's function stands for a tool of this MCP server.
     pub server: Option<String>,
 }
@@ -110,6 +123,11 @@ pub struct OutputCheck<'a> {
 pub trait ToolHost: Send + Sync {
     async fn run(&self, call: &ToolUse<'_>) -> Result<ToolOutcome>;
 
+    /// Asked of a tool whose approval goes by its input.
+    async fn needs_approval(&self, _call: &ToolUse<'_>) -> Result<bool> {
+        Ok(true)
+    }
+
     /// None if there is nobody to ask.
     async fn approve(&self, call: &ToolUse<'_>) -> Result<Option<bool>>;
 
@@ -125,13 +143,13 @@ pub struct Registry(Mutex<IndexMap<String, Grant>>);
 
 impl Registry {
     pub fn register(&self, tool: InlineTool) -> Result<()> {
-        let InlineTool { name, description, input_schema, needs_approval, server } = tool;
+        let InlineTool { name, description, input_schema, approval, server } = tool;
         let mut tools = self.0.lock();
         if tools.contains_key(&name) {
             return Err(AgentError::invalid(format!("Tool \"{name}\" is already registered")));
         }
         let spec = ToolSpec { name: name.clone(), description, parameters: input_schema };
-        tools.insert(name, Grant { tool: Tool { spec, kind: Kind::Inline, server }.into(), needs_approval });
+        tools.insert(name, Grant { tool: Tool { spec, kind: Kind::Inline, server }.into(), approval });
         Ok(())
     }
 
@@ -149,8 +167,8 @@ impl Registry {
 
     pub fn note_remote(&self, tools: Vec<Arc<RemoteTool>>) {
         for tool in tools.into_iter().map(Tool::of_remote) {
-            let needs_approval = self.get(&tool.spec.name).is_some_and(|known| known.needs_approval);
-            self.note(&Grant { tool: tool.into(), needs_approval });
+            let approval = self.get(&tool.spec.name).map(|known| known.approval).unwrap_or_default();
+            self.note(&Grant { tool: tool.into(), approval });
         }
     }
 

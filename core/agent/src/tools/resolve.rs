@@ -1,6 +1,6 @@
 //! Turns an agent's references into the tools that it may call.
 
-use super::{Grant, Kind, Tool};
+use super::{Approval, Grant, Kind, Tool};
 use crate::{
     AgentError, Caller, Result,
     definition::{Agent, ToolReference, ToolSource},
@@ -41,8 +41,9 @@ impl Caller {
         let mut grants = IndexMap::<String, Grant>::new();
         for grant in resolved.into_iter().flatten() {
             // Of two references to one tool, the stricter holds.
-            let needs_approval = grant.needs_approval;
-            grants.entry(grant.tool.spec.name.clone()).or_insert(grant).needs_approval |= needs_approval;
+            let approval = grant.approval;
+            let kept = grants.entry(grant.tool.spec.name.clone()).or_insert(grant);
+            kept.approval = kept.approval.max(approval);
         }
         for grant in grants.values() {
             self.runner.tools.note(grant);
@@ -51,13 +52,13 @@ impl Caller {
     }
 
     async fn resolve(&self, reference: &ToolReference) -> Result<Vec<Grant>> {
-        let needs_approval = reference.needs_approval == Some(true);
-        let grant = |tool: Tool| Grant { tool: tool.into(), needs_approval };
+        let approval = if reference.needs_approval == Some(true) { Approval::Always } else { Approval::Never };
+        let grant = |tool: Tool| Grant { tool: tool.into(), approval };
         match &reference.source {
             ToolSource::Inline { name } => {
                 let found = self.runner.tools.get(name).filter(|it| matches!(it.tool.kind, Kind::Inline));
                 let found = found.ok_or_else(|| not_found(name.clone(), None))?;
-                Ok(vec![Grant { needs_approval: needs_approval || found.needs_approval, ..found }])
+                Ok(vec![Grant { approval: approval.max(found.approval), ..found }])
             }
             ToolSource::Agent { agent_id } => Ok(vec![grant(Tool::of_agent(&*self.agent(agent_id).await?))]),
             ToolSource::Mcp { server, tools: wanted } => {

@@ -16,7 +16,7 @@ type Methods = Record<string, (...args: unknown[]) => unknown>;
 
 const METHODS: Record<keyof Stores, string[]> = {
   agents: ["getAgent", "listAgents", "putAgent", "deleteAgent"],
-  sessions: ["getMessages", "append", "deleteSession", "listSessions"],
+  sessions: ["getMessages", "append", "deleteSession", "listSessions", "getState", "putState", "deleteState"],
   contexts: ["getContext", "addContext", "removeContext", "clearContext"],
   logs: ["log", "getLogs", "getLog"],
 };
@@ -36,5 +36,5 @@ export async function callStore(stores: Stores, { method, args }: StoreCall): Pr
   const result = await store[method](...args.map((argument) => argument ?? undefined));
   if (method === "getAgent") return fromJson(definitionJson(result));
   // What a write returns, such as a driver's own result object, need not be JSON.
-  return /^(get|list)/.test(method) ? result : null;
+  return /^(get|list|deleteState)/.test(method) ? result : null;
 }

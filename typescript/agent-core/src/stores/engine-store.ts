@@ -16,7 +16,7 @@ import type { AgentDefinition, AgentInput, UnifiedStore } from "../types.js";
 
 export { keyChecker };
 
-const checkFilterKeys = keyChecker<LogFilter>("the filter", {
+export const checkFilterKeys = keyChecker<LogFilter>("the filter", {
   agentId: true,
   sessionId: true,
   since: true,
@@ -34,7 +34,7 @@ export function handleOf(store: object): native.AgentStore | undefined {
 }
 
 /** An entry and the filter that finds it must spell their ids alike. */
-function withStorableOwners<Owned extends LogFilter | undefined>(record: Owned): Owned {
+export function withStorableOwners<Owned extends LogFilter | undefined>(record: Owned): Owned {
   if (typeof record !== "object" || !record) return record;
   return { ...record, agentId: storableId(record.agentId), sessionId: storableId(record.sessionId) };
 }
@@ -98,6 +98,18 @@ export class EngineStore implements UnifiedStore {
 
   listSessions(agentId?: string): Promise<SessionSummary[]> {
     return this.#call("listSessions", agentId);
+  }
+
+  getState(sessionId: string, key: string): Promise<string | null> {
+    return this.#call("getState", sessionId, key);
+  }
+
+  putState(sessionId: string, key: string, value: string): Promise<void> {
+    return this.#write("putState", sessionId, key, value);
+  }
+
+  deleteState(sessionId: string, key: string): Promise<boolean> {
+    return this.#call("deleteState", sessionId, key);
   }
 
   getContext(contextId: string): Promise<ContextEntry[]> {
