@@ -31,7 +31,7 @@ test("tool calls continue the run whatever the text and finish reason, and every
     { role: "assistant", content: "done", toolCalls, timestamp },
   ]);
   const log = { ...shared, id: result.invocationId, agentId: "a", sessionId: "s", input: "hi", timestamp };
-  expect(await runner.logs.getLogs()).toEqual([log]);
+  expect(await runner.logs.getLogs()).toEqual([{ ...log, messages: expect.any(Array) }]);
 });
 
 test.each(["content-filter", "length"])("a reply ended by %s is an error that carries its text", async (reason) => {
@@ -51,16 +51,30 @@ test.each([{ agent: { model: { ...MODEL, maxTokens: 5 } } }, { defaults: { maxTo
 test.each([
   [undefined, 10],
   [2, 2],
-])("with maxSteps %s, the last step's tools do not run, and only a log is written", async (given, maxSteps) => {
-  const execute = vi.fn();
-  const { runner, requests } = scripted([calling("t")], { tools: [tool("t", execute)], agent: { contextWrite: true } });
-  const error = await rejection(runner.invoke("a", "hi", { maxSteps: given, sessionId: "s", contextIds: ["c"] }));
-  expect(error).toMatchObject({ name: "MaxStepsExceededError", agentId: "a", maxSteps });
-  expect([requests.length, execute.mock.calls.length]).toEqual([maxSteps, maxSteps - 1]);
-  const [log] = await runner.logs.getLogs();
-  expect([log.error, log.toolCalls.length, log.usage.totalTokens]).toEqual([error.message, maxSteps - 1, maxSteps * 5]);
-  expect([await runner.sessions.getMessages("s"), await runner.context.get("c")]).toEqual([[], []]);
-});
+])(
+  "with maxSteps %s, the last step's tools do not run, and the session keeps those that did",
+  async (given, maxSteps) => {
+    const execute = vi.fn();
+    const { runner, requests } = scripted([calling("t")], {
+      tools: [tool("t", execute)],
+      agent: { contextWrite: true },
+    });
+    const error = await rejection(runner.invoke("a", "hi", { maxSteps: given, sessionId: "s", contextIds: ["c"] }));
+    expect(error).toMatchObject({ name: "MaxStepsExceededError", agentId: "a", maxSteps });
+    expect([requests.length, execute.mock.calls.length]).toEqual([maxSteps, maxSteps - 1]);
+    const [log] = await runner.logs.getLogs();
+    expect([log.error, log.toolCalls.length, log.usage.totalTokens]).toEqual([
+      error.message,
+      maxSteps - 1,
+      maxSteps * 5,
+    ]);
+    expect((await runner.sessions.getMessages("s"))[1]).toMatchObject({
+      error: error.message,
+      toolCalls: log.toolCalls,
+    });
+    expect(await runner.context.get("c")).toEqual([]);
+  },
+);
 
 test.each([
   [{ type: "inline", name: "x" }, "ToolNotFoundError"],
@@ -196,7 +210,7 @@ test.each(["the start", "a model call", "a backoff", "a tool", "an approval"])("
   expect(signals.map(({ aborted }) => aborted)).toEqual(moment === "the start" ? [] : [true]);
   expect(requests).toHaveLength(signals.length);
   expect(await runner.logs.getLogs()).toMatchObject([{ error: expect.stringContaining("cancelled") }]);
-  expect(await runner.sessions.getMessages("s")).toEqual([]);
+  expect(await runner.sessions.getMessages("s")).toHaveLength(moment === "a tool" ? 2 : 0);
 });
 
 test("a finished run leaves no listener on the caller's signal", async () => {

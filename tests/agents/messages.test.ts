@@ -105,13 +105,14 @@ test("a session summary costs one call, is extended on later turns, and goes wit
   const recent = contents(chat(10).slice(6));
   expect(contents(requests[1].messages)).toEqual(["You are a.", "[Conversation Summary]\ngist", ...recent, "hi"]);
   await turn();
-  expect(requests[2].messages[1].content.match(/gist|m\d+/g)).toEqual(["gist", "m006", "m007"]);
-  expect(await runner.sessions.getMessages("s")).toHaveLength(14);
+  await turn();
+  expect(requests[3].messages[1].content.match(/gist|m\d+/g)).toEqual(["gist", ...recent]);
+  expect(await runner.sessions.getMessages("s")).toHaveLength(16);
 
   await runner.sessions.deleteSession("s");
   await runner.sessions.append("s", Array(20).fill(message("user", "other")));
   await turn();
-  expect(requests[4].messages[1].content).not.toContain("gist");
+  expect(requests[5].messages[1].content).not.toContain("gist");
 });
 
 test.each([

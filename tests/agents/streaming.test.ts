@@ -30,7 +30,7 @@ test.each([
   const [events, result] = [await collect(stream), await stream.result];
   const deltas = (texts) => texts.map((text) => ({ type: "text-delta", text }));
   const steps = result.toolCalls.flatMap((toolCall, at) => [
-    { type: "tool-call-start", toolCall: { id: toolCall.id, name: toolCall.name } },
+    { type: "tool-call-start", toolCall: { id: toolCall.id, name: toolCall.name }, input: {} },
     { type: "tool-call-end", toolCall },
     { type: "step-complete", step: at + 1, toolCalls: [toolCall] },
   ]);

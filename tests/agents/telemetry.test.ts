@@ -37,7 +37,9 @@ test.each(["invoke", "stream"])("%s makes one span for the run, each step and ea
     "usage.total_tokens": 5 * count,
   });
   const ids = { id: "a", "invocation.id": invocationId, "session.id": "s", "context.ids": "x,y" };
-  expect(spans().map(({ attributes }) => attributes)).toEqual([
+  const own = ({ attributes }) =>
+    Object.fromEntries(Object.entries(attributes).filter(([key]) => !key.startsWith("gen_ai.")));
+  expect(spans().map(own)).toEqual([
     all({ ...calls(1), step: 1, tool_call_count: 1, finish_reason: "tool-calls" }),
     all({ "tool.name": "t", "tool.call.id": "c1", "tool.duration_ms": toolCalls[0].duration }),
     all({ ...calls(1), step: 2, tool_call_count: 0, finish_reason: "stop" }),
@@ -45,6 +47,24 @@ test.each(["invoke", "stream"])("%s makes one span for the run, each step and ea
   ]);
   expect(paths(spans())).toEqual([[INVOKE, MODEL_CALL], [INVOKE, TOOL], [INVOKE, MODEL_CALL], [INVOKE]]);
   expect(spans().map(({ status }) => status)).toEqual(Array(4).fill({ code: 1 }));
+});
+
+test("spans follow the GenAI conventions, and record no text unasked", async () => {
+  const { runner, spans } = traced(
+    [calling("t"), new Error("no")],
+    { tools: [tool("t", () => "private")] },
+    { genAiSpanNames: true },
+  );
+  await rejection(runner.invoke("a", "private", { sessionId: "s" }));
+  const model = { "gen_ai.provider.name": "scripted", "gen_ai.request.model": "m" };
+  const used = { "gen_ai.usage.input_tokens": 3, "gen_ai.response.finish_reasons": ["tool-calls"] };
+  expect(spans()).toMatchObject([
+    { name: "chat m", kind: 2, attributes: { ...model, ...used, "gen_ai.operation.name": "chat" } },
+    { name: "execute_tool t", attributes: { "gen_ai.tool.call.id": "c1" } },
+    { name: "chat m", attributes: { "error.type": "ModelError" } },
+    { name: "invoke_agent Agent a", attributes: { ...model, "gen_ai.agent.id": "a", "gen_ai.conversation.id": "s" } },
+  ]);
+  expect(JSON.stringify(spans().map(({ attributes }) => attributes))).not.toContain("private");
 });
 
 test("text is recorded on request, and cut at 4096 characters", async () => {

@@ -10,7 +10,15 @@ import { agent, closing, entry, log, message, PICTURE, range, storeFailure } fro
 import { expectNewColumns, expectOldRows, versionOne } from "./version-1.ts";
 
 const VERSION_ONE = versionOne({ prefix: "ar_", json: "JSONB", time: "TIMESTAMPTZ", serial: "SERIAL PRIMARY KEY" });
-const TABLES = ["agents", "context_entries", "invocation_logs", "messages", "schema_version", "sessions"];
+const TABLES = [
+  "agents",
+  "context_entries",
+  "invocation_logs",
+  "messages",
+  "schema_version",
+  "session_state",
+  "sessions",
+];
 
 const postgres = hasPostgres() ? await startPostgres() : undefined;
 afterAll(() => postgres?.destroy());
@@ -29,12 +37,12 @@ describe.skipIf(!postgres)("PostgresStore", () => {
     const store = closing(new PostgresStore(connection));
     await expectOldRows(store);
     await expectNewColumns(store);
-    expect(await select("SELECT max(version) FROM ar_schema_version")).toEqual([2]);
+    expect(await select("SELECT max(version) FROM ar_schema_version")).toEqual([3]);
   });
 
   test("stores that start together make the schema once", async () => {
     await Promise.all(range(8).map((index) => open().putAgent(agent(`${index}`))));
-    expect(await select("SELECT version FROM ar_schema_version ORDER BY 1")).toEqual([1, 2]);
+    expect(await select("SELECT version FROM ar_schema_version ORDER BY 1")).toEqual([1, 2, 3]);
     expect(await open().listAgents()).toHaveLength(8);
   });
 

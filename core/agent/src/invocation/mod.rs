@@ -3,6 +3,7 @@
 mod models;
 mod output;
 mod pause;
+mod paused;
 mod prompt;
 mod save;
 mod sent;
@@ -19,8 +20,8 @@ use futures::{FutureExt, future::BoxFuture};
 use kit_util::{id, time::Timestamp};
 pub(crate) use models::Models;
 use parking_lot::Mutex;
-pub use pause::{Conversation, Resumption};
-use pause::{Decisions, Pause, Resumed};
+pub use paused::{Conversation, Resumption};
+use paused::{Decisions, Pause, Resumed};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{num::NonZeroU32, sync::atomic::AtomicBool, time::Instant};

@@ -1,106 +1,18 @@
 //! A run that waits for approval lies in its session's state, from where any process may take it up, once.
 
-use super::{Invocation, InvokeOptions, InvokeResult};
+use super::{
+    Invocation, InvokeOptions, InvokeResult,
+    paused::{Conversation, Pause, Paused, Resumed, Resumption},
+};
 use crate::{
     AgentError, Caller, Result,
-    definition::ModelConfig,
     memory::Thread,
-    model::{ModelMessage, Prompt, ToolCall},
-    records::{Message, Role, TokenUsage, ToolCallRecord},
+    model::{Prompt, ToolCall},
+    records::Role,
     tools::Grant,
 };
 use indexmap::{IndexMap, IndexSet};
 use kit_util::json;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use serde_with::skip_serializing_none;
-use std::{collections::HashMap, num::NonZeroU32};
-use ts_rs::TS;
-
-#[derive(Serialize, TS)]
-pub struct WaitingCall {
-    pub id: String,
-    pub name: String,
-    /// As the model sent it.
-    #[ts(type = "unknown")]
-    pub input: Value,
-}
-
-#[skip_serializing_none]
-#[derive(Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
-pub struct Pause {
-    invocation_id: String,
-    session_id: Option<String>,
-    pub tool_calls: Vec<WaitingCall>,
-}
-
-impl Pause {
-    pub fn new(invocation_id: &str, session_id: Option<&str>, waiting: Vec<ToolCall>) -> Self {
-        let tool_calls =
-            waiting.into_iter().map(|it| WaitingCall { id: it.id, name: it.name, input: it.args }).collect();
-        Self { invocation_id: invocation_id.into(), session_id: session_id.map(Into::into), tool_calls }
-    }
-}
-
-#[derive(Deserialize, TS)]
-#[serde(untagged, expecting = "must be true, false or { approved, reason? }")]
-pub enum Decision {
-    Plain(bool),
-    Reasoned {
-        approved: bool,
-        /// Told to the model, if the call is declined.
-        #[ts(optional)]
-        reason: Option<String>,
-    },
-}
-
-/// By the id of each call.
-pub type Decisions = HashMap<String, Decision>;
-
-#[derive(Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Resumption {
-    invocation_id: String,
-    #[ts(type = "Record<string, boolean | { approved: boolean; reason?: string }>")]
-    decisions: Decisions,
-}
-
-/// A stored format.
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Paused {
-    agent_id: String,
-    input: String,
-    context_ids: Option<Vec<String>>,
-    model: Option<ModelConfig>,
-    max_steps: Option<NonZeroU32>,
-    parent_id: Option<String>,
-    step: u32,
-    /// Ends with the reply that made the calls, and the results of those that needed no approval.
-    messages: Vec<ModelMessage>,
-    waiting: Vec<ToolCall>,
-    tool_calls: Vec<ToolCallRecord>,
-    usage: TokenUsage,
-    cost: Option<f64>,
-    duration: u64,
-}
-
-/// A paused run that this process has won.
-pub(super) struct Resumed {
-    pub invocation_id: String,
-    paused: Paused,
-    decisions: Decisions,
-    grants: IndexMap<String, Grant>,
-}
-
-/// A session as it now reads, and its runs that wait for approval.
-#[derive(Serialize, TS)]
-pub struct Conversation {
-    messages: Vec<Message>,
-    pauses: Vec<Pause>,
-}
 
 /// The session and the key of a run's state. A run with no session stands in for one.
 fn address<'a>(invocation_id: &'a str, session_id: Option<&'a str>) -> (&'a str, String) {

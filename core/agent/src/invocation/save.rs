@@ -3,7 +3,7 @@
 //! No transaction spans two stores. So the buckets, whose entries can be removed again, are written first, and the
 //! session last.
 
-use super::{Answer, Invocation, InvokeResult, millis_since, pause::Pause, sent};
+use super::{Answer, Invocation, InvokeResult, millis_since, paused::Pause, sent};
 use crate::{
     AgentError, Result,
     model::{Prompt, ToolCall},

@@ -2,7 +2,7 @@
 
 use super::{
     Invocation, millis_since,
-    pause::{Decision, Decisions},
+    paused::{Decision, Decisions},
 };
 use crate::{
     AgentError, Result,
