@@ -25,7 +25,7 @@ function setUp(replies = ["Hello there"], config = {}) {
       .trim()
       .split("\n")
       .map((line) => JSON.parse(line));
-    return { status: response.status, body: lines[0], lines };
+    return { status: response.status, body: lines[0], lines, etag: response.headers.get("etag") };
   }
   return { runner, requests, call, read: async (path) => (await call(`GET ${path}`)).body };
 }
@@ -43,6 +43,8 @@ test.each([
   ["POST /agents/a/invoke", {}, 400, "input"],
   ["POST /agents/x/invoke", { input: "Hi" }, 404, "not found"],
   ["POST /agents/x/stream", { input: "Hi" }, 404, "not found"],
+  ["POST /approvals/x", { approved: true }, 404, "not found"],
+  ["POST /approvals/x", { approved: "yes" }, 400, "approved"],
   ["GET /tools/x", undefined, 404, "not found"],
   ["POST /tools/x/test", {}, 404, "not found"],
   ["POST /tools/double/test", { input: { n: "2" } }, 400, "double"],
@@ -69,6 +71,23 @@ test("agents are created, updated, listed and deleted", async () => {
   expect(await read("/registered-agents")).toEqual(["a"]);
   expect((await call("DELETE /agents/b")).body).toEqual({ deleted: true });
   expect(await read("/agents")).toHaveLength(1);
+});
+
+test("of two writes to one version, one is refused", async () => {
+  const { call, read } = setUp();
+  const create = () => call("PUT /agents/b", agent("b"), { "if-none-match": "*" });
+  expect([(await create()).status, (await create()).status]).toEqual([201, 412]);
+  const { etag } = await call("GET /agents/b");
+  const rename = (name) => call("PUT /agents/b", agent("b", { name }), { "if-match": etag });
+  const answers = await Promise.all([rename("One"), rename("Two")]);
+  expect(answers.map(({ status }) => status).sort()).toEqual([200, 412]);
+  expect(await read("/agents/b")).toEqual(answers.find(({ status }) => status === 200).body);
+});
+
+test("a stream that does not offer to answer is not asked for approval", async () => {
+  const tools = [tool("refund", () => "refunded", { needsApproval: true })];
+  const { lines } = await setUp([calling("refund"), "Sorry"], { tools }).call("POST /agents/a/stream", { input: "Hi" });
+  expect(lines.at(-1).result.toolCalls[0].error).toContain("needs approval");
 });
 
 test("an agent that relies on the default model is saved as it was read, and still relies on it", async () => {

@@ -13,22 +13,40 @@ export function takeToken(): boolean {
   return true;
 }
 
-async function request(route: string, method: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
+/** An answer of the API that is an error. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+type Extras = { signal?: AbortSignal; headers?: Record<string, string> };
+
+export async function request(route: string, method = "GET", body?: unknown, extras: Extras = {}): Promise<Response> {
   const token = sessionStorage.getItem("token");
-  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
-  const init = { method, signal, body: JSON.stringify(body), headers };
+  const headers = {
+    "content-type": "application/json",
+    ...(token && { authorization: `Bearer ${token}` }),
+    ...extras.headers,
+  };
+  const init = { method, signal: extras.signal, body: JSON.stringify(body), headers };
   const response = await fetch(`/api${route}`, init).catch(() => {
     throw new Error("The Studio server did not answer. Is it still running?");
   });
-  if (!response.ok) throw new Error((await response.json()).error);
+  if (!response.ok) throw new Refusal((await response.json()).error, response.status);
   return response;
 }
 
-export const api = async <T>(route: string, method = "GET", body?: unknown): Promise<T> =>
-  (await request(route, method, body)).json();
+export const api = async <T>(route: string, method = "GET", body?: unknown, signal?: AbortSignal): Promise<T> =>
+  (await request(route, method, body, { signal })).json();
 
 export async function* events<T>(route: string, body: unknown, signal: AbortSignal): AsyncGenerator<T> {
-  const reader = (await request(route, "POST", body, signal)).body?.pipeThrough(new TextDecoderStream()).getReader();
+  const reader = (await request(route, "POST", body, { signal })).body
+    ?.pipeThrough(new TextDecoderStream())
+    .getReader();
   let rest = "";
   for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
     const lines = (rest + chunk.value).split("\n");
@@ -46,20 +64,21 @@ export interface Resource<T> {
   reload(): void;
 }
 
-export function useResource<T>(route: string): Resource<T> {
+/** `load` is given `route`, and must be the same function at every render. */
+export function useResource<T>(route: string, load: (route: string) => Promise<T> = api): Resource<T> {
   const [request, setRequest] = useState({ route });
   const [answer, setAnswer] = useState<{ route?: string; data?: T; error?: string }>({});
   if (request.route !== route) setRequest({ route });
   useEffect(() => {
     let current = true;
-    api<T>(request.route).then(
+    load(request.route).then(
       (data) => current && setAnswer({ ...request, data }),
       (error: Error) => current && setAnswer({ ...request, error: error.message }),
     );
     return () => {
       current = false;
     };
-  }, [request]);
+  }, [request, load]);
   return { ...(answer.route === route && answer), reload: () => setRequest({ route }) };
 }
 
@@ -67,7 +86,15 @@ export function useResource<T>(route: string): Resource<T> {
 export function useAction() {
   const [running, setRunning] = useState<AbortController>();
   const [error, setError] = useState<string>();
-  useEffect(() => () => running?.abort(), [running]);
+  useEffect(() => {
+    const abort = () => running?.abort();
+    // A page that the browser keeps for Back would keep its connections too.
+    addEventListener("pagehide", abort);
+    return () => {
+      removeEventListener("pagehide", abort);
+      abort();
+    };
+  }, [running]);
   async function run(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     if (running) return;
     const controller = new AbortController();

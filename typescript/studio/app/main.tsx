@@ -1,6 +1,7 @@
 import { type ComponentType, useEffect, useRef, useState } from "react";
 import { createRoot } from "react-dom/client";
 import { takeToken } from "./api";
+import { hasUnsavedEdits } from "./edit";
 import { Agents } from "./pages/agents";
 import { Context } from "./pages/context";
 import { NewAgent } from "./pages/editor";
@@ -83,4 +84,6 @@ function App() {
 
 takeToken();
 addEventListener("hashchange", () => takeToken() && location.reload());
+// Unsaved edits last only as long as the tab.
+addEventListener("beforeunload", (event) => hasUnsavedEdits() && event.preventDefault());
 createRoot(document.getElementById("root") as HTMLElement).render(<App />);

@@ -1,7 +1,7 @@
 import { type ComponentProps, type MouseEvent, useSyncExternalStore } from "react";
 
-export function navigate(to: string): void {
-  history.pushState(null, "", to);
+export function navigate(to: string, { replace = false } = {}): void {
+  history[replace ? "replaceState" : "pushState"](null, "", to);
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
@@ -13,6 +13,16 @@ function subscribe(notify: () => void): () => void {
 export function useRoute(): { section: string; id?: string } {
   const [, section, id] = useSyncExternalStore(subscribe, () => location.pathname).split("/");
   return { section: section || "agents", id: id ? decodeURIComponent(id) : undefined };
+}
+
+/** State that lives in the address, so that Back and a reload keep it. */
+export const useQuery = (): URLSearchParams =>
+  new URLSearchParams(useSyncExternalStore(subscribe, () => location.search));
+
+/** `?a=b`, without the values that are empty. */
+export function query(values: Record<string, string | number>): string {
+  const given = Object.entries(values).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
 export function Link({ href, ...props }: ComponentProps<"a"> & { href: string }) {

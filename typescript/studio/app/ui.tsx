@@ -60,6 +60,19 @@ export function Loaded<T>({
   return empty && Array.isArray(from.data) && !from.data.length ? empty : children(from.data);
 }
 
+/** A file written by hand may hold anything where the pages expect text. */
+async function loadAgents(route: string): Promise<AgentDefinition[]> {
+  const text = (value: unknown) => (typeof value === "string" && value ? value : undefined);
+  const agents = await api<AgentDefinition[]>(route);
+  return agents.map((agent) => ({
+    ...agent,
+    name: text(agent.name) ?? agent.id,
+    description: text(agent.description),
+  }));
+}
+
+export const useAgents = () => useResource("/agents", loadAgents);
+
 export function WithAgents({ children }: { children(agents: AgentDefinition[]): ReactNode }) {
   const empty = (
     <Empty title="No agents yet">
@@ -67,7 +80,7 @@ export function WithAgents({ children }: { children(agents: AgentDefinition[]): 
     </Empty>
   );
   return (
-    <Loaded from={useResource<AgentDefinition[]>("/agents")} empty={empty}>
+    <Loaded from={useAgents()} empty={empty}>
       {children}
     </Loaded>
   );
@@ -131,7 +144,9 @@ export const Text = ({ label, children }: { label: string; children: string }) =
 );
 
 /** A call with no duration has not ended. */
-export function ToolCall({ call, live }: { call: Partial<ToolCallRecord>; live?: boolean }) {
+export type ShownCall = Partial<ToolCallRecord> & { inputSoFar?: string };
+
+export function ToolCall({ call, live }: { call: ShownCall; live?: boolean }) {
   const state = call.duration === undefined ? (live ? "Running…" : "Stopped") : elapsed(call.duration);
   return (
     <details className="tool-call">
@@ -140,7 +155,7 @@ export function ToolCall({ call, live }: { call: Partial<ToolCallRecord>; live?:
         <span className={call.error ? "badge bad" : "badge"}>{call.error ? "Failed" : state}</span>
       </summary>
       <div className="columns">
-        <Text label="Input">{json(call.input)}</Text>
+        <Text label="Input">{call.inputSoFar ?? json(call.input)}</Text>
         <Text label={call.error ? "Error" : "Output"}>{call.error ?? json(call.output)}</Text>
       </div>
     </details>

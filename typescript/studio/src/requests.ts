@@ -5,6 +5,8 @@ import { stream } from "hono/streaming";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
 
+export const DELETED = { deleted: true };
+
 const STATUSES: Record<string, ContentfulStatusCode> = {
   VALIDATION_ERROR: 400,
   AGENT_NOT_FOUND: 404,
@@ -37,7 +39,7 @@ export async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
   }
 }
 
-/** Answers with one JSON event a line. A failure is the last event, and a client that leaves aborts the work. */
+/** Answers with one JSON event a line. A failure is the last event. The signal aborts when either side is done. */
 export function eventLines(
   c: Context,
   work: (send: (event: object) => Promise<unknown>, signal: AbortSignal) => Promise<unknown>,
@@ -48,5 +50,6 @@ export function eventLines(
     lines.onAbort(() => left.abort());
     const send = (event: object) => lines.writeln(JSON.stringify(event));
     await work(send, left.signal).catch((error: Error) => send({ type: "error", error: error.message }));
+    left.abort();
   });
 }

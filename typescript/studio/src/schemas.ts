@@ -29,6 +29,10 @@ export const invocation = z.object({
   toolContext: fields.optional(),
 });
 
+export const streamedInvocation = invocation.extend({ askApproval: z.boolean().optional() });
+
+export const approval = z.object({ approved: z.boolean() });
+
 export const evalRun = z.object({
   testCases: testCases.optional(),
   concurrency: z.int().positive().optional(),

@@ -1,6 +1,6 @@
-import type { AgentDefinition, EvalResult } from "@agent-runner/core";
+import type { AgentDefinition, AssertionResult, EvalResult } from "@agent-runner/core";
 import { useState } from "react";
-import { events, path, useAction, useResource } from "../api";
+import { api, events, path, useAction, useResource } from "../api";
 import { Link } from "../router";
 import {
   counted,
@@ -17,12 +17,30 @@ import {
   Text,
   Verdict,
   WithAgents,
+  when,
 } from "../ui";
 
 type Progress = { type: "progress"; completed: number; total: number; name: string };
 
+type Latest = EvalResult & { isOutdated: boolean };
+
+async function loadLatest(route: string): Promise<Latest[]> {
+  const [results, outdated] = await Promise.all([api<EvalResult[]>(route), api<string[]>("/outdated-evals")]);
+  return results.map((result) => ({ ...result, isOutdated: outdated.includes(result.agentId) }));
+}
+
+function standing(agent: AgentDefinition, result?: Latest): string {
+  if (result && !result.isOutdated) return `${result.summary.passed} of ${result.summary.total} passed`;
+  const cases = counted(agent.eval?.testCases?.length ?? 0, "test case");
+  return result ? `${cases} · changed since its run` : cases;
+}
+
+/** Such as `contains "shipped"`. */
+const checkOf = ({ type, value }: AssertionResult & { value?: unknown }): string =>
+  value === undefined ? type : `${type} ${type === "regex" ? `/${value}/` : JSON.stringify(value)}`;
+
 export function Evals({ id }: { id?: string }) {
-  const latest = useResource<EvalResult[]>("/evals");
+  const latest = useResource("/evals", loadLatest);
   return (
     <>
       <Header title="Evals" about="Each agent's test cases, and its latest run since Studio started." />
@@ -37,19 +55,12 @@ export function Evals({ id }: { id?: string }) {
               return (
                 <div className="split">
                   <div className="card list">
-                    {agents.map((agent) => {
-                      const summary = resultOf(agent)?.summary;
-                      return (
-                        <Link key={agent.id} href={path`/evals/${agent.id}`} aria-current={agent === chosen}>
-                          {agent.name}
-                          <small className="muted">
-                            {summary
-                              ? `${summary.passed} of ${summary.total} passed`
-                              : counted(agent.eval?.testCases?.length ?? 0, "test case")}
-                          </small>
-                        </Link>
-                      );
-                    })}
+                    {agents.map((agent) => (
+                      <Link key={agent.id} href={path`/evals/${agent.id}`} aria-current={agent === chosen}>
+                        {agent.name}
+                        <small className="muted">{standing(agent, resultOf(agent))}</small>
+                      </Link>
+                    ))}
                   </div>
                   {chosen ? (
                     <Suite key={chosen.id} agent={chosen} result={resultOf(chosen)} onDone={latest.reload} />
@@ -66,7 +77,7 @@ export function Evals({ id }: { id?: string }) {
   );
 }
 
-function Suite({ agent, result, onDone }: { agent: AgentDefinition; result?: EvalResult; onDone(): void }) {
+function Suite({ agent, result, onDone }: { agent: AgentDefinition; result?: Latest; onDone(): void }) {
   const [concurrency, setConcurrency] = useState("1");
   const [repeat, setRepeat] = useState("1");
   const [progress, setProgress] = useState<Progress>();
@@ -101,14 +112,30 @@ function Suite({ agent, result, onDone }: { agent: AgentDefinition; result?: Eva
         </label>
       )}
       <Problem error={error} />
-      {result ? <Report result={result} /> : <Empty title="Not run yet">Each run calls the agent's model.</Empty>}
+      {!result && <Empty title="Not run yet">Each run calls the agent's model.</Empty>}
+      {result?.isOutdated ? (
+        <>
+          <Empty title="Out of date">
+            The agent or its test cases differ from those of the last run. Run the evals again.
+          </Empty>
+          <details>
+            <summary>The earlier result</summary>
+            <div className="stack">
+              <Report result={result} />
+            </div>
+          </details>
+        </>
+      ) : (
+        result && <Report result={result} />
+      )}
     </section>
   );
 }
 
-function Report({ result: { summary, duration, testCases } }: { result: EvalResult }) {
+function Report({ result: { summary, duration, testCases, timestamp } }: { result: EvalResult }) {
   return (
     <>
+      <h2>Run of {when(timestamp)}</h2>
       <Stats
         values={{
           Score: percent(summary.score),
@@ -121,7 +148,11 @@ function Report({ result: { summary, duration, testCases } }: { result: EvalResu
         <details key={key} open={!item.passed}>
           <summary>
             <Verdict passed={item.passed} />
-            <strong className="grow">{item.name}</strong>
+            <span className="case">
+              <strong>{item.name}</strong>
+              <small className="muted">{item.input}</small>
+              <code>{item.assertions.map(checkOf).join(", ")}</code>
+            </span>
             {item.passRate !== undefined && <span className="badge">{percent(item.passRate)} of runs</span>}
             <span className="muted">{percent(item.score)}</span>
           </summary>
@@ -133,7 +164,7 @@ function Report({ result: { summary, duration, testCases } }: { result: EvalResu
             {numbered(item.assertions).map(({ key, item }) => (
               <p className="row" key={key}>
                 <Verdict passed={item.passed} />
-                <code>{item.type}</code>
+                <code>{checkOf(item)}</code>
                 <span className="muted">{item.reason}</span>
               </p>
             ))}

@@ -1,8 +1,7 @@
-import type { AgentDefinition, InvocationLog } from "@agent-runner/core";
-import { useState } from "react";
+import type { InvocationLog } from "@agent-runner/core";
 import { path, useResource } from "../api";
 import { BarChart } from "../chart";
-import { Link } from "../router";
+import { Link, navigate, query, useQuery } from "../router";
 import {
   AgentSelect,
   Empty,
@@ -15,6 +14,7 @@ import {
   Stats,
   Text,
   ToolCall,
+  useAgents,
   when,
 } from "../ui";
 
@@ -23,9 +23,12 @@ const PAGE = 50;
 export const Logs = ({ id }: { id?: string }) => (id ? <Detail id={id} /> : <List />);
 
 function List() {
-  const [filter, setFilter] = useState({ agentId: "", sessionId: "", offset: 0 });
-  const { agentId, sessionId, offset } = filter;
-  const agents = useResource<AgentDefinition[]>("/agents").data;
+  const search = useQuery();
+  const [agentId, sessionId] = [search.get("agentId") ?? "", search.get("sessionId") ?? ""];
+  const offset = Math.max(0, Math.floor(Number(search.get("offset"))) || 0);
+  const filter = { agentId, sessionId, offset };
+  const setFilter = (next: typeof filter) => navigate(`/logs${query(next)}`, { replace: true });
+  const agents = useAgents().data;
   const logs = useResource<InvocationLog[]>(
     `${path`/logs?agentId=${agentId}&sessionId=${sessionId}`}&offset=${offset}&limit=${PAGE + 1}`,
   );
@@ -89,7 +92,7 @@ function List() {
             </div>
             <div className="row">
               {offset > 0 && (
-                <button type="button" onClick={() => setFilter({ ...filter, offset: offset - PAGE })}>
+                <button type="button" onClick={() => setFilter({ ...filter, offset: Math.max(0, offset - PAGE) })}>
                   Newer
                 </button>
               )}
@@ -106,19 +109,24 @@ function List() {
   );
 }
 
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+}
+
 function Overview({ logs }: { logs: InvocationLog[] }) {
   const bars = (values: (log: InvocationLog) => number[]) =>
     logs
       .toReversed()
       .map((log) => ({ id: log.id, label: `${log.agentId}, ${when(log.timestamp)}`, values: values(log) }));
-  const durations = logs.map(({ duration }) => duration).sort((a, b) => a - b);
   return (
     <>
       <Stats
         values={{
           "Invocations shown": logs.length,
           Tokens: logs.reduce((sum, { usage }) => sum + usage.totalTokens, 0).toLocaleString(),
-          "Median latency": elapsed(durations[durations.length >> 1] ?? 0),
+          "Median latency": elapsed(median(logs.map(({ duration }) => duration))),
           Errors: logs.filter(({ error }) => error).length,
         }}
       />

@@ -1,130 +1,145 @@
-import type { InvokeResult, StreamEvent, ToolCallRecord } from "@agent-runner/core";
-import { type KeyboardEvent, type SyntheticEvent, useEffect, useRef, useState } from "react";
-import { events, path, useAction } from "../api";
-import { Link, navigate } from "../router";
-import {
-  AgentSelect,
-  counted,
-  Empty,
-  elapsed,
-  Field,
-  Header,
-  NotFound,
-  numbered,
-  Problem,
-  ToolCall,
-  WithAgents,
-} from "../ui";
-
-type Part = string | Partial<ToolCallRecord>;
-type Turn = { input: string; parts: Part[]; result?: InvokeResult };
+import type { AgentDefinition, StreamEvent } from "@agent-runner/core";
+import { type KeyboardEvent, type SyntheticEvent, useEffect, useState } from "react";
+import { events, path, useAction, useResource } from "../api";
+import { unsavedEdit } from "../edit";
+import { keep, kept, useKeptText } from "../kept";
+import { Link, navigate, useQuery } from "../router";
+import { ApprovalView, Transcript, TurnView } from "../transcript";
+import { type Approval, chatKey, keepTurns, loadTurns, type Turn, withEvent } from "../turns";
+import { AgentSelect, Empty, Field, Header, Loaded, NotFound, numbered, WithAgents } from "../ui";
 
 const newSessionId = () => `studio-${Date.now().toString(36)}`;
-
-function withEvent(turn: Turn, event: StreamEvent): Turn {
-  const parts = [...turn.parts];
-  if (event.type === "text-delta") parts.push(typeof parts.at(-1) === "string" ? parts.pop() + event.text : event.text);
-  if (event.type === "tool-call-start") parts.push(event.toolCall);
-  if (event.type === "tool-call-end") {
-    const started = parts.findLastIndex((part) => typeof part !== "string" && part.id === event.toolCall.id);
-    parts[started < 0 ? parts.length : started] = event.toolCall;
-  }
-  return { ...turn, parts, ...(event.type === "done" && { result: event.result }) };
-}
+const addressOf = (agentId: string, sessionId: string) => path`/playground/${agentId}?session=${sessionId}`;
 
 export function Playground({ id }: { id?: string }) {
   return (
     <WithAgents>
       {(agents) => {
-        const agentId = id ?? agents[0]?.id ?? "";
-        if (!agents.some((agent) => agent.id === agentId)) return <NotFound kind="Agent" id={id} />;
-        return (
-          <>
-            <Header title="Playground" about="Chat with an agent, and watch the tools it calls.">
-              <AgentSelect agents={agents} value={agentId} onValue={(next) => navigate(path`/playground/${next}`)} />
-            </Header>
-            <Chat key={agentId} agentId={agentId} />
-          </>
+        const withId = (wanted?: string) => agents.find((agent) => agent.id === wanted);
+        const chosen = id ? withId(id) : (withId(kept("last-agent")) ?? agents[0]);
+        return chosen ? (
+          <Session key={chosen.id} agents={agents} agentId={chosen.id} />
+        ) : (
+          <NotFound kind="Agent" id={id} />
         );
       }}
     </WithAgents>
   );
 }
 
-function Chat({ agentId }: { agentId: string }) {
-  const [turns, setTurns] = useState<Turn[]>([]);
-  const [input, setInput] = useState("");
-  const [sessionId, setSessionId] = useState(newSessionId);
-  const [contexts, setContexts] = useState("");
-  const { run, busy, error, stop } = useAction();
-  const transcript = useRef<HTMLDivElement>(null);
+/** The address names the session. One that names none goes on with the agent's last. */
+function Session({ agents, agentId }: { agents: AgentDefinition[]; agentId: string }) {
+  const named = useQuery().get("session");
+  const [fresh] = useState(newSessionId);
+  const sessionId = named ?? kept<string>(`last-session:${agentId}`) ?? fresh;
   useEffect(() => {
-    if (turns.length) transcript.current?.scrollTo(0, transcript.current.scrollHeight);
-  }, [turns]);
+    keep("last-agent", agentId);
+    keep(`last-session:${agentId}`, sessionId);
+    if (named === null) navigate(addressOf(agentId, sessionId), { replace: true });
+  }, [agentId, sessionId, named]);
+  const [contexts, setContexts] = useKeptText(`contexts:${agentId}`);
+  const contextIds = contexts
+    .split(",")
+    .map((id) => id.trim())
+    .filter(Boolean);
+  return (
+    <>
+      <Header title="Playground" about="Chat with an agent, and watch the tools it calls.">
+        <AgentSelect agents={agents} value={agentId} onValue={(next) => navigate(path`/playground/${next}`)} />
+      </Header>
+      {unsavedEdit(agentId) && (
+        <p className="muted">
+          This chat uses the saved agent, without your <Link href={path`/agents/${agentId}`}>unsaved changes</Link>.
+        </p>
+      )}
+      <div className="row bar">
+        <Field
+          label="Session ID"
+          value={sessionId}
+          onValue={(next) => navigate(addressOf(agentId, next), { replace: true })}
+        />
+        <Field label="Context IDs" placeholder="Separated by commas" value={contexts} onValue={setContexts} />
+        <button type="button" onClick={() => navigate(addressOf(agentId, newSessionId()))}>
+          New session
+        </button>
+      </div>
+      <StoredChat key={sessionId} {...{ agentId, sessionId, contextIds }} />
+    </>
+  );
+}
 
+type ChatProps = { agentId: string; sessionId: string; contextIds: string[] };
+
+const StoredChat = (props: ChatProps) => (
+  <Loaded from={useResource(chatKey(props.agentId, props.sessionId), loadTurns)}>
+    {(earlier) => <Chat {...props} earlier={earlier} />}
+  </Loaded>
+);
+
+function Chat({ agentId, sessionId, contextIds, earlier }: ChatProps & { earlier: Turn[] }) {
+  const [turns, setTurns] = useState(earlier);
+  const [approvals, setApprovals] = useState<Approval[]>([]);
+  const [sent, setSent] = useState(0);
+  const [input, setInput] = useKeptText(`message:${agentId}`);
+  const { run, busy, stop } = useAction();
+
+  async function converse(before: Turn[], input: string, signal: AbortSignal) {
+    let turn: Turn = { input, parts: [] };
+    function show(next: Turn) {
+      turn = next;
+      keepTurns(chatKey(agentId, sessionId), [...before, turn]);
+      setTurns([...before, turn]);
+    }
+    show(turn);
+    setSent(sent + 1);
+    const body = { input, sessionId: sessionId || undefined, contextIds, askApproval: true };
+    try {
+      for await (const event of events<StreamEvent | Approval>(path`/agents/${agentId}/stream`, body, signal)) {
+        if (event.type === "ask-approval") setApprovals((waiting) => [...waiting, event]);
+        else show(withEvent(turn, event));
+      }
+    } catch (error) {
+      if (!signal.aborted) show({ ...turn, error: (error as Error).message });
+    }
+    setApprovals([]);
+  }
   function send(event: SyntheticEvent) {
     event.preventDefault();
-    if (!input.trim()) return;
-    run(async (signal) => {
-      let turn: Turn = { input, parts: [] };
-      setInput("");
-      setTurns([...turns, turn]);
-      const contextIds = contexts
-        .split(",")
-        .map((id) => id.trim())
-        .filter(Boolean);
-      const body = { input, sessionId: sessionId || undefined, contextIds };
-      for await (const event of events<StreamEvent>(path`/agents/${agentId}/stream`, body, signal)) {
-        turn = withEvent(turn, event);
-        setTurns([...turns, turn]);
-      }
-    });
+    if (busy || !input.trim()) return;
+    setInput("");
+    run((signal) => converse(turns, input, signal));
   }
   const sendOnEnter = (event: KeyboardEvent) =>
     event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && send(event);
-  function restart() {
-    setTurns([]);
-    setSessionId(newSessionId());
+  function retry(failed: Turn) {
+    // Tool calls cannot be taken back, so a turn that made any stays in view.
+    const before = failed.parts.some(({ type }) => type === "call") ? turns : turns.slice(0, -1);
+    run((signal) => converse(before, failed.input, signal));
   }
 
   return (
     <>
-      <div className="row bar">
-        <Field label="Session ID" value={sessionId} onValue={setSessionId} />
-        <Field label="Context IDs" placeholder="Separated by commas" value={contexts} onValue={setContexts} />
-        <button type="button" disabled={busy} onClick={restart}>
-          New session
-        </button>
-      </div>
-      <div className="card stack transcript" role="log" aria-label="Conversation" aria-busy={busy} ref={transcript}>
+      <Transcript busy={busy && !approvals.length} sent={sent}>
         {!turns.length && <Empty title="No messages yet">Enter sends a message. Shift+Enter starts a new line.</Empty>}
-        {numbered(turns).map(({ key, item: { input, parts, result } }) => {
-          const live = busy && key === turns.length - 1;
+        {numbered(turns).map(({ key, item }) => {
+          const isLast = key === turns.length - 1;
           return (
-            <div className="stack" key={key}>
-              <p className="message user">{input}</p>
-              {numbered(parts).map(({ key, item }) =>
-                typeof item === "string" ? (
-                  <p className="message" key={key}>
-                    {item}
-                  </p>
-                ) : (
-                  <ToolCall key={key} call={item} live={live} />
-                ),
-              )}
-              {result ? (
-                <small className="muted">
-                  {result.model} · {counted(result.usage.totalTokens, "token")} · {elapsed(result.duration)} ·{" "}
-                  <Link href={path`/logs/${result.invocationId}`}>View log</Link>
-                </small>
-              ) : (
-                <small className={live ? "muted loading" : "muted"}>{live ? "Working…" : "Not finished"}</small>
-              )}
-            </div>
+            <TurnView
+              key={key}
+              turn={item}
+              live={isLast && busy}
+              onRetry={isLast && !busy ? () => retry(item) : undefined}
+            />
           );
         })}
-      </div>
-      <Problem error={error} />
+        {approvals.map((approval) => (
+          <ApprovalView
+            key={approval.approvalId}
+            approval={approval}
+            onAnswered={() => setApprovals((waiting) => waiting.filter((other) => other !== approval))}
+          />
+        ))}
+      </Transcript>
       <form className="row bar" onSubmit={send}>
         <Field label="Message" rows={2} value={input} onValue={setInput} onKeyDown={sendOnEnter} />
         {busy && (

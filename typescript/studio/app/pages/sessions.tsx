@@ -1,21 +1,28 @@
-import type { AgentDefinition, Message, SessionSummary } from "@agent-runner/core";
-import { useState } from "react";
+import type { Message, SessionSummary } from "@agent-runner/core";
 import { path, useResource } from "../api";
-import { Link, navigate } from "../router";
-import { AgentSelect, counted, Delete, Empty, Header, Loaded, NotFound, numbered, ToolCall, when } from "../ui";
+import { Link, navigate, query, useQuery } from "../router";
+import {
+  AgentSelect,
+  counted,
+  Delete,
+  Empty,
+  Header,
+  Loaded,
+  NotFound,
+  numbered,
+  ToolCall,
+  useAgents,
+  when,
+} from "../ui";
 
 export function Sessions({ id }: { id?: string }) {
-  const [agentId, setAgentId] = useState("");
-  const agents = useResource<AgentDefinition[]>("/agents").data;
+  const agentId = useQuery().get("agentId") ?? "";
+  const agents = useAgents().data;
   const sessions = useResource<SessionSummary[]>(path`/sessions?agentId=${agentId}`);
   // The session in the address may be about to leave the list.
-  const deselect = () => id && navigate("/sessions");
-  function filter(next: string) {
-    deselect();
-    setAgentId(next);
-  }
+  const filter = (agentId: string) => navigate(`/sessions${query({ agentId })}`, { replace: true });
   function deleted() {
-    deselect();
+    filter(agentId);
     sessions.reload();
   }
   return (
@@ -39,7 +46,7 @@ export function Sessions({ id }: { id?: string }) {
                 {list.map((session) => (
                   <Link
                     key={session.sessionId}
-                    href={path`/sessions/${session.sessionId}`}
+                    href={path`/sessions/${session.sessionId}` + query({ agentId })}
                     aria-current={session === chosen}
                   >
                     <code>{session.sessionId}</code>
@@ -49,7 +56,7 @@ export function Sessions({ id }: { id?: string }) {
                   </Link>
                 ))}
               </div>
-              {chosen ? <Transcript id={chosen.sessionId} onDeleted={deleted} /> : <NotFound kind="Session" id={id} />}
+              {chosen ? <Transcript session={chosen} onDeleted={deleted} /> : <NotFound kind="Session" id={id} />}
             </div>
           );
         }}
@@ -58,12 +65,16 @@ export function Sessions({ id }: { id?: string }) {
   );
 }
 
-function Transcript({ id, onDeleted }: { id: string; onDeleted(): void }) {
+function Transcript({ session, onDeleted }: { session: SessionSummary; onDeleted(): void }) {
+  const { sessionId: id, agentId = "" } = session;
   const route = path`/sessions/${id}`;
   return (
     <section className="card stack">
       <div className="row">
         <h2 className="grow">{id}</h2>
+        <Link className="button" href={path`/playground/${agentId}?session=${id}`}>
+          Continue
+        </Link>
         <Delete route={route} what={`session ${id}`} onDone={onDeleted} />
       </div>
       <Loaded from={useResource<{ messages: Message[] }>(route)}>

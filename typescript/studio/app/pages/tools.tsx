@@ -52,10 +52,16 @@ export function Tools({ id }: { id?: string }) {
 function Trial({ tool }: { tool: ToolInfo }) {
   const [input, setInput] = useState(json(sample(tool.inputSchema as Schema)));
   const [result, setResult] = useState<{ output: unknown; duration: number }>();
-  const { run, busy, error } = useAction();
-  async function execute() {
+  const [wasStopped, setWasStopped] = useState(false);
+  const { run, busy, error, stop } = useAction();
+  function stopTrial() {
+    setWasStopped(true);
+    stop();
+  }
+  async function execute(signal: AbortSignal) {
     setResult(undefined);
-    setResult(await api(path`/tools/${tool.name}/test`, "POST", { input: JSON.parse(input) }));
+    setWasStopped(false);
+    setResult(await api(path`/tools/${tool.name}/test`, "POST", { input: JSON.parse(input) }, signal));
   }
   return (
     <section className="card stack">
@@ -64,11 +70,13 @@ function Trial({ tool }: { tool: ToolInfo }) {
       <div className="columns">
         <div className="stack">
           <Field label="Input (JSON)" className="code" rows={7} value={input} onValue={setInput} />
-          <button type="button" className="primary" aria-busy={busy} onClick={() => run(execute)}>
-            Run tool
+          <button type="button" className="primary" onClick={() => (busy ? stopTrial() : run(execute))}>
+            {busy ? "Stop" : "Run tool"}
           </button>
           <Problem error={error} />
           <div role="status">
+            {busy && <p className="muted">Running…</p>}
+            {wasStopped && <p className="muted">Stopped. A tool that ignores its signal may still finish.</p>}
             {result && <Text label={`Output, in ${elapsed(result.duration)}`}>{json(result.output)}</Text>}
           </div>
         </div>
