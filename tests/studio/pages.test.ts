@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { agent, never, tool, USAGE } from "../support/scripted-model.ts";
+import { agent, calling, never, tool, USAGE } from "../support/scripted-model.ts";
 import { MARKUP, studio } from "./harness.ts";
 
 const log = (id, fields) => ({
@@ -75,4 +75,37 @@ test("the logs' median is right for any count, and their filter outlasts Back", 
   await shows("Median latency\n300 ms");
   expect([await field("Agent").inputValue(), await field("Session ID").inputValue()]).toEqual(["a", "s&1"]);
   await isAccessible();
+});
+
+test("cost shows for a turn, a session, a log and an eval, and a child's log leads to its parent's", async () => {
+  const { open } = await studio({
+    // A scripted call takes 3 tokens in and 2 out, and so costs 0.007.
+    prices: { "scripted/m": { input: 1000, output: 2000 } },
+    replies: [calling(["invoke_b", { input: "For the child" }]), "Hello"],
+    agents: [
+      agent("a", {
+        systemPrompt: MARKUP,
+        tools: [{ type: "agent", agentId: "b" }],
+        eval: { testCases: [{ input: "Hi" }] },
+      }),
+      agent("b"),
+    ],
+  });
+  const { page, click, shows, say, isAccessible } = await open("/playground/a");
+  await say("For the parent");
+  await shows("cost 0.021");
+  await click("link", "Sessions");
+  await shows("Cost 0.021");
+  await click("link", "Logs");
+  await shows("0.007");
+  await click("link", "For the child");
+  await click("link", "Open parent");
+  await shows("Cost\n0.021");
+  await page.getByText("Sent to the model").click();
+  await shows(MARKUP);
+  await shows("tool · invoke_b");
+  await isAccessible();
+  await click("link", "Evals");
+  await click("button", "Run evals");
+  await shows("Cost\n0.007");
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { agent, calling, inline, tool } from "../support/scripted-model.ts";
+import { agent, calling, inline, never, tool } from "../support/scripted-model.ts";
 import { MARKUP, studio } from "./harness.ts";
 
 const contents = (request) => request.messages.slice(1).map(({ content }) => content);
@@ -115,4 +115,47 @@ test("the transcript follows a stream, until the reader scrolls up", async () =>
   release[1](lines("Three"));
   await shows("Three");
   expect(await toEnd()).toBeLessThan(2);
+});
+
+test("a turn that failed after its tools ran shows once, with its partial answer, in any tab", async () => {
+  const look = tool("look", () => "found");
+  const { open } = await studio({
+    replies: [calling("look"), { pieces: ["Half an answer", new Error("Line dropped")] }, "Whole answer"],
+    tools: [look],
+    agents: [agent("a", { tools: inline([look]) })],
+  });
+  const { page, click, shows, say, text } = await open("/playground");
+  await say("Look it up");
+  await shows("Line dropped");
+  await page.reload();
+  await shows("View log");
+  expect((await text()).match(/Look it up|Half an answer|Line dropped|Retry/g)).toHaveLength(4);
+  await (await open("/sessions")).shows("Line dropped");
+  await click("link", "View log");
+  await shows("Partial output\nHalf an answer");
+  await page.goBack();
+  await click("button", "Retry");
+  await shows("Whole answer");
+  await shows("Half an answer");
+});
+
+test("reasoning and a tool's input show as they stream", async () => {
+  const pieces = [
+    { type: "reasoning-delta", text: "Let me " },
+    { type: "reasoning-delta", text: "think" },
+    { type: "tool-input-delta", id: "c1", name: "look", text: '{"city":' },
+    { type: "tool-input-delta", id: "c1", name: "look", text: '"Os' },
+  ];
+  const { open, runner } = await studio({ agents: [agent("a")] });
+  runner.stream = async function* () {
+    yield* pieces;
+    await never();
+  };
+  const { page, shows, say, isAccessible } = await open("/playground");
+  await say("Weather?");
+  await page.getByText("Reasoning").click();
+  await shows("Let me think");
+  await page.getByText("Running…").click();
+  await shows('{"city":"Os');
+  await isAccessible();
 });

@@ -2,7 +2,7 @@ import { type MouseEvent, type ReactNode, useLayoutEffect, useRef } from "react"
 import { api, path, useAction } from "./api";
 import { Link } from "./router";
 import type { Approval, Part, Turn } from "./turns";
-import { counted, elapsed, json, numbered, Problem, Text, ToolCall } from "./ui";
+import { counted, elapsed, json, money, numbered, Problem, Text, ToolCall } from "./ui";
 
 /** Follows new content, unless the reader has scrolled up. A change of `sent` goes to the end in any case. */
 export function Transcript({ busy, sent, children }: { busy: boolean; sent: number; children: ReactNode }) {
@@ -49,6 +49,7 @@ export function TurnView({ turn, live, onRetry }: { turn: Turn; live: boolean; o
       {log && (
         <small className="muted">
           {log.model} · {counted(log.usage.totalTokens, "token")} · {elapsed(log.duration)} ·{" "}
+          {log.cost !== undefined && `cost ${money(log.cost)} · `}
           <Link href={path`/logs/${log.id}`}>View log</Link>
         </small>
       )}

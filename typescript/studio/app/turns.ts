@@ -12,7 +12,7 @@ export interface Turn {
   parts: Part[];
   isDone?: boolean;
   error?: string;
-  log?: Pick<InvocationLog, "id" | "model" | "usage" | "duration">;
+  log?: Pick<InvocationLog, "id" | "model" | "usage" | "duration" | "cost">;
 }
 
 function withText(parts: Part[], type: "text" | "reasoning", text: string): Part[] {
@@ -56,12 +56,12 @@ export function withEvent(turn: Turn, event: StreamEvent): Turn {
 
 function turnsOf(messages: Message[]): Turn[] {
   const turns: Turn[] = [];
-  for (const { role, content, toolCalls = [] } of messages) {
+  for (const { role, content, toolCalls = [], error } of messages) {
     if (role === "user") turns.push({ input: content, parts: [], isDone: true });
     if (role !== "assistant") continue;
     const turn = turns.pop() ?? { input: "", parts: [], isDone: true };
     const parts = [...turn.parts, ...toolCalls.map((call): Part => ({ type: "call", call }))];
-    turns.push({ ...turn, parts: content ? withText(parts, "text", content) : parts });
+    turns.push({ ...turn, error, isDone: !error, parts: content ? withText(parts, "text", content) : parts });
   }
   return turns;
 }
@@ -97,7 +97,7 @@ export async function loadTurns(chat: string): Promise<Turn[]> {
   const [, escapedSessionId] = chat.split("/");
   if (!escapedSessionId) return unstored;
   const [{ messages }, logs] = await Promise.all([
-    api<{ messages: Message[] }>(`/sessions/${escapedSessionId}`),
+    api<{ messages: Message[] }>(`/sessions/${escapedSessionId}/conversation`),
     // The conversation is of use without its logs.
     api<InvocationLog[]>(`/logs?sessionId=${escapedSessionId}&limit=200`).catch(() => []),
   ]);

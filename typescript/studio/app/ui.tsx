@@ -9,6 +9,15 @@ export * from "./basics";
 export const json = (value: unknown): string => JSON.stringify(value, null, 2) ?? "";
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
+/** In the currency of the runner's `prices`, which has no name here. */
+export const money = (cost: number): string =>
+  cost.toLocaleString(
+    [],
+    cost < 1 ? { maximumSignificantDigits: 3 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 },
+  );
+/** For `Stats`. */
+export const costStat = (cost?: number): Record<string, string> => (cost === undefined ? {} : { Cost: money(cost) });
+
 export function Header({ title, about, children }: { title: string; about: string; children?: ReactNode }) {
   return (
     <header>

@@ -72,6 +72,13 @@ function recordRoutes(api: Hono, runner: Runner): void {
     const sessionId = c.req.param("id");
     return c.json({ sessionId, messages: await runner.sessions.getMessages(sessionId) });
   });
+  api.get("/sessions/:id/conversation", async (c) => c.json(await runner.conversation(c.req.param("id"))));
+  api.get("/sessions/:id/cost", async (c) => {
+    // With no logs the sum is 0, which says nothing of what the session cost.
+    const filter = { sessionId: c.req.param("id") };
+    const hasLogs = (await runner.logs.getLogs({ ...filter, limit: 1 })).length > 0;
+    return c.json({ cost: hasLogs ? await runner.cost(filter) : undefined });
+  });
   api.delete("/sessions/:id", async (c) => {
     await runner.sessions.deleteSession(c.req.param("id"));
     return c.json(DELETED);

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { api, events, path, useAction, useResource } from "../api";
 import { Link } from "../router";
 import {
+  costStat,
   counted,
   Empty,
   elapsed,
@@ -132,7 +133,7 @@ function Suite({ agent, result, onDone }: { agent: AgentDefinition; result?: Lat
   );
 }
 
-function Report({ result: { summary, duration, testCases, timestamp } }: { result: EvalResult }) {
+function Report({ result: { summary, duration, testCases, timestamp, cost } }: { result: EvalResult }) {
   return (
     <>
       <h2>Run of {when(timestamp)}</h2>
@@ -142,6 +143,7 @@ function Report({ result: { summary, duration, testCases, timestamp } }: { resul
           Passed: summary.passed,
           Failed: summary.failed,
           Duration: elapsed(duration),
+          ...costStat(cost),
         }}
       />
       {numbered(testCases).map(({ key, item }) => (

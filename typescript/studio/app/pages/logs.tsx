@@ -4,11 +4,14 @@ import { BarChart } from "../chart";
 import { Link, navigate, query, useQuery } from "../router";
 import {
   AgentSelect,
+  costStat,
+  counted,
   Empty,
   elapsed,
   Field,
   Header,
   Loaded,
+  money,
   numbered,
   Problem,
   Stats,
@@ -63,33 +66,7 @@ function List() {
         {(found) => (
           <>
             <Overview logs={found.slice(0, PAGE)} />
-            <div className="card table">
-              <table>
-                <thead>
-                  <tr>
-                    {["Input", "Agent", "Status", "Tokens", "Latency", "Time"].map((name) => (
-                      <th key={name}>{name}</th>
-                    ))}
-                  </tr>
-                </thead>
-                <tbody>
-                  {found.slice(0, PAGE).map((log) => (
-                    <tr key={log.id}>
-                      <td>
-                        <Link href={path`/logs/${log.id}`}>{log.input.slice(0, 200) || log.id}</Link>
-                      </td>
-                      <td>{log.agentId}</td>
-                      <td>
-                        <span className={log.error ? "badge bad" : "badge good"}>{log.error ? "Error" : "OK"}</span>
-                      </td>
-                      <td>{log.usage.totalTokens.toLocaleString()}</td>
-                      <td>{elapsed(log.duration)}</td>
-                      <td className="muted">{when(log.timestamp)}</td>
-                    </tr>
-                  ))}
-                </tbody>
-              </table>
-            </div>
+            <Table logs={found.slice(0, PAGE)} />
             <div className="row">
               {offset > 0 && (
                 <button type="button" onClick={() => setFilter({ ...filter, offset: Math.max(0, offset - PAGE) })}>
@@ -106,6 +83,40 @@ function List() {
         )}
       </Loaded>
     </>
+  );
+}
+
+function Table({ logs }: { logs: InvocationLog[] }) {
+  const hasCost = logs.some(({ cost }) => cost !== undefined);
+  return (
+    <div className="card table">
+      <table>
+        <thead>
+          <tr>
+            {["Input", "Agent", "Status", "Tokens", ...(hasCost ? ["Cost"] : []), "Latency", "Time"].map((name) => (
+              <th key={name}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {logs.map((log) => (
+            <tr key={log.id}>
+              <td>
+                <Link href={path`/logs/${log.id}`}>{log.input.slice(0, 200) || log.id}</Link>
+              </td>
+              <td>{log.agentId}</td>
+              <td>
+                <span className={log.error ? "badge bad" : "badge good"}>{log.error ? "Error" : "OK"}</span>
+              </td>
+              <td>{log.usage.totalTokens.toLocaleString()}</td>
+              {hasCost && <td>{log.cost === undefined ? "Unknown" : money(log.cost)}</td>}
+              <td>{elapsed(log.duration)}</td>
+              <td className="muted">{when(log.timestamp)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }
 
@@ -143,12 +154,33 @@ function Overview({ logs }: { logs: InvocationLog[] }) {
   );
 }
 
+const Sent = ({ messages }: { messages: NonNullable<InvocationLog["messages"]> }) => (
+  <details>
+    <summary>
+      <h2 className="grow">Sent to the model</h2>
+      <span className="muted">{counted(messages.length, "message")}</span>
+    </summary>
+    <div className="stack">
+      {numbered(messages).map(({ key, item: { role, content, tools = [], attachments = [] } }) => (
+        <Text key={key} label={[role, ...tools, ...attachments].join(" · ")}>
+          {content}
+        </Text>
+      ))}
+    </div>
+  </details>
+);
+
 function Detail({ id }: { id: string }) {
   return (
     <Loaded from={useResource<InvocationLog>(path`/logs/${id}`)}>
       {(log) => (
         <>
           <Header title={log.id} about={`${log.agentId} · ${log.model} · ${when(log.timestamp)}`}>
+            {log.parentId && (
+              <Link className="button" href={path`/logs/${log.parentId}`}>
+                Open parent
+              </Link>
+            )}
             {log.sessionId && (
               <Link className="button" href={path`/sessions/${log.sessionId}`}>
                 Open session
@@ -165,6 +197,7 @@ function Detail({ id }: { id: string }) {
               "Completion tokens": log.usage.completionTokens,
               Latency: elapsed(log.duration),
               "Tool calls": log.toolCalls.length,
+              ...costStat(log.cost),
             }}
           />
           <section className="card stack">
@@ -172,8 +205,9 @@ function Detail({ id }: { id: string }) {
             {numbered(log.toolCalls).map(({ key, item }) => (
               <ToolCall key={key} call={item} />
             ))}
-            <Text label="Output">{log.output}</Text>
+            <Text label={log.error && log.output ? "Partial output" : "Output"}>{log.output}</Text>
           </section>
+          {log.messages && <Sent messages={log.messages} />}
         </>
       )}
     </Loaded>

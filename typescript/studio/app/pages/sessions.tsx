@@ -8,8 +8,10 @@ import {
   Empty,
   Header,
   Loaded,
+  money,
   NotFound,
   numbered,
+  Problem,
   ToolCall,
   useAgents,
   when,
@@ -68,10 +70,12 @@ export function Sessions({ id }: { id?: string }) {
 function Transcript({ session, onDeleted }: { session: SessionSummary; onDeleted(): void }) {
   const { sessionId: id, agentId = "" } = session;
   const route = path`/sessions/${id}`;
+  const cost = useResource<{ cost?: number }>(`${route}/cost`).data?.cost;
   return (
     <section className="card stack">
       <div className="row">
         <h2 className="grow">{id}</h2>
+        {cost !== undefined && <span className="badge">Cost {money(cost)}</span>}
         <Link className="button" href={path`/playground/${agentId}?session=${id}`}>
           Continue
         </Link>
@@ -90,6 +94,7 @@ function Transcript({ session, onDeleted }: { session: SessionSummary; onDeleted
                   {item.content}
                 </p>
               )}
+              <Problem error={item.error} />
             </div>
           ))
         }
