@@ -62,7 +62,7 @@ test("a person creates an agent, chats with it, runs its evals and reads the log
   await shows("Median latency");
   expect(await page.getByRole("img", { name: "Latency" }).locator("rect").count()).toBe(3);
   await press("link", "Where is my order?");
-  await page.locator("summary").press("Enter");
+  await page.locator("summary", { hasText: "lookup" }).press("Enter");
   await shows("parcel 17");
   await press("link", "Open session");
   await shows("2 messages");

@@ -78,6 +78,7 @@ test("a call waits for Approve or Decline, and a reader who leaves declines", as
   await say("Refund both");
   await shows(MARKUP);
   await shows("second");
+  await shows("Needs approval");
   await isAccessible();
   expect(refunded).toEqual([]);
   await answer("second", "Decline");
@@ -132,7 +133,7 @@ test("a turn that failed after its tools ran shows once, with its partial answer
   expect((await text()).match(/Look it up|Half an answer|Line dropped|Retry/g)).toHaveLength(4);
   await (await open("/sessions")).shows("Line dropped");
   await click("link", "View log");
-  await shows("Partial output\nHalf an answer");
+  await shows("Partial output\n\nHalf an answer");
   await page.goBack();
   await click("button", "Retry");
   await shows("Whole answer");

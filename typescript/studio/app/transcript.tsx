@@ -24,8 +24,11 @@ export function Transcript({ busy, sent, children }: { busy: boolean; sent: numb
   );
 }
 
-function PartView({ part, live }: { part: Part; live: boolean }) {
-  if (part.type === "call") return <ToolCall call={part.call} live={live} />;
+function PartView({ part, live, approvals }: { part: Part; live: boolean; approvals: Approval[] }) {
+  if (part.type === "call") {
+    const isWaiting = approvals.some(({ id, name }) => id === part.call.id && name === part.call.name);
+    return <ToolCall call={{ ...part.call, isWaiting }} live={live} />;
+  }
   if (part.type === "text") return <p className="message">{part.text}</p>;
   return (
     <details className="tool-call">
@@ -37,13 +40,23 @@ function PartView({ part, live }: { part: Part; live: boolean }) {
   );
 }
 
-export function TurnView({ turn, live, onRetry }: { turn: Turn; live: boolean; onRetry?(): void }) {
+export function TurnView({
+  turn,
+  live,
+  approvals,
+  onRetry,
+}: {
+  turn: Turn;
+  live: boolean;
+  approvals: Approval[];
+  onRetry?(): void;
+}) {
   const { input, parts, isDone, error, log } = turn;
   return (
     <div className="stack">
       {input && <p className="message user">{input}</p>}
       {numbered(parts).map(({ key, item }) => (
-        <PartView key={key} part={item} live={live} />
+        <PartView key={key} part={item} live={live} approvals={approvals} />
       ))}
       <Problem error={error} />
       {log && (

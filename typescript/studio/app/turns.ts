@@ -4,7 +4,14 @@ import { api, path } from "./api";
 import { keep, kept } from "./kept";
 import type { ShownCall } from "./ui";
 
-export type Approval = { type: "ask-approval"; approvalId: string; name: string; input: unknown; agentId: string };
+export type Approval = {
+  type: "ask-approval";
+  approvalId: string;
+  id: string;
+  name: string;
+  input: unknown;
+  agentId: string;
+};
 export type Part = { type: "text" | "reasoning"; text: string } | { type: "call"; call: ShownCall };
 
 export interface Turn {
@@ -44,7 +51,7 @@ export function withEvent(turn: Turn, event: StreamEvent): Turn {
       return { ...turn, parts: withCall(parts, event.id, extend) };
     }
     case "tool-call-start":
-      return { ...turn, parts: withCall(parts, event.toolCall.id, (call) => ({ ...call, ...event.toolCall })) };
+      return { ...turn, parts: withCall(parts, event.toolCall.id, () => ({ ...event.toolCall, input: event.input })) };
     case "tool-call-end":
       return { ...turn, parts: withCall(parts, event.toolCall.id, () => event.toolCall) };
     case "done":

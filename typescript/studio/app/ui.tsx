@@ -147,16 +147,17 @@ export function Delete({
 
 export const Text = ({ label, children }: { label: string; children: string }) => (
   <div>
-    <h3>{label}</h3>
+    <p className="caption">{label}</p>
     <pre>{children || "(empty)"}</pre>
   </div>
 );
 
 /** A call with no duration has not ended. */
-export type ShownCall = Partial<ToolCallRecord> & { inputSoFar?: string };
+export type ShownCall = Partial<ToolCallRecord> & { inputSoFar?: string; isWaiting?: boolean };
 
 export function ToolCall({ call, live }: { call: ShownCall; live?: boolean }) {
-  const state = call.duration === undefined ? (live ? "Running…" : "Stopped") : elapsed(call.duration);
+  const underWay = call.isWaiting ? "Needs approval" : "Running…";
+  const state = call.duration === undefined ? (live ? underWay : "Stopped") : elapsed(call.duration);
   return (
     <details className="tool-call">
       <summary>

@@ -8,13 +8,13 @@ export class Approvals {
 
   /** An `approveToolCall` that asks the reader of a stream. Once `ended` aborts, every answer is no. */
   asking(send: (event: object) => unknown, ended: AbortSignal): (call: ApprovalRequest) => Promise<boolean> {
-    return async ({ name, input, agentId }) => {
+    return async ({ id, name, input, agentId }) => {
       if (ended.aborted) return false;
       const approvalId = randomUUID();
       const decline = () => this.#waiting.get(approvalId)?.(false);
       const answer = new Promise<boolean>((resolve) => this.#waiting.set(approvalId, resolve));
       ended.addEventListener("abort", decline);
-      send({ type: "ask-approval", approvalId, name, input, agentId });
+      send({ type: "ask-approval", approvalId, id, name, input, agentId });
       return answer.finally(() => {
         this.#waiting.delete(approvalId);
         ended.removeEventListener("abort", decline);

@@ -128,6 +128,7 @@ function Chat({ agentId, sessionId, contextIds, earlier }: ChatProps & { earlier
               key={key}
               turn={item}
               live={isLast && busy}
+              approvals={approvals}
               onRetry={isLast && !busy ? () => retry(item) : undefined}
             />
           );
