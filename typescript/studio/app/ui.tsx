@@ -9,6 +9,15 @@ export * from "./basics";
 export const json = (value: unknown): string => JSON.stringify(value, null, 2) ?? "";
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
+/** In the currency of the runner's `prices`, which has no name here. */
+export const money = (cost: number): string =>
+  cost.toLocaleString(
+    [],
+    cost < 1 ? { maximumSignificantDigits: 3 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 },
+  );
+/** For `Stats`. */
+export const costStat = (cost?: number): Record<string, string> => (cost === undefined ? {} : { Cost: money(cost) });
+
 export function Header({ title, about, children }: { title: string; about: string; children?: ReactNode }) {
   return (
     <header>
@@ -60,6 +69,19 @@ export function Loaded<T>({
   return empty && Array.isArray(from.data) && !from.data.length ? empty : children(from.data);
 }
 
+/** A file written by hand may hold anything where the pages expect text. */
+async function loadAgents(route: string): Promise<AgentDefinition[]> {
+  const text = (value: unknown) => (typeof value === "string" && value ? value : undefined);
+  const agents = await api<AgentDefinition[]>(route);
+  return agents.map((agent) => ({
+    ...agent,
+    name: text(agent.name) ?? agent.id,
+    description: text(agent.description),
+  }));
+}
+
+export const useAgents = () => useResource("/agents", loadAgents);
+
 export function WithAgents({ children }: { children(agents: AgentDefinition[]): ReactNode }) {
   const empty = (
     <Empty title="No agents yet">
@@ -67,7 +89,7 @@ export function WithAgents({ children }: { children(agents: AgentDefinition[]): 
     </Empty>
   );
   return (
-    <Loaded from={useResource<AgentDefinition[]>("/agents")} empty={empty}>
+    <Loaded from={useAgents()} empty={empty}>
       {children}
     </Loaded>
   );
@@ -125,14 +147,17 @@ export function Delete({
 
 export const Text = ({ label, children }: { label: string; children: string }) => (
   <div>
-    <h3>{label}</h3>
+    <p className="caption">{label}</p>
     <pre>{children || "(empty)"}</pre>
   </div>
 );
 
 /** A call with no duration has not ended. */
-export function ToolCall({ call, live }: { call: Partial<ToolCallRecord>; live?: boolean }) {
-  const state = call.duration === undefined ? (live ? "Running…" : "Stopped") : elapsed(call.duration);
+export type ShownCall = Partial<ToolCallRecord> & { inputSoFar?: string; isWaiting?: boolean };
+
+export function ToolCall({ call, live }: { call: ShownCall; live?: boolean }) {
+  const underWay = call.isWaiting ? "Needs approval" : "Running…";
+  const state = call.duration === undefined ? (live ? underWay : "Stopped") : elapsed(call.duration);
   return (
     <details className="tool-call">
       <summary>
@@ -140,7 +165,7 @@ export function ToolCall({ call, live }: { call: Partial<ToolCallRecord>; live?:
         <span className={call.error ? "badge bad" : "badge"}>{call.error ? "Failed" : state}</span>
       </summary>
       <div className="columns">
-        <Text label="Input">{json(call.input)}</Text>
+        <Text label="Input">{call.inputSoFar ?? json(call.input)}</Text>
         <Text label={call.error ? "Error" : "Output"}>{call.error ?? json(call.output)}</Text>
       </div>
     </details>
