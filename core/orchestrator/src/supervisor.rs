@@ -1,6 +1,7 @@
 //! What no single job sees to: deadlines, cancellations by other processes, recovery and pruning.
 
 use crate::{Notice, Orchestrator, state::State};
+use futures::{FutureExt, future::BoxFuture};
 use std::{sync::Arc, time::Duration};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -11,8 +12,12 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 const KEYS_PER_QUERY: usize = 200;
 
 impl Orchestrator {
-    /// Works on the store's jobs until it is closed.
-    pub async fn run(self: Arc<Self>) {
+    /// Works on the store's jobs until it is closed. Boxed, so that its caller's crate does not compile it.
+    pub fn run(self: Arc<Self>) -> BoxFuture<'static, ()> {
+        self.work_until_closed().boxed()
+    }
+
+    async fn work_until_closed(self: Arc<Self>) {
         let drained = async {
             self.closing.cancelled().await;
             if let Some(state) = self.opened() {

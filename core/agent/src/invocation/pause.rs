@@ -11,6 +11,7 @@ use crate::{
     records::Role,
     tools::Grant,
 };
+use futures::{FutureExt, future::BoxFuture};
 use indexmap::{IndexMap, IndexSet};
 use kit_util::json;
 
@@ -27,8 +28,13 @@ impl Caller {
         stored.map(|text| json::read_javascript(&text).map_err(damaged)).transpose()
     }
 
+    /// Boxed, so that the loop is compiled here and not again in each crate that calls it.
+    pub fn resume(&self, resumption: Resumption, options: InvokeOptions) -> BoxFuture<'_, Result<InvokeResult>> {
+        self.win_and_conduct(resumption, options).boxed()
+    }
+
     /// All that may fail for a passing reason comes before the run is taken, so that it can be resumed again.
-    pub async fn resume(
+    async fn win_and_conduct(
         &self,
         Resumption { invocation_id, decisions }: Resumption,
         options: InvokeOptions,
