@@ -246,7 +246,11 @@ export type ModelFault = { message: string, status?: number,
 /**
  * The wait that the server asked for.
  */
-retryAfterMs?: number, partialText?: string, cause?: AgentError, 
+retryAfterMs?: number, 
+/**
+ * What the server's `x-should-retry` said.
+ */
+shouldRetry?: boolean, partialText?: string, cause?: AgentError, 
 /**
  * A failure with no status that another try may not meet.
  */
@@ -295,7 +299,11 @@ export type ProviderSettings = { apiKey?: string,
 /**
  * With the version segment, such as `/v1`.
  */
-baseURL?: string, headers?: Record<string, string>, 
+baseURL?: string, 
+/**
+ * For OpenAI and compatible servers. Default: `responses` at OpenAI's own address, and `chat` elsewhere.
+ */
+api?: "chat" | "responses", headers?: Record<string, string>, 
 /**
  * How long a call may hear nothing. Default: 300000.
  */
@@ -328,7 +336,7 @@ backoffMultiplier?: number,
  */
 maxDelayMs?: number, 
 /**
- * Default: 408, 429, 500, 502, 503, 504 and 529.
+ * Default: 408, 409, 429, 500, 502, 503, 504, 520, 524 and 529.
  */
 retryableStatuses?: Array<number>, };
 

@@ -17,7 +17,7 @@ import {
 } from "../support/model-server.ts";
 import { agent, calling, collect, inline, tool } from "../support/scripted-model.ts";
 
-const VENDORS = ["openai", "anthropic", "google"];
+const VENDORS = ["openai", "anthropic", "google", "responses"];
 const tools = [tool("t", () => "ran")];
 const calls = calling("t").toolCalls;
 
@@ -85,12 +85,15 @@ test("a server that answers a stream with plain JSON is understood", async () =>
   expect(await collect(runner.stream("a", "hi"))).toMatchObject([{ text: "whole" }, { type: "done" }]);
 });
 
-describe.each(["invoke", "stream"])("%s hands back, and never shows,", (mode) => {
+describe.each(["invoke", "stream"])("%s hands back, and keeps out of the text,", (mode) => {
   async function secondRequest(provider, lead, calls) {
     const handlers = [answer(provider, { lead, calls }), answer(provider, { lead: lead.slice(0, 1), text: "ok" })];
     const { runner, requests } = await wired(provider, handlers, { tools });
     if (mode === "invoke") expect((await run(runner, mode, "hi")).output).toBe("ok");
-    else expect((await collect(runner.stream("a", "hi"))).flatMap(({ text }) => text ?? [])).toEqual(["ok"]);
+    else
+      expect(
+        (await collect(runner.stream("a", "hi"))).flatMap(({ type, text }) => (type === "text-delta" ? text : [])),
+      ).toEqual(["ok"]);
     return requests[1].body;
   }
 

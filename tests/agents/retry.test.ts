@@ -8,8 +8,9 @@ const throwing = (error) => vi.fn(() => Promise.reject(error));
 const ENDLESS = { initialDelayMs: 1e6, maxDelayMs: 1e6 };
 
 test.each([
-  ...[408, 429, 500, 502, 503, 504, 529].map((status) => ["failed", { status }]),
+  ...[408, 409, 429, 500, 502, 503, 504, 520, 524, 529].map((status) => ["failed", { status }]),
   ["failed", { statusCode: 429 }],
+  ["failed", { statusCode: 400, responseHeaders: { "x-should-retry": "true" } }],
   ["failed", { code: "ECONNRESET" }],
   ...["Rate Limit hit", "TOO MANY REQUESTS", "econnrefused", "ETIMEDOUT", "socket hang up", "HTTP 502."].map((it) => [
     it,
@@ -27,6 +28,8 @@ test.each([
 test.each([
   [failing("rate limit 429", { status: 400 }), {}],
   [failing("order 15003 or x500"), {}],
+  [failing("busy", { status: 503, headers: new Headers({ "x-should-retry": "false" }) }), {}],
+  [failing("busy", { status: 503, headers: { "x-should-retry": "true" } }), { retryableStatuses: [418] }],
   ["plain text", {}],
   [undefined, {}],
   [busy, { maxRetries: 0 }],

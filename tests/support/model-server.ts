@@ -13,6 +13,7 @@ export const MODEL_NAMES = {
   anthropic: "claude-sonnet-4-6",
   google: "gemini-2.5-flash",
   local: "llama3",
+  responses: "gpt-5",
 };
 
 /** Each request takes the next `(response, request)` handler, and the last one repeats. */
@@ -31,7 +32,9 @@ export async function serveModel(...handlers) {
 /** A runner whose agent `a` talks to such a server. `model`, `agent` and `settings` add to the defaults. */
 export async function wired(provider, handlers, { model = {}, agent: fields = {}, settings = {}, ...config } = {}) {
   const { baseURL, requests } = await serveModel(...handlers);
-  const providers = { [provider]: { baseURL, apiKey: KEY, ...settings } };
+  const providers = {
+    [provider]: { baseURL, apiKey: KEY, ...(provider === "responses" && { api: provider }), ...settings },
+  };
   const runner = createRunner({ providers, retry: QUICK_RETRY, ...config });
   const own = { provider, name: MODEL_NAMES[provider], ...model };
   runner.registerAgent(agent("a", { model: own, tools: inline(config.tools), ...fields }));
@@ -107,7 +110,7 @@ function anthropicEvents(block, index) {
       ],
     ],
     redacted_thinking: () => [{}, []],
-  }[block.type]();
+  }[block.type === "server_tool_use" ? "tool_use" : block.type]();
   return [
     { type: "content_block_start", index, content_block: { ...block, ...opening } },
     ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
@@ -147,8 +150,59 @@ function google({ text, calls = [], lead = [], reason = "STOP", usage }) {
   };
 }
 
+function responsesEvents(item, output_index) {
+  const [opening, type, text] =
+    {
+      message: () => [
+        { content: [] },
+        item.content[0].refusal ? "refusal" : "output_text",
+        item.content[0].refusal ?? item.content[0].text,
+      ],
+      function_call: () => [{ arguments: "" }, "function_call_arguments", item.arguments],
+      reasoning: () => [{ summary: [], encrypted_content: null }, "reasoning_summary_text", item.summary[0]?.text],
+    }[item.type]?.() ?? [];
+  return [
+    { type: "response.output_item.added", output_index, item: { ...item, ...opening } },
+    ...(text ? halves(text) : []).map((delta) => ({ type: `response.${type}.delta`, output_index, delta })),
+    { type: "response.output_item.done", output_index, item },
+  ];
+}
+
+export const outputMessage = (text, fields = {}) => ({
+  type: "message",
+  id: "msg_1",
+  role: "assistant",
+  content: [{ type: "output_text", text }],
+  ...fields,
+});
+
+function responses({ text, calls = [], lead = [], reason, usage }) {
+  usage ??= { input_tokens: 7, output_tokens: 4, total_tokens: 11 };
+  const output = [
+    ...lead,
+    ...(text ? [outputMessage(text)] : []),
+    ...calls.map(({ id, name, args }) => ({
+      type: "function_call",
+      id: `fc_${id}`,
+      call_id: id,
+      name,
+      arguments: JSON.stringify(args),
+    })),
+  ];
+  const status = reason ? "incomplete" : "completed";
+  const whole = { status, error: null, incomplete_details: reason ? { reason } : null, output, usage };
+  return {
+    whole,
+    events: [
+      { type: "response.created", response: { status: "in_progress", output: [] } },
+      ...output.flatMap(responsesEvents),
+      { type: `response.${status}`, response: whole },
+    ],
+  };
+}
+
 /** Each turns `{ text, calls }` into `{ whole, events }`. `lead` parts, `reason` and `usage` are in the vendor's terms. */
-export const WIRE = { openai, anthropic, google, local: openai };
+export const WIRE = { openai, anthropic, google, local: openai, responses };
 
 /** A handler that gives the reply whole or streamed, as it was asked for. The reply may be a function of the body. */
 export function answer(provider, reply) {

@@ -56,6 +56,8 @@ pub struct ModelFault {
     pub status: Option<u16>,
     /// The wait that the server asked for.
     pub retry_after_ms: Option<f64>,
+    /// What the server's `x-should-retry` said.
+    pub should_retry: Option<bool>,
     pub partial_text: Option<String>,
     pub cause: Option<Box<AgentError>>,
     /// A failure with no status that another try may not meet.

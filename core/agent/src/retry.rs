@@ -8,7 +8,7 @@ use std::{
 use tokio::time::sleep;
 use ts_rs::TS;
 
-const RETRYABLE_STATUSES: [i64; 7] = [408, 429, 500, 502, 503, 504, 529];
+const RETRYABLE_STATUSES: [i64; 10] = [408, 409, 429, 500, 502, 503, 504, 520, 524, 529];
 const LONGEST_ASKED_WAIT_MS: f64 = 60_000.0;
 
 #[derive(Clone, Default, Deserialize, TS)]
@@ -23,7 +23,7 @@ pub struct RetryConfig {
     backoff_multiplier: Option<f64>,
     /// Default: 30000.
     max_delay_ms: Option<f64>,
-    /// Default: 408, 429, 500, 502, 503, 504 and 529.
+    /// Default: 408, 409, 429, 500, 502, 503, 504, 520, 524 and 529.
     retryable_statuses: Option<Vec<i64>>,
 }
 
@@ -37,7 +37,17 @@ pub fn asked_wait<'a>(header: impl Fn(&str) -> Option<&'a str>) -> Option<f64> {
     })
 }
 
+/// Whether a response's headers say that another try is worthwhile.
+pub fn asked_retry<'a>(header: impl Fn(&str) -> Option<&'a str>) -> Option<bool> {
+    header("x-should-retry")?.trim().parse().ok()
+}
+
 impl RetryConfig {
+    /// The server's word beats the default statuses, but adds nothing to a list that the user chose.
+    fn heeded(&self, should_retry: Option<bool>) -> Option<bool> {
+        should_retry.filter(|should| !should || self.retryable_statuses.is_none())
+    }
+
     /// None if the error is not worth another try. Otherwise the wait that the server asked for, if it did.
     fn judge(&self, error: &AgentError) -> Option<Option<f64>> {
         static TRANSIENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -50,7 +60,8 @@ impl RetryConfig {
                 Some(cause) => self.judge(cause),
                 None => {
                     let is_listed = |status: u16| statuses.contains(&status.into());
-                    fault.status.map_or(fault.is_transient, is_listed).then_some(fault.retry_after_ms)
+                    let is_retryable = fault.status.map_or(fault.is_transient, is_listed);
+                    self.heeded(fault.should_retry).unwrap_or(is_retryable).then_some(fault.retry_after_ms)
                 }
             },
             AgentError::Thrown { thrown } if !error.ends_chain() => {
@@ -62,7 +73,8 @@ impl RetryConfig {
                         TRANSIENT.is_match(&text) || words.any(|it| it.parse().is_ok_and(|n| statuses.contains(&n)))
                     }
                 };
-                is_retryable.then(|| asked_wait(|name| thrown.headers.as_ref()?.get(name).map(String::as_str)))
+                let header = |name: &str| thrown.headers.as_ref()?.get(name).map(String::as_str);
+                self.heeded(asked_retry(header)).unwrap_or(is_retryable).then(|| asked_wait(header))
             }
             _ => None,
         }

@@ -11,7 +11,7 @@ export class Exceptions {
   readonly #values: unknown[] = [];
 
   describe(thrown: unknown): Thrown {
-    const { code, cause, headers, responseHeaders, retryAfterMs } = Object(thrown);
+    const { code, cause, headers, responseHeaders, retryAfterMs, shouldRetry } = Object(thrown);
     const given = headers ?? responseHeaders;
     const header = (name: string): string | undefined => (given?.get?.(name) ?? given?.[name])?.toString();
     return {
@@ -23,6 +23,7 @@ export class Exceptions {
       headers: {
         "retry-after": header("retry-after"),
         "retry-after-ms": retryAfterMs?.toString() ?? header("retry-after-ms"),
+        "x-should-retry": shouldRetry?.toString() ?? header("x-should-retry"),
       },
       isOwn: thrown instanceof errors.AgentRunnerError,
     };

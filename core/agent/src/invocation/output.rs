@@ -13,7 +13,8 @@ use serde_json::Value;
 fn has_chosen_length(model: &ModelConfig) -> bool {
     let options = model.options.iter().flatten();
     let sets_length = |(key, value): (&String, &Value)| {
-        matches!(key.as_str(), "max_tokens" | "max_completion_tokens") || value.get("maxOutputTokens").is_some()
+        matches!(key.as_str(), "max_tokens" | "max_completion_tokens" | "max_output_tokens")
+            || value.get("maxOutputTokens").is_some()
     };
     model.max_tokens.is_some() || options.into_iter().any(sets_length)
 }

@@ -1,7 +1,10 @@
 //! Changes what a vendor would refuse, and changes it back in the reply.
 
-use super::{schemas::spell_out_arrays, vendor::Format};
-use crate::model::{Prompt, Reply, ToolSpec, finish};
+use super::{schemas::spell_out_arrays, turns::system_text, vendor::Format};
+use crate::{
+    model::{Delta, ModelMessage, OnDelta, Prompt, Reply, ToolSpec, finish},
+    records::Role,
+};
 use kit_util::{schema, text::without_fence};
 use serde_json::{Value, json};
 use std::{
@@ -12,6 +15,13 @@ use std::{
 const WRAPPER: &str = "value";
 /// Stands in for structured output on models that lack it.
 pub const ANSWER_TOOL: &str = "final_answer_json";
+
+/// The key in `provider_data` for the provider and the model that it came from.
+pub const SOURCE: &str = "source";
+
+pub fn stable_hash(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
+}
 
 /// A name that all vendors take. Different names stay different.
 pub fn wire_name(name: &str, max_length: usize) -> Cow<'_, str> {
@@ -24,7 +34,7 @@ pub fn wire_name(name: &str, max_length: usize) -> Cow<'_, str> {
     }
     let readable: String = name.chars().map(|c| if is_allowed(c) { c } else { '_' }).take(max_length - 10).collect();
     let lead = if readable.starts_with(char::is_alphabetic) { "" } else { "_" };
-    format!("{lead}{readable}_{:08x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(name) as u32).into()
+    format!("{lead}{readable}_{:08x}", stable_hash(name) as u32).into()
 }
 
 /// Vendors want an object at the root, with no alternatives beside it.
@@ -61,17 +71,32 @@ fn rooted(schema: &Value) -> Value {
     root
 }
 
+/// Some chat templates, such as Qwen's, refuse any system message but a first one.
+fn fold_system_messages(messages: &mut Vec<ModelMessage>) {
+    if messages.iter().skip(1).any(|message| message.role == Role::System) {
+        let folded = ModelMessage::new(Role::System, system_text(messages));
+        messages.retain(|message| message.role != Role::System);
+        messages.insert(0, folded);
+    }
+}
+
 pub struct Adapted<'a> {
     original: &'a Prompt,
     pub prompt: Prompt,
     answers_by_tool: bool,
+    wraps_output: bool,
 }
 
 impl<'a> Adapted<'a> {
     pub fn new(original: &'a Prompt, format: &dyn Format) -> Self {
         let mut prompt = original.clone();
         let rename = |name: &mut String| *name = wire_name(name, 64).into();
+        fold_system_messages(&mut prompt.messages);
         for message in &mut prompt.messages {
+            // Servers that share a format refuse each other's reasoning.
+            message
+                .provider_data
+                .take_if(|data| data[SOURCE]["provider"].as_str().is_some_and(|it| it != original.model.provider));
             for call in message.tool_calls.iter_mut().flatten() {
                 if original.tools().iter().any(|tool| tool.name == call.name && needs_wrapper(&tool.parameters)) {
                     call.args = json!({ WRAPPER: call.args });
@@ -101,15 +126,47 @@ impl<'a> Adapted<'a> {
                 parameters: output.schema,
             });
         }
-        Self { original, prompt, answers_by_tool }
+        let wraps_output = original.output_schema.as_ref().is_some_and(|output| needs_wrapper(&output.schema));
+        Self { original, prompt, answers_by_tool, wraps_output }
     }
 
-    fn wraps_output(&self) -> bool {
-        self.original.output_schema.as_ref().is_some_and(|output| needs_wrapper(&output.schema))
+    fn tool_sent_as(&self, name: &str) -> Option<&'a ToolSpec> {
+        self.original.tools().get(self.prompt.tools().iter().position(|tool| tool.name == name)?)
     }
 
-    pub fn rewrites_output(&self) -> bool {
-        self.answers_by_tool || self.wraps_output()
+    fn holds_text(&self) -> bool {
+        self.answers_by_tool || self.wraps_output
+    }
+
+    /// Beside an answer by tool, other calls are dropped, so none is certain until the reply is whole.
+    fn holds_input(&self, tool: Option<&ToolSpec>) -> bool {
+        self.answers_by_tool || tool.is_some_and(|tool| needs_wrapper(&tool.parameters))
+    }
+
+    /// Passes a piece on in the user's terms, unless `restore` may change it.
+    pub fn show(&self, delta: Delta, on_delta: OnDelta) {
+        match delta {
+            Delta::Text { .. } if self.holds_text() => {}
+            Delta::ToolInput { id, name, text } => {
+                let tool = self.tool_sent_as(name);
+                if !self.holds_input(tool) {
+                    on_delta(Delta::ToolInput { id, name: tool.map_or(name, |tool| &tool.name), text });
+                }
+            }
+            _ => on_delta(delta),
+        }
+    }
+
+    /// Passes on what `show` held back, from the restored reply.
+    pub fn show_held(&self, reply: &Reply, on_delta: OnDelta) {
+        if self.holds_text() && !reply.text.is_empty() {
+            on_delta(Delta::Text { text: &reply.text });
+        }
+        for call in reply.tool_calls.iter().flatten().filter(|call| call.malformed.is_none()) {
+            if self.holds_input(self.original.tools().iter().find(|tool| tool.name == call.name)) {
+                on_delta(Delta::ToolInput { id: &call.id, name: &call.name, text: &call.args.to_string() });
+            }
+        }
     }
 
     pub fn restore(&self, mut reply: Reply) -> Reply {
@@ -124,14 +181,17 @@ impl<'a> Adapted<'a> {
         let unwrap =
             |value: &Value| value.get(WRAPPER).filter(|_| value.as_object().is_some_and(|it| it.len() == 1)).cloned();
         for call in reply.tool_calls.iter_mut().flatten() {
-            if let Some(tool) = self.original.tools().iter().find(|tool| wire_name(&tool.name, 64) == call.name) {
+            if let Some(tool) = self.tool_sent_as(&call.name) {
                 call.name = tool.name.clone();
                 if let Some(inner) = unwrap(&call.args).filter(|_| needs_wrapper(&tool.parameters)) {
                     call.args = inner;
                 }
             }
         }
-        if self.wraps_output()
+        if let Some(data) = &mut reply.provider_data {
+            data[SOURCE] = json!({ "provider": self.original.model.provider, "model": self.original.model.name });
+        }
+        if self.wraps_output
             && let Some(inner) = serde_json::from_str(without_fence(&reply.text)).ok().as_ref().and_then(unwrap)
         {
             reply.text = inner.to_string();

@@ -2,8 +2,8 @@
 
 use super::{
     adapt::{ANSWER_TOOL, wire_name},
-    draft::{Draft, DraftCall, Parsed, Progress, extend, parse, vendor_fault},
-    schemas,
+    draft::{Draft, DraftCall, Parsed, Progress, extend, parse, push, vendor_fault},
+    options, schemas,
     turns::{alternate, system_text, without_nulls},
     vendor::{Format, Vendor},
 };
@@ -11,20 +11,21 @@ use crate::{
     ModelFault,
     definition::ModelConfig,
     model::{ModelMessage, Prompt, finish},
-    records::{Attachment, MediaType, Role},
+    records::{Attachment, MediaType, Role, TokenUsage},
 };
 use kit_util::json::whole_number;
 use regex::Regex;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use std::{iter::once, sync::LazyLock};
 
 const DATA: &str = "anthropic";
+const CONTAINER: &str = "anthropicContainer";
 
 pub const VENDOR: Vendor = Vendor {
     name: "anthropic",
     variable_prefix: "ANTHROPIC",
     default_url: "https://api.anthropic.com/v1",
-    format: &Anthropic,
+    format: |_| Box::new(Anthropic),
     refuses_temperature,
 };
 
@@ -76,7 +77,10 @@ fn blocks_of(message: &ModelMessage) -> Vec<Value> {
     // A turn with thinking goes back block for block, in its own order.
     if let Some(blocks) = message.provider_data.as_ref().and_then(|data| data[DATA].as_array()) {
         let resend = |block: &Value| match block["type"].as_str() {
-            Some("tool_use") => calls.next(),
+            Some("tool_use") => calls.next().map(|mut call| {
+                call["caller"] = block["caller"].clone();
+                without_nulls(call)
+            }),
             Some("text") if block["text"].as_str().is_none_or(|text| text.trim().is_empty()) => None,
             _ => Some(block.clone()),
         };
@@ -86,54 +90,79 @@ fn blocks_of(message: &ModelMessage) -> Vec<Value> {
     message.attachments().iter().map(attachment_block).chain(text).chain(calls).collect()
 }
 
+/// The container in which the last turn's code waits, for a tool's result or after a pause. Any other may have expired.
+fn waiting_container(messages: &[ModelMessage]) -> Option<&Value> {
+    let turn = messages.iter().rfind(|message| message.role == Role::Assistant)?;
+    let is_from_code = |block: &Value| block["type"] == "tool_use" && block["caller"]["tool_id"].is_string();
+    let is_waiting = turn.calls().is_empty() || turn.provider_data.as_ref()?[DATA].as_array()?.iter().any(is_from_code);
+    messages.iter().rev().find_map(|message| message.provider_data.as_ref()?.get(CONTAINER)).filter(|_| is_waiting)
+}
+
 fn start_block(block: &Value, index: Option<u64>, draft: &mut Draft) {
-    let text = |field: &str| block[field].as_str().unwrap_or_default().to_owned();
-    match block["type"].as_str() {
-        Some("text") => draft.text += &text("text"),
-        Some("tool_use") => {
+    let text = |field: &str| block[field].as_str().unwrap_or_default();
+    match text("type") {
+        "text" => draft.text += text("text"),
+        "thinking" => draft.reasoning += text("thinking"),
+        "tool_use" => {
             let arguments = block["input"].as_object().filter(|it| !it.is_empty()).map(|_| block["input"].to_string());
-            draft.calls.push(DraftCall {
-                index,
-                id: text("id"),
-                name: text("name"),
-                arguments: arguments.unwrap_or_default(),
-            });
+            draft.calls.push(DraftCall::new(index, text("id"), text("name"), arguments.unwrap_or_default()));
         }
         _ => {}
     }
-    match &mut draft.provider_data[DATA] {
-        Value::Array(blocks) => blocks.push(block.clone()),
-        none => *none = json!([block]),
-    }
+    push(&mut draft.provider_data[DATA], block.clone());
+}
+
+fn open_block(provider_data: &mut Value) -> Option<&mut Value> {
+    provider_data.get_mut(DATA)?.as_array_mut()?.last_mut().filter(|block| block.is_object())
 }
 
 fn extend_block(delta: &Value, index: Option<u64>, draft: &mut Draft) {
-    let field = match delta["type"].as_str() {
-        Some("text_delta") => "text",
-        Some("thinking_delta") => "thinking",
-        Some("signature_delta") => "signature",
-        Some("input_json_delta") => "partial_json",
+    let text = |field: &str| delta[field].as_str().unwrap_or_default();
+    let field = match text("type") {
+        "text_delta" => {
+            draft.text += text("text");
+            "text"
+        }
+        "thinking_delta" => {
+            draft.reasoning += text("thinking");
+            "thinking"
+        }
+        "signature_delta" => "signature",
+        "compaction_delta" => "content",
+        "input_json_delta" => {
+            let call = draft.calls.iter_mut().rfind(|call| call.index == index);
+            return call.map_or(&mut draft.hosted_input, |call| &mut call.arguments).push_str(text("partial_json"));
+        }
+        "citations_delta" => {
+            if let Some(block) = open_block(&mut draft.provider_data) {
+                push(&mut block["citations"], delta["citation"].clone());
+            }
+            return;
+        }
         _ => return,
     };
-    let more = delta[field].as_str().unwrap_or_default();
-    if field == "partial_json" {
-        if let Some(call) = draft.calls.iter_mut().rfind(|call| call.index == index) {
-            call.arguments += more;
-        }
-        return;
-    }
-    if field == "text" {
-        draft.text += more;
-    }
-    let blocks = draft.provider_data.get_mut(DATA).and_then(Value::as_array_mut);
-    if let Some(block) = blocks.and_then(|blocks| blocks.last_mut()).filter(|block| block.is_object()) {
-        extend(&mut block[field], more);
+    if let Some(block) = open_block(&mut draft.provider_data) {
+        extend(&mut block[field], text(field));
     }
 }
 
+fn stop_block(draft: &mut Draft) {
+    let input = std::mem::take(&mut draft.hosted_input);
+    if let Some((block, input)) = open_block(&mut draft.provider_data).zip(parse(&input).ok()) {
+        block["input"] = input;
+    }
+}
+
+/// A whole reply, or the start of a streamed one, which may already hold calls and its ending.
+fn read_message(message: &Value, draft: &mut Draft) {
+    for block in message["content"].as_array().into_iter().flatten() {
+        start_block(block, None, draft);
+    }
+    note_ending(message, &message["usage"], draft);
+}
+
 /// Later counts replace earlier ones. `input_tokens` leaves out what the cache gave or took.
-fn note_ending(stop_reason: &Value, counts: &Value, draft: &mut Draft) {
-    let usage = &mut draft.usage;
+fn note_counts(counts: &Value, usage: &mut TokenUsage) {
     let cache = |read: Option<u64>, written: Option<u64>| read.unwrap_or(0).saturating_add(written.unwrap_or(0));
     let earlier_input = usage.prompt_tokens - cache(usage.cached_tokens, usage.cache_write_tokens);
     usage.cached_tokens = whole_number(&counts["cache_read_input_tokens"]).or(usage.cached_tokens);
@@ -143,11 +172,28 @@ fn note_ending(stop_reason: &Value, counts: &Value, draft: &mut Draft) {
     usage.completion_tokens = whole_number(&counts["output_tokens"]).unwrap_or(usage.completion_tokens);
     usage.reasoning_tokens =
         whole_number(&counts["output_tokens_details"]["thinking_tokens"]).or(usage.reasoning_tokens);
+}
 
+fn note_ending(ending: &Value, counts: &Value, draft: &mut Draft) {
+    note_counts(counts, &mut draft.usage);
+    if let Some(iterations) = counts["iterations"].as_array() {
+        draft.side_usage = TokenUsage::default();
+        for compaction in iterations.iter().filter(|iteration| iteration["type"] == "compaction") {
+            let mut usage = TokenUsage::default();
+            note_counts(compaction, &mut usage);
+            draft.side_usage += usage;
+        }
+    }
+    if let Some(id) = ending["container"]["id"].as_str() {
+        draft.provider_data[CONTAINER] = id.into();
+    }
+
+    let stop_reason = &ending["stop_reason"];
+    draft.is_paused |= stop_reason == "pause_turn" || stop_reason == "compaction";
     let reason = stop_reason.as_str().map(|reason| match reason {
         "end_turn" | "stop_sequence" => finish::STOP,
         "max_tokens" | "model_context_window_exceeded" => finish::LENGTH,
-        "tool_use" => finish::TOOL_CALLS,
+        "tool_use" | "pause_turn" => finish::TOOL_CALLS,
         "refusal" => finish::CONTENT_FILTER,
         _ => finish::OTHER,
     });
@@ -176,7 +222,8 @@ impl Format for Anthropic {
         // One breakpoint serves every conversation with this agent, and the other this conversation's next step.
         if model.prompt_caching == Some(true) {
             system = json!(system.as_str().map(|text| [text_block(text)]));
-            let ends = system.get_mut(0).into_iter().chain(turns.last_mut().and_then(|turn| turn.parts.last_mut()));
+            let last_user_turn = turns.iter_mut().rfind(|turn| !turn.is_model);
+            let ends = system.get_mut(0).into_iter().chain(last_user_turn.and_then(|turn| turn.parts.last_mut()));
             ends.for_each(|block| block["cache_control"] = json!({ "type": "ephemeral" }));
         }
         let messages = turns
@@ -193,6 +240,7 @@ impl Format for Anthropic {
             "temperature": model.temperature,
             "top_p": model.top_p,
             "system": system,
+            "container": waiting_container(&prompt.messages),
             "messages": messages.collect::<Value>(),
             "tools": (!prompt.tools().is_empty()).then(|| tools.collect::<Value>()),
             "tool_choice": must_call.then(|| json!({ "type": "any" })),
@@ -205,25 +253,33 @@ impl Format for Anthropic {
         let reply: Value = parse(json)?;
         let no_content =
             || reply.get("error").map_or(ModelFault::new("the reply has no content"), |it| vendor_fault(it, None));
-        for block in reply["content"].as_array().ok_or_else(no_content)? {
-            start_block(block, None, draft);
-        }
-        note_ending(&reply["stop_reason"], &reply["usage"], draft);
+        reply["content"].as_array().ok_or_else(no_content)?;
+        read_message(&reply, draft);
         Ok(())
     }
 
     fn read_event(&self, data: &str, draft: &mut Draft) -> Parsed {
         let event: Value = parse(data)?;
         match event["type"].as_str() {
-            Some("message_start") => note_ending(&Value::Null, &event["message"]["usage"], draft),
+            Some("message_start") => read_message(&event["message"], draft),
             Some("content_block_start") => start_block(&event["content_block"], whole_number(&event["index"]), draft),
             Some("content_block_delta") => extend_block(&event["delta"], whole_number(&event["index"]), draft),
-            Some("message_delta") => note_ending(&event["delta"]["stop_reason"], &event["usage"], draft),
+            Some("content_block_stop") => stop_block(draft),
+            Some("message_delta") => note_ending(&event["delta"], &event["usage"], draft),
             Some("message_stop") => draft.progress = Progress::Closed,
             Some("error") => return Err(vendor_fault(&event["error"], None)),
             _ => {}
         }
         Ok(())
+    }
+
+    fn add_options(&self, body: &mut Value, given: &Map<String, Value>) {
+        let waiting = body.get("container").cloned();
+        options::add(body, given);
+        // Options may describe a container, such as by its skills.
+        if let Some((id, container)) = waiting.zip(body.get_mut("container")) {
+            *if container.is_object() { &mut container["id"] } else { container } = id;
+        }
     }
 
     fn lacks_structured_output(&self, model: &ModelConfig, schema: &Value) -> bool {
@@ -252,7 +308,7 @@ mod tests {
     fn cached_input_counts_once_as_prompt_tokens() {
         let mut draft = Draft::default();
         note_ending(&Value::Null, &json!({ "input_tokens": 5, "cache_read_input_tokens": 100 }), &mut draft);
-        note_ending(&json!("end_turn"), &json!({ "output_tokens": 3, "cache_read_input_tokens": 100 }), &mut draft);
+        note_ending(&Value::Null, &json!({ "output_tokens": 3, "cache_read_input_tokens": 100 }), &mut draft);
         assert_eq!((draft.usage.prompt_tokens, draft.usage.completion_tokens), (105, 3));
     }
 }

@@ -2,22 +2,31 @@
 
 use crate::{
     ModelFault,
-    model::{Reply, ToolCall, finish, no_arguments},
+    model::{Delta, OnDelta, Reply, ToolCall, finish, no_arguments},
     records::TokenUsage,
 };
 use kit_util::{id, json, text::clip};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use std::mem::take;
 
 pub type Parsed<T = ()> = Result<T, ModelFault>;
 
-#[derive(Default)]
 pub struct DraftCall {
     pub index: Option<u64>,
     pub id: String,
     pub name: String,
     /// JSON text.
     pub arguments: String,
+    shown_length: usize,
+}
+
+impl DraftCall {
+    /// A call that came without an id gets one now, since its pieces are shown under it.
+    pub fn new(index: Option<u64>, id: &str, name: &str, arguments: String) -> Self {
+        let id = if id.is_empty() { id::short("call") } else { id.into() };
+        Self { index, id, name: name.into(), arguments, shown_length: 0 }
+    }
 }
 
 #[derive(Default, PartialEq)]
@@ -32,16 +41,61 @@ pub enum Progress {
 #[derive(Default)]
 pub struct Draft {
     pub text: String,
+    shown_length: usize,
+    /// What has not been shown yet.
+    pub reasoning: String,
     pub calls: Vec<DraftCall>,
+    /// The JSON text of the input to a tool that the vendor runs itself, until it is whole.
+    pub hosted_input: String,
+    /// The text must be JSON alone.
+    pub is_structured: bool,
+    /// The text that is arriving is a remark on the way to a structured answer.
+    pub is_in_remark: bool,
     pub usage: TokenUsage,
+    /// Billed for this request, but left out of its counts.
+    pub side_usage: TokenUsage,
+    earlier_usage: TokenUsage,
     pub finish_reason: Option<&'static str>,
+    /// The vendor goes on when it is sent the turn so far.
+    pub is_paused: bool,
     /// What the vendor wants back with this turn, under its format's name.
     pub provider_data: Value,
     pub progress: Progress,
 }
 
 impl Draft {
-    pub fn finish(self) -> Reply {
+    pub fn new(is_structured: bool) -> Self {
+        Self { is_structured, ..Self::default() }
+    }
+
+    /// Passes on what has arrived since the last time.
+    pub fn show(&mut self, on_delta: OnDelta) {
+        if !self.reasoning.is_empty() {
+            on_delta(Delta::Reasoning { text: &self.reasoning });
+            self.reasoning.clear();
+        }
+        if self.text.len() > self.shown_length {
+            on_delta(Delta::Text { text: &self.text[self.shown_length..] });
+            self.shown_length = self.text.len();
+        }
+        for call in self.calls.iter_mut().filter(|call| !call.name.is_empty()) {
+            if let Some(text) = call.arguments.get(call.shown_length..).filter(|text| !text.is_empty()) {
+                on_delta(Delta::ToolInput { id: &call.id, name: &call.name, text });
+                call.shown_length = call.arguments.len();
+            }
+        }
+    }
+
+    /// Makes ready for the rest of a paused turn.
+    pub fn resume(&mut self) {
+        self.earlier_usage += take(&mut self.usage);
+        self.earlier_usage += take(&mut self.side_usage);
+        (self.finish_reason, self.is_paused, self.progress) = (None, false, Progress::Partial);
+    }
+
+    pub fn finish(mut self) -> Reply {
+        self.usage += self.earlier_usage;
+        self.usage += self.side_usage;
         let finish_reason = match self.finish_reason.unwrap_or(finish::STOP) {
             finish::STOP if !self.calls.is_empty() => finish::TOOL_CALLS,
             reason => reason,
@@ -54,7 +108,6 @@ impl Draft {
                 json::from_javascript(&arguments)
             };
             let malformed = parsed.as_ref().err().map(ToString::to_string);
-            let id = if id.is_empty() { id::short("call") } else { id };
             ToolCall { id, name, args: parsed.unwrap_or(arguments.into()), malformed }
         });
         let tool_calls = Some(calls.collect::<Vec<_>>()).filter(|calls| !calls.is_empty());
@@ -87,15 +140,27 @@ pub fn extend(field: &mut Value, more: &str) {
     }
 }
 
+/// Appends to a list that may not be there yet.
+pub fn push(field: &mut Value, item: Value) {
+    match field {
+        Value::Array(items) => items.push(item),
+        other => *other = vec![item].into(),
+    }
+}
+
 /// Reads the `error` value of any of the formats. `status` is the response's, unless that was a success.
 pub fn vendor_fault(error: &Value, status: Option<u16>) -> ModelFault {
-    let kind = error["type"].as_str().or(error["status"].as_str());
-    let implied = match kind {
-        Some("overloaded_error") => Some(529),
-        Some("rate_limit_error") => Some(429),
-        Some("api_error" | "server_error") => Some(500),
-        _ => json::whole_number(&error["code"]).and_then(|code| code.try_into().ok()),
+    let code = error["code"].as_str();
+    let kind = error["type"].as_str().filter(|kind| *kind != "error").or(error["status"].as_str()).or(code);
+    let status_of = |name: &str| match name {
+        "overloaded_error" => Some(529),
+        "server_is_overloaded" => Some(503),
+        "rate_limit_error" | "rate_limit_exceeded" => Some(429),
+        "api_error" | "server_error" => Some(500),
+        _ => None,
     };
+    let numbered = json::whole_number(&error["code"]).and_then(|code| code.try_into().ok());
+    let implied = kind.into_iter().chain(code).find_map(status_of).or(numbered);
     let status = status.or(implied);
     let said = error["message"].as_str().or(error.as_str()).map_or_else(|| error.to_string(), Into::into);
     let labels = status.map(|status| format!("HTTP {status}")).into_iter().chain(kind.map(Into::into));

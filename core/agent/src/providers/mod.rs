@@ -5,6 +5,7 @@ mod anthropic;
 mod draft;
 mod google;
 mod openai;
+mod options;
 mod schemas;
 mod transport;
 mod turns;
@@ -19,9 +20,10 @@ use adapt::Adapted;
 use async_trait::async_trait;
 use serde::Deserialize;
 use std::{collections::HashMap, num::NonZeroU32, sync::Arc, time::Duration};
-use transport::Endpoint;
+use transport::{Endpoint, bad_url};
 use ts_rs::TS;
-use vendor::Vendor;
+use url::Url;
+use vendor::{OpenAiApi, Route, Vendor};
 
 /// A provider of any other name is taken for a server that is compatible with OpenAI's.
 static VENDORS: &[Vendor] = &[openai::VENDOR, anthropic::VENDOR, google::VENDOR];
@@ -38,6 +40,9 @@ pub struct ProviderSettings {
     /// With the version segment, such as `/v1`.
     #[serde(rename = "baseURL")]
     base_url: Option<String>,
+    /// For OpenAI and compatible servers. Default: `responses` at OpenAI's own address, and `chat` elsewhere.
+    #[ts(optional, type = "\"chat\" | \"responses\"")]
+    api: Option<OpenAiApi>,
     #[ts(optional, type = "Record<string, string>")]
     headers: Option<HashMap<String, String>>,
     /// How long a call may hear nothing. Default: 300000.
@@ -83,9 +88,16 @@ impl Provider {
             let advice = || format!("no API key: set {}, or `providers.{}.apiKey`", names[0], model.provider);
             key = Some(key.or(given(&own_key)).ok_or_else(|| model.failed(ModelFault::new(advice())))?);
         }
+        if settings.api.is_some() && vendor.is_some_and(|vendor| vendor.name != openai::VENDOR.name) {
+            let problem = format!("`providers.{}.api` is only for OpenAI and compatible servers", model.provider);
+            return Err(model.failed(ModelFault::new(problem)));
+        }
+        let base_url = base_url.ok_or_else(|| AgentError::ProviderNotFound { provider: model.provider.clone() })?;
+        let base_url = Url::parse(&base_url).map_err(|_| model.failed(bad_url()))?;
+        let route = Route { model, host: base_url.host_str().unwrap_or_default(), api: settings.api };
         Ok(Endpoint {
-            format: vendor.map_or(openai::COMPATIBLE, |vendor| vendor.format),
-            base_url: base_url.ok_or_else(|| AgentError::ProviderNotFound { provider: model.provider.clone() })?,
+            format: (vendor.unwrap_or(&openai::VENDOR).format)(&route),
+            base_url,
             key,
             headers: settings.headers.clone().unwrap_or_default(),
             idle_timeout: Duration::from_millis(settings.timeout_ms.map_or(300_000, NonZeroU32::get).into()),
@@ -97,14 +109,16 @@ impl Provider {
 impl ModelProvider for Provider {
     async fn generate(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Result<Reply> {
         let endpoint = self.endpoint(&prompt.model).await?;
-        let adapted = Adapted::new(prompt, endpoint.format);
-        // Output that must be unwrapped is shown only once it is whole.
-        let live = on_delta.filter(|_| !adapted.rewrites_output());
-        let outcome = endpoint.exchange(&adapted.prompt, live).await;
+        let adapted = Adapted::new(prompt, &*endpoint.format);
+        let live = on_delta.map(|on_delta| {
+            let adapted = &adapted;
+            move |delta: Delta| adapted.show(delta, on_delta)
+        });
+        let outcome = endpoint.turn(&adapted.prompt, live.as_ref().map(|live| live as OnDelta)).await;
         let draft = outcome.map_err(|fault| prompt.model.failed(endpoint.redact(fault)))?;
         let reply = adapted.restore(draft.finish());
-        if let Some(on_delta) = on_delta.filter(|_| live.is_none()) {
-            on_delta(Delta::Text { text: &reply.text });
+        if let Some(on_delta) = on_delta {
+            adapted.show_held(&reply, on_delta);
         }
         Ok(reply)
     }

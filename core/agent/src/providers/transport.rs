@@ -1,4 +1,4 @@
-//! Sends one request, and reads its reply within the limits of time and size.
+//! Sends a request, and reads its reply within the limits of time and size.
 
 use super::{
     draft::{Draft, Parsed, Progress, vendor_fault},
@@ -6,8 +6,9 @@ use super::{
 };
 use crate::{
     MAX_REPLY_BYTES, ModelFault,
-    model::{Delta, OnDelta, Prompt},
-    retry::asked_wait,
+    model::{ModelMessage, OnDelta, Prompt},
+    records::Role,
+    retry::{asked_retry, asked_wait},
 };
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use kit_util::{http, json, text};
@@ -17,31 +18,23 @@ use reqwest::{
 };
 use serde_json::Value;
 use sse_stream::SseStream;
-use std::{collections::HashMap, pin::pin, time::Duration};
+use std::{borrow::Cow, collections::HashMap, pin::pin, time::Duration};
 use tokio::time::timeout;
 use tokio_util::bytes::Bytes;
 use url::Url;
 
-/// An agent's `options` cannot take over what the loop depends on.
-const RESERVED_FIELDS: [&str; 4] = ["model", "messages", "contents", "stream"];
+const MAX_PAUSES: usize = 10;
 
 pub struct Endpoint {
-    pub format: &'static dyn Format,
-    pub base_url: String,
+    pub format: Box<dyn Format>,
+    pub base_url: Url,
     pub key: Option<String>,
     pub headers: HashMap<String, String>,
     pub idle_timeout: Duration,
 }
 
-fn merge(into: &mut Value, from: &Value) {
-    match from {
-        Value::Object(fields) if into.is_object() => {
-            for (key, value) in fields {
-                merge(&mut into[key], value);
-            }
-        }
-        other => *into = other.clone(),
-    }
+pub fn bad_url() -> ModelFault {
+    ModelFault::new("the base URL is not an absolute http or https URL")
 }
 
 fn network_fault(error: reqwest::Error) -> ModelFault {
@@ -54,8 +47,7 @@ impl Endpoint {
     }
 
     fn request(&self, prompt: &Prompt, is_streamed: bool) -> Parsed<RequestBuilder> {
-        let bad_url = || ModelFault::new("the base URL is not an absolute http or https URL");
-        let mut url = Url::parse(&self.base_url).map_err(|_| bad_url())?;
+        let mut url = self.base_url.clone();
         let (segments, query) = self.format.path(&prompt.model.name, is_streamed);
         url.path_segments_mut().map_err(|()| bad_url())?.pop_if_empty().extend(segments);
         if let Some((name, value)) = query.and_then(|pair| pair.split_once('=')) {
@@ -71,13 +63,8 @@ impl Endpoint {
         }
 
         let mut body = self.format.body(prompt, is_streamed);
-        let options = prompt.model.options.iter().flatten().filter(|(key, _)| !RESERVED_FIELDS.contains(&key.as_str()));
-        for (key, value) in options {
-            match (&mut body[key], value) {
-                // A vendor's own tools, such as its web search, join the agent's.
-                (Value::Array(tools), Value::Array(more)) if key == "tools" => tools.extend(more.iter().cloned()),
-                (field, value) => merge(field, value),
-            }
+        if let Some(options) = &prompt.model.options {
+            self.format.add_options(&mut body, options);
         }
         Ok(http::client_for(&url).map_err(ModelFault::new)?.post(url).headers(headers).body(json::to_string(&body)))
     }
@@ -100,35 +87,58 @@ impl Endpoint {
         Ok(text::decode(&self.chunks(response).try_collect::<Vec<_>>().await?.concat()).into())
     }
 
-    pub async fn exchange(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Parsed<Draft> {
+    /// One turn of the model, which takes more than one request if the vendor pauses it.
+    pub async fn turn(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Parsed<Draft> {
+        let mut draft = Draft::new(prompt.output_schema.is_some());
+        match self.read_turn(prompt, &mut draft, on_delta).await {
+            Ok(()) => Ok(draft),
+            Err(fault) => Err(ModelFault { partial_text: Some(draft.text).filter(|text| !text.is_empty()), ..fault }),
+        }
+    }
+
+    async fn read_turn(&self, prompt: &Prompt, draft: &mut Draft, on_delta: Option<OnDelta<'_>>) -> Parsed {
+        let mut sent = Cow::Borrowed(prompt);
+        for _ in 0..=MAX_PAUSES {
+            self.exchange(&sent, draft, on_delta).await?;
+            if !draft.is_paused || !draft.calls.is_empty() {
+                return Ok(());
+            }
+            draft.resume();
+            let provider_data = Some(draft.provider_data.clone());
+            let messages = &mut sent.to_mut().messages;
+            messages.truncate(prompt.messages.len());
+            messages.push(ModelMessage { provider_data, ..ModelMessage::new(Role::Assistant, "") });
+        }
+        Err(ModelFault::new(format!("the turn was still paused after it was continued {MAX_PAUSES} times")))
+    }
+
+    async fn exchange(&self, prompt: &Prompt, draft: &mut Draft, on_delta: Option<OnDelta<'_>>) -> Parsed {
         let sent = self.request(prompt, on_delta.is_some())?.send();
         let response = timeout(self.idle_timeout, sent).await.map_err(|_| self.timed_out())?.map_err(network_fault)?;
         let status = response.status();
         tracing::debug!(model = %prompt.model, status = status.as_u16(), "the vendor answered");
         if !status.is_success() {
-            let asked = asked_wait(|name| response.headers().get(name)?.to_str().ok());
+            let header = |name: &str| response.headers().get(name)?.to_str().ok();
+            let (asked, should_retry) = (asked_wait(header), asked_retry(header));
             let said = self.whole(response).await.unwrap_or_else(|fault| fault.message);
             let body = serde_json::from_str(&said).unwrap_or(Value::String(said));
             let body = body.get(0).unwrap_or(&body);
             let fault = vendor_fault(body.get("error").unwrap_or(body), Some(status.as_u16()));
-            return Err(ModelFault { retry_after_ms: asked.or(fault.retry_after_ms), ..fault });
+            return Err(ModelFault { retry_after_ms: asked.or(fault.retry_after_ms), should_retry, ..fault });
         }
 
-        let mut draft = Draft::default();
         let is_json =
             response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
         match on_delta {
-            Some(on_delta) if !is_json => {
-                let read = read_stream(self.format, self.chunks(response), &mut draft, on_delta).await;
-                let partial_text = Some(&draft.text).filter(|text| !text.is_empty());
-                read.map_err(|fault| ModelFault { partial_text: partial_text.cloned(), ..fault })?;
-            }
+            Some(on_delta) if !is_json => read_stream(&*self.format, self.chunks(response), draft, on_delta).await?,
             _ => {
-                self.format.read_reply(&self.whole(response).await?, &mut draft)?;
-                on_delta.inspect(|on_delta| on_delta(Delta::Text { text: &draft.text }));
+                self.format.read_reply(&self.whole(response).await?, draft)?;
+                if let Some(on_delta) = on_delta {
+                    draft.show(on_delta);
+                }
             }
         }
-        Ok(draft)
+        Ok(())
     }
 
     pub fn redact(&self, fault: ModelFault) -> ModelFault {
@@ -150,11 +160,8 @@ async fn read_stream(
             other => ModelFault::new(format!("the reply is not an event stream: {other}")),
         })?;
         let Some(data) = event.data.filter(|data| !data.is_empty()) else { continue };
-        let shown = draft.text.len();
         format.read_event(&data, draft)?;
-        if draft.text.len() > shown {
-            on_delta(Delta::Text { text: &draft.text[shown..] });
-        }
+        draft.show(on_delta);
         if draft.progress == Progress::Closed {
             break;
         }
@@ -165,15 +172,30 @@ async fn read_stream(
 #[cfg(test)]
 mod tests {
     use super::{
-        super::{anthropic, google, openai},
+        super::{
+            anthropic, google, openai,
+            vendor::{OpenAiApi, Route, Vendor},
+        },
         *,
     };
+    use crate::definition::ModelConfig;
     use futures::executor::block_on;
     use proptest::prelude::*;
 
-    const STREAMS: [(&dyn Format, &[&str]); 3] = [
+    const STREAMS: [(Vendor, Option<OpenAiApi>, &[&str]); 4] = [
         (
-            openai::VENDOR.format,
+            openai::VENDOR,
+            Some(OpenAiApi::Responses),
+            &[
+                r#"{"type":"response.output_text.delta","delta":"né😀"}"#,
+                r#"{"type":"response.output_item.added","output_index":1,"item":{"type":"function_call","call_id":"a","name":"f"}}"#,
+                r#"{"type":"response.function_call_arguments.delta","output_index":1,"delta":"{\"n\":1}"}"#,
+                r#"{"type":"response.completed","response":{"status":"completed","output":[]}}"#,
+            ],
+        ),
+        (
+            openai::VENDOR,
+            None,
             &[
                 r#"{"choices":[{"delta":{"content":"né😀"}}]}"#,
                 r#"{"choices":[{"delta":{"tool_calls":[{"id":"a","function":{"name":"f","arguments":"{\"n\""}}]}}]}"#,
@@ -182,7 +204,8 @@ mod tests {
             ],
         ),
         (
-            anthropic::VENDOR.format,
+            anthropic::VENDOR,
+            None,
             &[
                 r#"{"type":"content_block_start","index":0,"content_block":{"type":"text","text":""}}"#,
                 r#"{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"né😀"}}"#,
@@ -192,7 +215,8 @@ mod tests {
             ],
         ),
         (
-            google::VENDOR.format,
+            google::VENDOR,
+            None,
             &[
                 r#"{"candidates":[{"content":{"parts":[{"text":"né😀"}]}}]}"#,
                 r#"{"candidates":[{"content":{"parts":[{"functionCall":{"name":"f","args":{"n":1}}}]},"finishReason":"STOP"}]}"#,
@@ -203,13 +227,14 @@ mod tests {
     proptest! {
         #[test]
         fn a_stream_reads_the_same_however_it_is_split_and_fails_wherever_it_is_cut(
-            vendor in 0..3_usize, size in 1..40_usize, cut: prop::sample::Index, end in "\r\n|\n",
+            vendor in 0..4_usize, size in 1..40_usize, cut: prop::sample::Index, end in "\r\n|\n",
         ) {
-            let (format, events) = STREAMS[vendor];
+            let (vendor, api, events) = &STREAMS[vendor];
+            let format = (vendor.format)(&Route { model: &ModelConfig::default(), host: "localhost", api: *api });
             let bytes: String = events.iter().map(|data| format!("data: {data}{end}{end}")).collect();
             let read = |bytes: &[u8]| {
                 let (chunks, mut draft) = (bytes.chunks(size).map(|it| Ok(Bytes::copy_from_slice(it))), Draft::default());
-                block_on(read_stream(format, stream::iter(chunks), &mut draft, &|_| {})).map(|()| draft.finish())
+                block_on(read_stream(&*format, stream::iter(chunks), &mut draft, &|_| {})).map(|()| draft.finish())
             };
             let reply = read(bytes.as_bytes()).unwrap();
             prop_assert_eq!((&*reply.text, &*reply.finish_reason), ("né😀", "tool-calls"));

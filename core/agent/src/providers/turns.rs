@@ -14,6 +14,11 @@ pub fn system_text(messages: &[ModelMessage]) -> String {
     texts.collect::<Vec<_>>().join("\n\n")
 }
 
+/// For a model that cannot be held to a schema.
+pub fn ask_for_json(schema: &Value) -> String {
+    format!("\n\nGive your final answer as JSON alone, matching this JSON Schema: {schema}")
+}
+
 /// Joins neighbours on the same side, so all of a step's results share one turn. A user turn comes first.
 pub fn alternate(
     messages: &[ModelMessage],

@@ -1,16 +1,20 @@
 //! Chat Completions, as OpenAI and compatible servers speak it.
 
+use super::{
+    dialect::Dialect,
+    wire::{bearer, data_url, file_fields, read_usage, schema_fields},
+};
 use crate::{
     ModelFault,
+    definition::ModelConfig,
     model::{ModelMessage, Prompt, finish},
     providers::{
-        adapt::wire_name,
+        adapt::{stable_hash, wire_name},
         draft::{Draft, DraftCall, Parsed, Progress, extend, parse, vendor_fault},
-        schemas,
-        turns::without_nulls,
+        turns::{ask_for_json, without_nulls},
         vendor::Format,
     },
-    records::{Attachment, MediaType, Role, TokenUsage},
+    records::{Attachment, MediaType, Role},
 };
 use kit_util::json::whole_number;
 use serde::Deserialize;
@@ -21,8 +25,9 @@ const DATA: &str = "openai";
 const MAX_CALL_ID: usize = 40;
 
 pub struct Chat {
-    /// False for a compatible server.
-    pub is_vendor: bool,
+    dialect: Dialect,
+    /// Mistral's models bring its rules for ids and for the order of roles to any server.
+    has_mistral_rules: bool,
 }
 
 fn text_part(text: &str) -> Value {
@@ -30,23 +35,44 @@ fn text_part(text: &str) -> Value {
 }
 
 fn attachment_part(attachment: &Attachment) -> Value {
-    let url = format!("data:{};base64,{}", json!(attachment.media_type).as_str().unwrap_or_default(), attachment.data);
     match attachment.media_type {
-        MediaType::Pdf => {
-            json!({ "type": "file", "file": { "filename": attachment.name.as_deref().unwrap_or("document.pdf"), "file_data": url } })
-        }
-        _ => json!({ "type": "image_url", "image_url": { "url": url } }),
+        MediaType::Pdf => json!({ "type": "file", "file": file_fields(attachment) }),
+        _ => json!({ "type": "image_url", "image_url": { "url": data_url(attachment) } }),
     }
 }
 
+/// Mistral takes only ids of nine letters and digits.
+fn mistral_id(id: &str) -> Cow<'_, str> {
+    let is_valid = id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    if is_valid { id.into() } else { format!("{:09x}", stable_hash(id) >> 28).into() }
+}
+
 impl Chat {
+    pub fn new(dialect: Dialect, model: &ModelConfig) -> Self {
+        let name = model.name.to_ascii_lowercase();
+        let is_by_mistral = ["stral", "mixtral", "pixtral"].iter().any(|family| name.contains(family));
+        Self { dialect, has_mistral_rules: dialect == Dialect::Mistral || is_by_mistral }
+    }
+
     fn call_id<'a>(&self, id: &'a str) -> Cow<'a, str> {
-        if self.is_vendor && id.len() > MAX_CALL_ID { wire_name(id, MAX_CALL_ID) } else { id.into() }
+        match self.dialect {
+            _ if self.has_mistral_rules => mistral_id(id),
+            Dialect::OpenAi if id.len() > MAX_CALL_ID => wire_name(id, MAX_CALL_ID),
+            _ => id.into(),
+        }
+    }
+
+    fn takes_schema(&self, prompt: &Prompt) -> bool {
+        match self.dialect {
+            Dialect::DeepSeek => false,
+            Dialect::Groq => prompt.tools().is_empty(),
+            _ => true,
+        }
     }
 
     /// A tool message holds only text, and nothing may come between a step's results. So a user message follows them
     /// with their images.
-    fn messages(&self, messages: &[ModelMessage]) -> Value {
+    fn messages(&self, messages: &[ModelMessage]) -> Vec<Value> {
         let mut wire = Vec::new();
         for group in messages.chunk_by(|one, next| one.role == Role::Tool && next.role == Role::Tool) {
             wire.extend(group.iter().map(|message| self.message(message)));
@@ -55,7 +81,14 @@ impl Chat {
                 wire.push(json!({ "role": "user", "content": images }));
             }
         }
-        wire.into()
+        if self.has_mistral_rules {
+            // A user may not speak straight after a tool.
+            while let Some(at) = wire.windows(2).position(|pair| pair[0]["role"] == "tool" && pair[1]["role"] == "user")
+            {
+                wire.insert(at + 1, json!({ "role": "assistant", "content": "OK" }));
+            }
+        }
+        wire
     }
 
     fn images_of_result(&self, message: &ModelMessage) -> Vec<Value> {
@@ -75,6 +108,10 @@ impl Chat {
         }
         if let Some(id) = &message.tool_call_id {
             wire["tool_call_id"] = self.call_id(id).into();
+        }
+        // DeepSeek wants the field on every turn of the model, and takes it empty where the reasoning was not kept.
+        if self.dialect == Dialect::DeepSeek && message.role == Role::Assistant {
+            wire["reasoning_content"] = "".into();
         }
         if !message.calls().is_empty() {
             let data = message.provider_data.as_ref().map_or(&Value::Null, |data| &data[DATA]);
@@ -101,6 +138,7 @@ impl Chat {
 struct Completion {
     choices: Option<Vec<Choice>>,
     usage: Option<Value>,
+    x_groq: Option<Value>,
     error: Option<Value>,
 }
 
@@ -118,6 +156,7 @@ struct Delta {
     content: Option<Value>,
     refusal: Option<String>,
     reasoning_content: Option<String>,
+    reasoning: Option<Value>,
     reasoning_details: Option<Vec<Value>>,
     tool_calls: Option<Vec<Value>>,
 }
@@ -149,7 +188,7 @@ fn add_call(draft: &mut Draft, wire: &Value, is_whole: bool) {
         (id, index) => call.id == id && (index.is_none() || call.index == index),
     };
     let at = draft.calls.iter().rposition(continues).filter(|_| !is_whole).unwrap_or_else(|| {
-        draft.calls.push(DraftCall { index, id: id.into(), ..DraftCall::default() });
+        draft.calls.push(DraftCall::new(index, id, name, String::new()));
         draft.calls.len() - 1
     });
     let call = &mut draft.calls[at];
@@ -166,30 +205,35 @@ fn add_call(draft: &mut Draft, wire: &Value, is_whole: bool) {
     }
 }
 
+/// Some servers give the same reasoning in two of these fields.
+fn note_reasoning(delta: &Delta, draft: &mut Draft) {
+    let plain = [delta.reasoning_content.as_deref(), delta.reasoning.as_ref().and_then(Value::as_str)];
+    if let Some(text) = plain.into_iter().flatten().find(|text| !text.is_empty()) {
+        draft.reasoning += text;
+    } else if let Some(details) = &delta.reasoning_details {
+        draft.reasoning.extend(details.iter().filter_map(|it| it["text"].as_str().or(it["summary"].as_str())));
+    }
+}
+
 fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
     if let Some(error) = completion.error {
         return Err(vendor_fault(&error, None));
     }
-    if let Some(usage) = completion.usage {
-        let count = |field: &str| whole_number(&usage[field]).unwrap_or(0);
-        draft.usage = TokenUsage {
-            prompt_tokens: count("prompt_tokens"),
-            completion_tokens: count("completion_tokens"),
-            total_tokens: count("total_tokens"),
-            cached_tokens: whole_number(&usage["prompt_tokens_details"]["cached_tokens"]),
-            cache_write_tokens: None,
-            reasoning_tokens: whole_number(&usage["completion_tokens_details"]["reasoning_tokens"]),
-        };
+    if let Some(usage) = completion.usage.as_ref().or_else(|| completion.x_groq.as_ref()?.get("usage")) {
+        draft.usage = read_usage(usage);
     }
     let Some(choice) = completion.choices.into_iter().flatten().find(|choice| choice.index.unwrap_or(0) == 0) else {
         return if is_whole { Err(ModelFault::new("the reply has no choices")) } else { Ok(()) };
     };
     let delta = if is_whole { choice.message } else { choice.delta }.unwrap_or_default();
+    note_reasoning(&delta, draft);
     match delta.content.unwrap_or_default() {
         Value::Null => {}
         Value::String(text) => draft.text += &text,
         Value::Array(parts) => {
-            draft.text.extend(parts.iter().filter(|it| it["type"] == "text").filter_map(|it| it["text"].as_str()))
+            draft.text.extend(parts.iter().filter(|it| it["type"] == "text").filter_map(|it| it["text"].as_str()));
+            let thoughts = parts.iter().filter_map(|it| it["thinking"].as_array()).flatten();
+            draft.reasoning.extend(thoughts.filter_map(|it| it["text"].as_str()));
         }
         _ => return Err(ModelFault::new("the reply cannot be read: its `content` is neither text nor a list")),
     }
@@ -208,7 +252,7 @@ fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
     }
     let reason = choice.finish_reason.filter(|reason| !reason.is_empty()).map(|reason| match reason.as_str() {
         "stop" => finish::STOP,
-        "length" => finish::LENGTH,
+        "length" | "model_length" => finish::LENGTH,
         "tool_calls" | "function_call" => finish::TOOL_CALLS,
         "content_filter" => finish::CONTENT_FILTER,
         "error" | "aborted" | "insufficient_system_resource" => finish::ERROR,
@@ -224,19 +268,26 @@ impl Format for Chat {
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect()
+        bearer(key)
     }
 
     fn body(&self, prompt: &Prompt, is_streamed: bool) -> Value {
         let model = &prompt.model;
         let tools: Vec<_> = prompt.tools().iter().map(|tool| json!({ "type": "function", "function": tool })).collect();
-        // Strict mode wants every key required, so a schema with optional keys goes without it.
-        let response_format = prompt.output_schema.as_ref().map(|output| {
-            let strict = schemas::closed(&output.schema, true);
-            let schema = json!({ "name": output.name, "strict": strict.is_some(), "schema": strict.as_ref().unwrap_or(&output.schema) });
-            json!({ "type": "json_schema", "json_schema": schema })
+        let mut messages = self.messages(&prompt.messages);
+        let response_format = prompt.output_schema.as_ref().and_then(|output| {
+            if self.takes_schema(prompt) {
+                return Some(json!({ "type": "json_schema", "json_schema": schema_fields(output) }));
+            }
+            if messages.first().is_none_or(|first| first["role"] != "system") {
+                messages.insert(0, json!({ "role": "system" }));
+            }
+            extend(&mut messages[0]["content"], &ask_for_json(&output.schema));
+            prompt.tools().is_empty().then(|| json!({ "type": "json_object" }))
         });
-        let length_field = if self.is_vendor { "max_completion_tokens" } else { "max_tokens" };
+        let length_field = if self.dialect == Dialect::OpenAi { "max_completion_tokens" } else { "max_tokens" };
+        // Mistral gives the counts unasked, and refuses fields that it does not know.
+        let asks_for_usage = is_streamed && self.dialect != Dialect::Mistral;
         let mut body = without_nulls(json!({
             "model": model.name,
             "temperature": model.temperature,
@@ -244,9 +295,9 @@ impl Format for Chat {
             length_field: model.max_tokens,
             "response_format": response_format,
             "stream": is_streamed.then_some(true),
-            "stream_options": is_streamed.then(|| json!({ "include_usage": true })),
+            "stream_options": asks_for_usage.then(|| json!({ "include_usage": true })),
         }));
-        body["messages"] = self.messages(&prompt.messages);
+        body["messages"] = messages.into();
         if !tools.is_empty() {
             body["tools"] = tools.into();
         }
@@ -273,7 +324,7 @@ mod tests {
 
     #[test]
     fn images_follow_all_of_a_steps_results() {
-        let body = Chat { is_vendor: true }.body(&after_two_tools("gpt-4o"), false);
+        let body = Chat { dialect: Dialect::OpenAi, has_mistral_rules: false }.body(&after_two_tools("gpt-4o"), false);
         let image = json!({ "type": "image_url", "image_url": { "url": "data:image/png;base64,AAAA" } });
         let expected = [
             json!({ "role": "tool", "content": "the page", "tool_call_id": "c1" }),

@@ -1,9 +1,12 @@
 //! Gemini's `generateContent`.
 
+mod partial_args;
+
 use super::{
-    draft::{Draft, DraftCall, Parsed, Progress, extend, parse, vendor_fault},
+    draft::{Draft, DraftCall, Parsed, Progress, extend, parse, push, vendor_fault},
+    options,
     schemas::gemini_field,
-    turns::{alternate, system_text, without_nulls},
+    turns::{alternate, ask_for_json, system_text, without_nulls},
     vendor::{Format, Vendor},
 };
 use crate::{
@@ -12,7 +15,7 @@ use crate::{
     records::{Attachment, Role, TokenUsage},
 };
 use kit_util::json::{self, whole_number};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 const DATA: &str = "google";
 /// Gemini's documented stand-in for calls that another model made.
@@ -22,11 +25,18 @@ pub const VENDOR: Vendor = Vendor {
     name: "google",
     variable_prefix: "GOOGLE_GENERATIVE_AI",
     default_url: "https://generativelanguage.googleapis.com/v1beta",
-    format: &Google,
+    format: |route| {
+        let is_vertex = route.host.ends_with("aiplatform.googleapis.com");
+        Box::new(Google { flags_hosted_tools: !is_vertex && !is_before_3(&route.model.name) })
+    },
     refuses_temperature: |_| false,
 };
 
-struct Google;
+#[derive(Default)]
+struct Google {
+    /// Gemini 3 takes its own tools, such as search, beside functions only with a flag, which Vertex lacks.
+    flags_hosted_tools: bool,
+}
 
 /// These models check no signatures, and take neither a response schema with tools nor images inside a result.
 fn is_before_3(model: &str) -> bool {
@@ -101,16 +111,49 @@ fn declaration(tool: &ToolSpec) -> Value {
     without_nulls(json!({ "name": tool.name, "description": tool.description, field: parameters }))
 }
 
+/// The call whose arguments are still arriving in pieces.
+fn open_call(provider_data: &mut Value) -> Option<&mut Map<String, Value>> {
+    let mut parts = provider_data.get_mut(DATA)?.as_array_mut()?.iter_mut().rev();
+    parts
+        .find_map(|part| part.get_mut("functionCall")?.as_object_mut())
+        .filter(|call| call.contains_key("willContinue"))
+}
+
+fn close_call(draft: &mut Draft) {
+    if let Some((wire, call)) = open_call(&mut draft.provider_data).zip(draft.calls.last_mut()) {
+        wire.retain(|field, _| field != "willContinue" && field != "partialArgs");
+        call.arguments = wire.entry("args").or_insert(json!({})).to_string();
+    }
+}
+
+fn add_call(part: &Value, draft: &mut Draft) -> Parsed {
+    let piece = &part["functionCall"];
+    let [id, name] = ["id", "name"].map(|field| piece[field].as_str().unwrap_or_default());
+    if !name.is_empty() || open_call(&mut draft.provider_data).is_none() {
+        close_call(draft);
+        draft.calls.push(DraftCall::new(None, id, name, String::new()));
+        let mut part = part.clone();
+        part["functionCall"]["willContinue"] = true.into();
+        push(&mut draft.provider_data[DATA], part);
+    }
+    if let Some((call, pieces)) = open_call(&mut draft.provider_data).zip(piece["partialArgs"].as_array()) {
+        let args = call.entry("args").or_insert(json!({}));
+        let bad_path = || ModelFault::new("the reply cannot be read: a call's `partialArgs` has a bad path");
+        pieces.iter().try_for_each(|piece| partial_args::add(args, piece)).ok_or_else(bad_path)?;
+    }
+    if piece["willContinue"] != true {
+        close_call(draft);
+    }
+    Ok(())
+}
+
 /// Parts are kept as they came, since a signature must go back on its own part. Only bare text is joined.
 fn add_part(part: &Value, draft: &mut Draft) {
     let text = part["text"].as_str().unwrap_or_default();
-    if part["thought"] != true {
+    if part["thought"] == true {
+        draft.reasoning += text;
+    } else {
         draft.text += text;
-    }
-    if let Some(call) = part.get("functionCall") {
-        let [id, name] = ["id", "name"].map(|field| call[field].as_str().unwrap_or_default().into());
-        let arguments = call.get("args").map_or("{}".into(), Value::to_string);
-        draft.calls.push(DraftCall { index: None, id, name, arguments });
     }
     let is_bare_text = |part: &Value| part["text"].is_string() && part.as_object().is_some_and(|it| it.len() == 1);
     match &mut draft.provider_data[DATA] {
@@ -141,7 +184,7 @@ impl Format for Google {
         let mut system = system_text(&prompt.messages);
         let mut schema = prompt.output_schema.as_ref().map(|output| &output.schema);
         if let Some(schema) = schema.take_if(|_| has_tools && is_before_3(&model.name)) {
-            system += &format!("\n\nGive your final answer as JSON alone, matching this JSON Schema: {schema}");
+            system += &ask_for_json(schema);
         }
         let (field, schema) = schema.map(|it| gemini_field(it, "responseSchema", "responseJsonSchema")).unzip();
         let config = without_nulls(json!({
@@ -161,6 +204,15 @@ impl Format for Google {
         }))
     }
 
+    fn add_options(&self, body: &mut Value, given: &Map<String, Value>) {
+        let has_functions = body.get("tools").is_some();
+        let mut tools = given.get("tools").and_then(Value::as_array).into_iter().flatten();
+        if self.flags_hosted_tools && has_functions && tools.any(|tool| tool.get("functionDeclarations").is_none()) {
+            body["toolConfig"] = json!({ "includeServerSideToolInvocations": true });
+        }
+        options::add(body, given);
+    }
+
     fn read_reply(&self, json: &str, draft: &mut Draft) -> Parsed {
         self.read_event(json, draft)?;
         let is_empty = draft.progress == Progress::Partial && draft.provider_data[DATA].is_null();
@@ -175,7 +227,7 @@ impl Format for Google {
         if let Some(usage) = reply.get("usageMetadata") {
             let count = |field: &str| whole_number(&usage[field]).unwrap_or(0);
             draft.usage = TokenUsage {
-                prompt_tokens: count("promptTokenCount"),
+                prompt_tokens: count("promptTokenCount").saturating_add(count("toolUsePromptTokenCount")),
                 completion_tokens: count("candidatesTokenCount").saturating_add(count("thoughtsTokenCount")),
                 total_tokens: count("totalTokenCount"),
                 cached_tokens: Some(count("cachedContentTokenCount")),
@@ -185,7 +237,11 @@ impl Format for Google {
         }
         let candidate = &reply["candidates"][0];
         for part in candidate["content"]["parts"].as_array().into_iter().flatten() {
-            add_part(part, draft);
+            if part["functionCall"].is_object() {
+                add_call(part, draft)?;
+            } else {
+                add_part(part, draft);
+            }
         }
         let reason = match candidate["finishReason"].as_str() {
             _ if reply["promptFeedback"]["blockReason"].is_string() => finish::CONTENT_FILTER,
@@ -199,6 +255,7 @@ impl Format for Google {
                 | "BLOCKLIST"
                 | "PROHIBITED_CONTENT"
                 | "SPII"
+                | "MODEL_ARMOR"
                 | "IMAGE_SAFETY"
                 | "IMAGE_PROHIBITED_CONTENT"
                 | "IMAGE_RECITATION",
@@ -207,6 +264,12 @@ impl Format for Google {
             // All the rest, from a malformed call to `OTHER`, mean that the answer was broken off.
             Some(_) => finish::ERROR,
         };
+        // Arguments that were cut off must not pass for whole ones.
+        if reason == finish::STOP {
+            close_call(draft);
+        } else if open_call(&mut draft.provider_data).is_some() {
+            return Err(ModelFault::new("the reply ended inside a call's arguments"));
+        }
         (draft.finish_reason, draft.progress) = (Some(reason), Progress::Whole);
         Ok(())
     }
@@ -219,7 +282,7 @@ mod tests {
 
     #[test]
     fn an_image_is_inside_its_result_or_for_older_models_beside_it() {
-        let results = |model| Google.body(&after_two_tools(model), false)["contents"][2]["parts"].take();
+        let results = |model| Google::default().body(&after_two_tools(model), false)["contents"][2]["parts"].take();
         let result =
             |output: Value| json!({ "functionResponse": { "name": "look", "response": { "output": output } } });
         let (mut first, second) = (result(json!("the page")), result(json!(7)));
