@@ -35,7 +35,8 @@ impl ModelVendors {
     pub fn new(providers: JsonString<Vendors>) -> napi::Result<Self> {
         // The detail could quote a misplaced key.
         let invalid = |_| {
-            data_error(AgentError::invalid("Each of `providers` must be { apiKey?, baseURL?, headers?, timeoutMs? }"))
+            let shape = r#"{ apiKey?, baseURL?, headers?, timeoutMs?, api?: "chat" | "responses" }"#;
+            data_error(AgentError::invalid(format!("Each of `providers` must be {shape}")))
         };
         let written = json::read_javascript(providers.text()).map_err(invalid)?;
         spelling::check_each::<ProviderSettings>("providers", &written).map_err(data_error)?;

@@ -123,6 +123,15 @@ test("Anthropic's streamed citations and compaction go back whole", async () => 
   expect(requests[1].body.messages[1].content).toMatchObject([{ content: "so far" }, { citations: [citation] }, {}]);
 });
 
+test("Anthropic's message may start twice, but two messages are never joined", async () => {
+  const start = (id) => ({ type: "message_start", message: { id, content: [] } });
+  const rest = WIRE.anthropic({ text: "ok" }).events.slice(1);
+  const handlers = ["a", "b"].map((id) => sse([start("a"), start(id), ...rest]));
+  const { runner } = await wired("anthropic", handlers, { retry: { maxRetries: 0 } });
+  expect((await run(runner, "stream", "hi")).output).toBe("ok");
+  await expect(run(runner, "stream", "hi")).rejects.toThrow("another reply began");
+});
+
 test("Gemini's arguments may come in pieces, and are not run if they are cut off", async () => {
   const piece = (jsonPath, value) => ({ functionCall: { partialArgs: [{ jsonPath, ...value }], willContinue: true } });
   const events = [

@@ -261,7 +261,12 @@ impl Format for Anthropic {
     fn read_event(&self, data: &str, draft: &mut Draft) -> Parsed {
         let event: Value = parse(data)?;
         match event["type"].as_str() {
-            Some("message_start") => read_message(&event["message"], draft),
+            Some("message_start") => match draft.message_id.replace(event["message"]["id"].clone()) {
+                None => read_message(&event["message"], draft),
+                Some(id) if id == event["message"]["id"] => {}
+                // A proxy that tries again may join two replies in one stream.
+                Some(_) => return Err(ModelFault::transient("another reply began before the first one ended")),
+            },
             Some("content_block_start") => start_block(&event["content_block"], whole_number(&event["index"]), draft),
             Some("content_block_delta") => extend_block(&event["delta"], whole_number(&event["index"]), draft),
             Some("content_block_stop") => stop_block(draft),

@@ -40,6 +40,8 @@ pub enum Progress {
 
 #[derive(Default)]
 pub struct Draft {
+    /// The vendor's id for the message that is being streamed.
+    pub message_id: Option<Value>,
     pub text: String,
     shown_length: usize,
     /// What has not been shown yet.
@@ -90,6 +92,7 @@ impl Draft {
     pub fn resume(&mut self) {
         self.earlier_usage += take(&mut self.usage);
         self.earlier_usage += take(&mut self.side_usage);
+        self.message_id = None;
         (self.finish_reason, self.is_paused, self.progress) = (None, false, Progress::Partial);
     }
 

@@ -23,6 +23,8 @@ use std::{borrow::Cow, iter::once};
 
 const DATA: &str = "openai";
 const MAX_CALL_ID: usize = 40;
+const MISTRAL_FAMILIES: [&str; 7] =
+    ["mistral", "mixtral", "ministral", "magistral", "codestral", "devstral", "pixtral"];
 
 pub struct Chat {
     dialect: Dialect,
@@ -50,7 +52,7 @@ fn mistral_id(id: &str) -> Cow<'_, str> {
 impl Chat {
     pub fn new(dialect: Dialect, model: &ModelConfig) -> Self {
         let name = model.name.to_ascii_lowercase();
-        let is_by_mistral = ["stral", "mixtral", "pixtral"].iter().any(|family| name.contains(family));
+        let is_by_mistral = MISTRAL_FAMILIES.iter().any(|family| name.contains(family));
         Self { dialect, has_mistral_rules: dialect == Dialect::Mistral || is_by_mistral }
     }
 
