@@ -80,8 +80,10 @@ impl Draft {
             on_delta(Delta::Text { text: &self.text[self.shown_length..] });
             self.shown_length = self.text.len();
         }
-        for call in self.calls.iter_mut().filter(|call| !call.name.is_empty()) {
-            if let Some(text) = call.arguments.get(call.shown_length..).filter(|text| !text.is_empty()) {
+        for call in &mut self.calls {
+            if let Some(text) =
+                call.arguments.get(call.shown_length..).filter(|text| !text.is_empty() && !call.name.is_empty())
+            {
                 on_delta(Delta::ToolInput { id: &call.id, name: &call.name, text });
                 call.shown_length = call.arguments.len();
             }

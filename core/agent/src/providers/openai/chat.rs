@@ -209,8 +209,13 @@ fn add_call(draft: &mut Draft, wire: &Value, is_whole: bool) {
 
 /// Some servers give the same reasoning in two of these fields.
 fn note_reasoning(delta: &Delta, draft: &mut Draft) {
-    let plain = [delta.reasoning_content.as_deref(), delta.reasoning.as_ref().and_then(Value::as_str)];
-    if let Some(text) = plain.into_iter().flatten().find(|text| !text.is_empty()) {
+    if let Some(text) = &delta.reasoning_content
+        && !text.is_empty()
+    {
+        draft.reasoning += text;
+    } else if let Some(Value::String(text)) = &delta.reasoning
+        && !text.is_empty()
+    {
         draft.reasoning += text;
     } else if let Some(details) = &delta.reasoning_details {
         draft.reasoning.extend(details.iter().filter_map(|it| it["text"].as_str().or(it["summary"].as_str())));
@@ -224,7 +229,8 @@ fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
     if let Some(usage) = completion.usage.as_ref().or_else(|| completion.x_groq.as_ref()?.get("usage")) {
         draft.usage = read_usage(usage);
     }
-    let Some(choice) = completion.choices.into_iter().flatten().find(|choice| choice.index.unwrap_or(0) == 0) else {
+    let Some(choice) = completion.choices.unwrap_or_default().into_iter().find(|choice| choice.index.unwrap_or(0) == 0)
+    else {
         return if is_whole { Err(ModelFault::new("the reply has no choices")) } else { Ok(()) };
     };
     let delta = if is_whole { choice.message } else { choice.delta }.unwrap_or_default();
@@ -239,8 +245,10 @@ fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
         }
         _ => return Err(ModelFault::new("the reply cannot be read: its `content` is neither text nor a list")),
     }
-    for piece in delta.reasoning_details.unwrap_or_default() {
-        add_reasoning(draft, piece);
+    if let Some(pieces) = delta.reasoning_details {
+        for piece in pieces {
+            add_reasoning(draft, piece);
+        }
     }
     if let Some(refusal) = delta.refusal.filter(|text| !text.is_empty()) {
         draft.text += &refusal;
@@ -249,8 +257,10 @@ fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
     if let Some(reasoning) = delta.reasoning_content {
         extend(&mut draft.provider_data[DATA]["reasoning_content"], &reasoning);
     }
-    for call in delta.tool_calls.iter().flatten() {
-        add_call(draft, call, is_whole);
+    if let Some(calls) = &delta.tool_calls {
+        for call in calls {
+            add_call(draft, call, is_whole);
+        }
     }
     let reason = choice.finish_reason.filter(|reason| !reason.is_empty()).map(|reason| match reason.as_str() {
         "stop" => finish::STOP,
