@@ -117,7 +117,8 @@ export declare class McpClients {
 }
 
 export declare class ModelVendors {
-  constructor(providers: JsonString<Vendors>)
+  /** `packages` names the AI SDK providers, which stay with the caller. */
+  constructor(providers: JsonString<Vendors>, packages: Array<string>)
   generate(tasks: Tasks, prompt: JsonString<Prompt>, isStreamed: boolean): TaskId<Reply>
 }
 
@@ -217,6 +218,9 @@ export interface LocalToken {
   token: string
   warning?: string
 }
+
+/** Reads `provider/name`. */
+export declare function modelNamed(text: string): JsonString<ModelConfig>
 
 /** Tells whether the sandbox is why Chrome did not start. */
 export declare function noteSandboxFailure(output: string): boolean

@@ -5,7 +5,7 @@ use crate::{
 };
 use kit_agent::{
     AgentError,
-    callbacks::Request,
+    callbacks::{Providers, Request},
     definition::ModelConfig,
     memory::{Trim, Trimmed, summarize, trim_with_summary},
     model::{Delta, ModelProvider, OnDelta, Prompt, Reply},
@@ -21,18 +21,19 @@ use serde::de::IgnoredAny;
 use std::sync::Arc;
 
 #[napi]
-pub struct ModelVendors(Arc<Vendors>);
+pub struct ModelVendors(Arc<Providers>);
 
 impl ModelVendors {
-    pub(crate) fn shared(&self) -> Arc<Vendors> {
+    pub(crate) fn shared(&self) -> Arc<Providers> {
         self.0.clone()
     }
 }
 
 #[napi]
 impl ModelVendors {
+    /// `packages` names the AI SDK providers, which stay with the caller.
     #[napi(constructor, catch_unwind)]
-    pub fn new(providers: JsonString<Vendors>) -> napi::Result<Self> {
+    pub fn new(providers: JsonString<Vendors>, packages: Vec<String>) -> napi::Result<Self> {
         // The detail could quote a misplaced key.
         let invalid = |_| {
             let shape = r#"{ apiKey?, baseURL?, headers?, timeoutMs?, api?: "chat" | "responses" }"#;
@@ -40,7 +41,7 @@ impl ModelVendors {
         };
         let written = json::read_javascript(providers.text()).map_err(invalid)?;
         spelling::check_each::<ProviderSettings>("providers", &written).map_err(data_error)?;
-        Ok(Self(Arc::new(providers.parse().map_err(invalid)?)))
+        Ok(Self(Arc::new(Providers { vendors: Arc::new(providers.parse().map_err(invalid)?), packages })))
     }
 
     #[napi(catch_unwind)]
@@ -52,6 +53,12 @@ impl ModelVendors {
             provider.generate(&prompt.read_for_agent()?, is_streamed.then_some(&on_delta as OnDelta)).await
         })
     }
+}
+
+/// Reads `provider/name`.
+#[napi(catch_unwind)]
+pub fn model_named(text: String) -> napi::Result<JsonString<ModelConfig>> {
+    ModelConfig::named(&text).map(|model| JsonString::new(&model)).map_err(data_error)
 }
 
 /// Starts a task that asks for attempts until one succeeds.

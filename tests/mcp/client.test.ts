@@ -10,6 +10,7 @@ import { ECHO_SCHEMA, TOOL_NAMES, toolServer } from "./tool-server.mjs";
 
 const IMAGE = { type: "image", data: "AAAA", mimeType: "image/png" };
 const text = (value) => ({ type: "text", text: value });
+const MIXED = { content: [text("a"), IMAGE], structuredContent: { n: 1 } };
 const serveTools = (mode) => serveHttp((transport) => toolServer().connect(transport), mode);
 const configFor = async (mode) => (mode ? { url: (await serveTools(mode)).url } : STDIO);
 const failure = (promise) =>
@@ -24,8 +25,10 @@ describe.each([["stdio", undefined], ...HTTP_MODES])("over %s", (_, mode) => {
     expect(runner.mcp.status()).toEqual([{ name: "kit", connected: false, toolCount: 0 }]);
     const cases = [
       ["echo", { say: "two\nlines 📮" }, { output: "two\nlines 📮" }],
-      ["reply", { content: [text("a"), IMAGE, text("b")], structuredContent: { n: 1 } }, { output: "a\nb" }],
-      ["reply", { content: [IMAGE], structuredContent: { n: 1 } }, { output: { n: 1 } }],
+      ["reply", { content: [text("a"), text("b")] }, { output: "a\nb" }],
+      ["reply", { content: [text('{"n":1}')], structuredContent: { n: 1 } }, { output: '{"n":1}' }],
+      ["reply", { content: [], structuredContent: { n: 1 } }, { output: { n: 1 } }],
+      ["reply", MIXED, { output: MIXED }],
       ["reply", { content: [IMAGE] }, { output: [IMAGE] }],
       ["reply", { content: [text("no stock")], isError: true }, { error: "no stock", output: { error: "no stock" } }],
       ["throw", {}, { error: expect.stringContaining("the handler threw") }],

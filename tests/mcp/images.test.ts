@@ -32,7 +32,7 @@ test.each([
   ],
   ["google", "gemini-2.5-flash", [{ parts: [{ functionResponse: RESPONSE }, INLINE_DATA] }]],
   ["google", "gemini-3-pro", [{ parts: [{ functionResponse: { ...RESPONSE, parts: [INLINE_DATA] } }] }]],
-])("%s/%s is sent it in its own form, and the session keeps only the text", async (provider, name, lastMessages) => {
+])("%s/%s is sent it in its own form, and the session keeps it", async (provider, name, lastMessages) => {
   const replies = [{ calls: [{ id: "c1", name: "mcp__kit__reply", args: CHART }] }, "It rises."];
   const { runner, requests } = await wired(
     provider,
@@ -49,7 +49,7 @@ test.each([
       id: expect.any(String),
       name: "mcp__kit__reply",
       input: CHART,
-      output: "the chart",
+      output: CHART,
       duration: expect.any(Number),
     },
   ]);
@@ -62,4 +62,20 @@ test("a user's provider gets it as an attachment, and again from a session that 
   const results = seen.slice(1).map(({ messages }) => messages.find(({ role }) => role === "tool"));
   const result = { content: "(see the image)", attachments: [{ mediaType: "image/png", data: DATA }] };
   expect(results).toMatchObject([result, result]);
+});
+
+test("links, resources and structured content are shown beside text, then and later, and bytes never as text", async () => {
+  const { call, seen } = runnerUsing({ kit: STDIO });
+  const link = { type: "resource_link", uri: "file:///report.csv", name: "report" };
+  const note = { type: "resource", resource: { uri: "file:///note.txt", text: "Buy milk" } };
+  const sound = { type: "audio", mimeType: "audio/wav", data: "UklGRg==" };
+  const result = { content: [...CHART.content, link, note, sound], structuredContent: { rows: 7, picture: DATA } };
+  const { toolCalls } = await call([["mcp__kit__reply", result]], { sessionId: "s" });
+  await call([], { sessionId: "s" });
+  expect(toolCalls[0].output).toEqual(result);
+  const [first, later] = seen.slice(1).map(({ messages }) => messages.find(({ role }) => role === "tool"));
+  expect(first.content).toMatch(/^the chart\n.*report\.csv.*\n.*Buy milk.*\n.*audio\/wav.*\n.*"rows":7/);
+  expect(first.content).not.toMatch(/iVBOR|UklGR/);
+  expect(first.attachments).toEqual([{ mediaType: "image/png", data: DATA }]);
+  expect(later).toEqual(first);
 });

@@ -5,7 +5,7 @@ use kit_util::{json, schema::Validator, time::Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use serde_with::skip_serializing_none;
-use std::{fmt, sync::OnceLock};
+use std::{fmt, slice, sync::OnceLock};
 use ts_rs::TS;
 
 #[skip_serializing_none]
@@ -20,12 +20,24 @@ pub struct ModelConfig {
     pub top_p: Option<f64>,
     /// Asks Anthropic to cache the prompt. The other vendors cache by themselves.
     pub prompt_caching: Option<bool>,
-    /// Merged into the vendor's request body.
+    /// Merged into the vendor's request body. For an AI SDK model, its `providerOptions`.
     #[ts(optional, type = "Record<string, unknown>")]
     pub options: Option<Map<String, Value>>,
+    /// Stands for an AI SDK model object of this process. It is set for you.
+    pub object_id: Option<String>,
 }
 
 impl ModelConfig {
+    /// Reads `provider/name`. The name may hold more slashes.
+    pub fn named(text: &str) -> Result<Self> {
+        let halves =
+            text.split_once('/').filter(|(provider, name)| !provider.trim().is_empty() && !name.trim().is_empty());
+        let advice =
+            || format!("A model requires both 'provider' and 'name', as in \"openai/gpt-4o\", but is {text:?}");
+        let (provider, name) = halves.ok_or_else(|| AgentError::invalid(advice()))?;
+        Ok(Self { provider: provider.into(), name: name.into(), ..Self::default() })
+    }
+
     pub(crate) fn failed(&self, fault: ModelFault) -> AgentError {
         AgentError::ModelError { provider: self.provider.clone(), model: self.name.clone(), fault: fault.into() }
     }
@@ -116,6 +128,28 @@ impl Agent {
         let invalid = |why| AgentError::invalid(format!("The `outputSchema` of agent \"{}\": {why}", self.id));
         compiled.map(|it| it.as_ref().map_err(invalid)).transpose()
     }
+}
+
+/// A definition from a store, with each `provider/name` as an object. It cannot refer to an object of this process.
+pub(crate) fn with_stored_models(mut stored: StoredAgent) -> StoredAgent {
+    for (field, value) in &mut stored.fields {
+        let models = match (field.as_str(), value) {
+            ("model", model) => slice::from_mut(model),
+            ("fallbackModels", Value::Array(models)) => models,
+            ("eval", config) => {
+                config.get_mut("evalModel").filter(|it| it.is_object()).map(slice::from_mut).unwrap_or_default()
+            }
+            _ => continue,
+        };
+        for model in models {
+            if let Some(fields) = model.as_object_mut() {
+                fields.shift_remove("objectId");
+            } else if let Some(named) = model.as_str().and_then(|text| ModelConfig::named(text).ok()) {
+                *model = json!(named);
+            }
+        }
+    }
+    stored
 }
 
 /// Checks a definition, and fills in its times.

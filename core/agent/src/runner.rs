@@ -1,7 +1,7 @@
 use crate::{
     AgentError, Result,
     config::Settings,
-    definition::{Agent, SchemaOwner},
+    definition::{Agent, SchemaOwner, with_stored_models},
     mcp::Clients,
     memory::Summaries,
     meter::Meters,
@@ -130,7 +130,7 @@ impl Caller {
     /// What is stored must open, so a misspelt key in it is only warned of.
     async fn stored_definition(&self, id: &str) -> Result<StoredAgent> {
         let found = self.unless_cancelled(self.stores.agents.agent(id)).await?;
-        let stored = found.ok_or_else(|| AgentError::AgentNotFound { agent_id: id.into() })?;
+        let stored = found.map(with_stored_models).ok_or_else(|| AgentError::AgentNotFound { agent_id: id.into() })?;
         let is_first_use = self.runner.spell_checked.lock().insert(id.into());
         if is_first_use && let Err(mistake) = spelling::check_definition(&json!(stored)) {
             self.warn(&mistake.to_string());
@@ -150,7 +150,7 @@ impl Caller {
         let mut all: Vec<_> = self.runner.agents.lock().values().map(|(stored, _)| stored.clone()).collect();
         for summary in self.stores.agents.agents().await? {
             if !self.runner.is_registered(&summary.id) {
-                all.extend(self.stores.agents.agent(&summary.id).await?);
+                all.extend(self.stores.agents.agent(&summary.id).await?.map(with_stored_models));
             }
         }
         Ok(all)

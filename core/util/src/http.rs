@@ -1,10 +1,10 @@
-//! The process's HTTP clients. They follow no redirect, which could carry a key to another host.
+//! The process's HTTP clients. None follows a redirect to another origin, which could carry a key there.
 
 use crate::tls;
 use reqwest::{
     Certificate, Client, ClientBuilder, Response,
     header::{HeaderName, HeaderValue},
-    redirect::Policy,
+    redirect::{Action, Attempt, Policy},
 };
 use std::{error::Error, sync::LazyLock, time::Duration};
 use url::Url;
@@ -22,18 +22,49 @@ fn build(configure: fn(ClientBuilder) -> ClientBuilder) -> Result<Client, String
     configure(builder).build().map_err(|error| explain(&error))
 }
 
+fn plain(builder: ClientBuilder) -> ClientBuilder {
+    builder.tls_certs_only([]).no_proxy().pool_idle_timeout(PLAIN_IDLE)
+}
+
+fn secure(builder: ClientBuilder) -> ClientBuilder {
+    builder.tls_certs_merge(tls::roots().iter().filter_map(|root| Certificate::from_der(root).ok()))
+}
+
+type SharedClient = LazyLock<Result<Client, String>>;
+
 /// Plain HTTP has its own client, since loading the system's root certificates takes tens of milliseconds.
-pub fn client_for(url: &Url) -> Result<Client, String> {
-    static PLAIN: LazyLock<Result<Client, String>> =
-        LazyLock::new(|| build(|it| it.tls_certs_only([]).no_proxy().pool_idle_timeout(PLAIN_IDLE)));
-    static SECURE: LazyLock<Result<Client, String>> = LazyLock::new(|| {
-        build(|it| it.tls_certs_merge(tls::roots().iter().filter_map(|root| Certificate::from_der(root).ok())))
-    });
+fn by_scheme(url: &Url, plain: &SharedClient, secure: &SharedClient) -> Result<Client, String> {
     match url.scheme() {
-        "http" => PLAIN.clone(),
-        "https" => SECURE.clone(),
+        "http" => (**plain).clone(),
+        "https" => (**secure).clone(),
         _ => Err("the address must start with http:// or https://".into()),
     }
+}
+
+pub fn client_for(url: &Url) -> Result<Client, String> {
+    static PLAIN: SharedClient = LazyLock::new(|| build(plain));
+    static SECURE: SharedClient = LazyLock::new(|| build(secure));
+    by_scheme(url, &PLAIN, &SECURE)
+}
+
+/// Only 307 and 308 keep a request's method and body.
+fn follow_within_origin(attempt: Attempt) -> Action {
+    let target = attempt.url().origin();
+    if !matches!(attempt.status().as_u16(), 307 | 308) {
+        attempt.stop()
+    } else if attempt.previous().iter().any(|url| url.origin() != target) {
+        attempt.error(format!("it leads to another origin, {}, and is not followed", target.ascii_serialization()))
+    } else {
+        Policy::default().redirect(attempt)
+    }
+}
+
+/// As [`client_for`], but it follows a 307 or 308 that stays on the origin.
+pub fn redirected_client_for(url: &Url) -> Result<Client, String> {
+    static PLAIN: SharedClient = LazyLock::new(|| build(|it| plain(it).redirect(Policy::custom(follow_within_origin))));
+    static SECURE: SharedClient =
+        LazyLock::new(|| build(|it| secure(it).redirect(Policy::custom(follow_within_origin))));
+    by_scheme(url, &PLAIN, &SECURE)
 }
 
 /// An error with its causes, which is where network libraries say what happened.

@@ -16,11 +16,13 @@ import type {
   ToolOutcome,
   ToolUse,
 } from "@runner-kit/native/types/agent";
+import type { AISDKCalls } from "./ai-sdk/calls.js";
+import type { RegisteredObjects } from "./ai-sdk/objects.js";
 import { argumentJson, Exceptions, requireText, storableId, task } from "./engine.js";
 import { AgentRunnerError, ValidationError } from "./errors.js";
 import { keyChecker } from "./keys.js";
 import { modelConfigOf } from "./models.js";
-import { isBuiltInProvider, readVariables } from "./provider.js";
+import { aiSdkCallsOf, isBuiltInProvider, readVariables } from "./provider.js";
 import { ProviderCallbacks } from "./provider-callbacks.js";
 import { Spans } from "./spans.js";
 import { callStore, isCalledBack, type Stores } from "./stores/concerns.js";
@@ -32,6 +34,7 @@ import type { Decisions, InvokeOptions, ModelProvider, StreamEvent, ToolContext,
 export interface Parts extends ToolOwner {
   stores: Stores;
   model: ModelProvider;
+  modelObjects: RegisteredObjects;
   /** By the id of a registered agent whose `outputSchema` is one. */
   validators: Map<string, Schema>;
   telemetry: Telemetry;
@@ -101,6 +104,9 @@ export class Caller {
   #failing: Extract<Notice, { type: "failing" }> | undefined;
   #spans: Spans | undefined;
   #provider: ProviderCallbacks | undefined;
+  #aiSdk: AISDKCalls | undefined;
+  /** Keeps an agent's model objects alive, should the agent be replaced during the run. */
+  modelObjectsEra: object | undefined;
 
   constructor(
     private readonly parts: Parts,
@@ -110,6 +116,7 @@ export class Caller {
 
   run<Output>(start: Start<Output>): Promise<Output> {
     const { engine, stores, model, telemetry } = this.parts;
+    this.modelObjectsEra = this.parts.modelObjects.era;
     const { signal } = this.options;
     if (signal && typeof signal.addEventListener !== "function")
       return Promise.reject(new ValidationError("`signal` must be an AbortSignal"));
@@ -235,6 +242,9 @@ export class Caller {
         return this.#approve(request.call);
       case "checkOutput":
         return this.#checkOutput(request.check);
+      case "aiSdk":
+        this.#aiSdk ??= aiSdkCallsOf(this.parts.model);
+        return this.#aiSdk.answer(request, call);
       case "generate":
       case "openStream":
       case "nextText":

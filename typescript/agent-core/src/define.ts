@@ -1,10 +1,12 @@
 import { fromJson } from "@runner-kit/internal/json";
 import { isSchema } from "@runner-kit/internal/schema";
 import native from "@runner-kit/native";
+import { holdObject } from "./ai-sdk/objects.js";
 import { definitionJson, rememberValidator, validatorOf } from "./definition-json.js";
 import { call } from "./engine.js";
 import { ValidationError } from "./errors.js";
 import { keyChecker } from "./keys.js";
+import { modelObjectsIn } from "./models.js";
 import type { AgentDefinition, AgentInput, DefinedAgent, ToolDefinition } from "./types.js";
 
 const checkToolKeys = keyChecker<ToolDefinition>("a tool definition", {
@@ -24,6 +26,7 @@ export function defineAgent<Output = unknown>(definition: AgentInput<Output>): D
   const agent = checked(definition, false);
   const validator = validatorOf(definition.outputSchema);
   if (validator && agent.outputSchema) rememberValidator(agent.outputSchema, validator);
+  modelObjectsIn(agent).forEach(holdObject);
   return agent;
 }
 

@@ -3,6 +3,7 @@ import type { JsonString } from "@runner-kit/internal/json";
 import { toJsonSchema } from "@runner-kit/internal/json-schema";
 import { isSchema, type Schema } from "@runner-kit/internal/schema";
 import { argumentJson } from "./engine.js";
+import { type WithModelConfigs, withModelConfigs } from "./models.js";
 
 /** By the JSON Schema that stands for it in a defined agent, so that it follows a spread of that agent. */
 const validators = new WeakMap<object, Schema>();
@@ -16,8 +17,8 @@ function describeValidators(this: Record<string, unknown>, key: string, value: u
   return described;
 }
 
-export function definitionJson<T>(definition: T, subject = "An agent definition"): JsonString<T> {
-  return argumentJson(definition, subject, describeValidators);
+export function definitionJson<T>(definition: T, subject = "An agent definition"): JsonString<WithModelConfigs<T>> {
+  return argumentJson(withModelConfigs(definition), subject, describeValidators);
 }
 
 export function validatorOf(outputSchema: unknown): Schema | undefined {

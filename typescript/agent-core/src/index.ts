@@ -28,6 +28,7 @@ export type {
   ToolInfo,
   ToolReference,
 } from "@runner-kit/native/types/agent";
+export type { AISDKLanguageModel, AISDKProvider } from "./ai-sdk/types.js";
 export { defineAgent, defineTool } from "./define.js";
 export {
   AgentNotFoundError,
@@ -47,6 +48,7 @@ export { type CustomAssertionFn, type EvalOptions, evalsAsJUnit } from "./eval.j
 export { type EvalCheckResult, evalCheck } from "./eval-check.js";
 export { MCPClientManager, type MCPTool } from "./mcp/clients.js";
 export { createMCPServer } from "./mcp/server.js";
+export type { ModelChoice } from "./models.js";
 export { AISDKModelProvider } from "./provider.js";
 export { withRetry } from "./retry.js";
 export { type EvalRunOptions, runEval } from "./run-eval.js";

@@ -1,10 +1,29 @@
 import { streaming } from "@runner-kit/internal/channel";
 import native from "@runner-kit/native";
 import type { GenerateTextResult, ProviderSettings, Request } from "@runner-kit/native/types/agent";
+import { AISDKCalls } from "./ai-sdk/calls.js";
+import type { AISDKProvider } from "./ai-sdk/types.js";
 import { argumentJson, call, task } from "./engine.js";
+import { ValidationError } from "./errors.js";
 import type { GenerateTextOptions, ModelProvider, ModelStreamResult } from "./types.js";
 
 const vendors = new WeakMap<object, native.ModelVendors>();
+const packages = new WeakMap<object, Map<string, AISDKProvider>>();
+
+/** Answers one task's calls to AI SDK models. */
+export function aiSdkCallsOf(provider: object): AISDKCalls {
+  return new AISDKCalls(packages.get(provider));
+}
+
+function packagesIn(providers: object): Map<string, AISDKProvider> {
+  const found = new Map<string, AISDKProvider>();
+  for (const [name, given] of Object.entries(providers ?? {})) {
+    if (typeof given?.languageModel === "function") found.set(name, given);
+    else if (typeof given === "function" || given?.specificationVersion)
+      throw new ValidationError(`\`providers.${name}\` must be settings, or an AI SDK provider with \`languageModel\``);
+  }
+  return found;
+}
 
 /** From here rather than from the engine, since a worker thread has an environment of its own. */
 export function readVariables(request: Request): unknown {
@@ -17,23 +36,30 @@ function generate(
   onText?: (text: string) => void,
 ): Promise<GenerateTextResult> {
   const { signal, ...prompt } = options;
+  const aiSdk = aiSdkCallsOf(provider);
   return task(
     (tasks) =>
       (vendors.get(provider) as native.ModelVendors).generate(tasks, argumentJson(prompt, "The request"), !!onText),
     {
-      answer: readVariables,
+      answer: (request, call) => (request.ask === "aiSdk" ? aiSdk.answer(request, call) : readVariables(request)),
       notice: (notice) => notice.type === "text-delta" && onText?.(notice.text),
       signal,
     },
   );
 }
 
-/** The built-in provider. It calls the vendors directly, and needs no other package. */
+/** The built-in provider. It calls the vendors directly, and AI SDK models through their own packages. */
 export class AISDKModelProvider implements ModelProvider {
-  constructor(providers: Record<string, ProviderSettings> = {}) {
+  constructor(providers: Record<string, ProviderSettings | AISDKProvider> = {}) {
+    const own = packagesIn(providers);
+    const settings = own.size
+      ? Object.fromEntries(Object.entries(providers).filter(([name]) => !own.has(name)))
+      : providers;
+    const json = argumentJson(settings as Record<string, ProviderSettings>, "`providers`");
+    packages.set(this, own);
     vendors.set(
       this,
-      call(() => new native.ModelVendors(argumentJson(providers, "`providers`"))),
+      call(() => new native.ModelVendors(json, [...own.keys()])),
     );
   }
 

@@ -7,14 +7,17 @@ import type {
   EvalResult,
   InvokeResult,
   LogFilter,
+  Settings,
   ToolInfo,
 } from "@runner-kit/native/types/agent";
+import { RegisteredObjects } from "./ai-sdk/objects.js";
 import { Caller, type Parts } from "./caller.js";
 import { definitionJson, validatorOf } from "./definition-json.js";
 import { argumentJson, call, requireText, storableId, task } from "./engine.js";
 import { type EvalOptions, evaluate, type Invoke } from "./eval.js";
 import { keyChecker } from "./keys.js";
 import { clientsOf, MCPClientManager, type MCPServerDetails, type MCPServerStatus } from "./mcp/clients.js";
+import { modelObjectsIn, withDefaultModel } from "./models.js";
 import { AISDKModelProvider, vendorsOf } from "./provider.js";
 import { checkFilterKeys, handleOf, withStorableOwners } from "./stores/engine-store.js";
 import { MemoryStore } from "./stores/local.js";
@@ -86,8 +89,11 @@ export class Runner {
     serverStatus: (name: string): MCPServerDetails | null => this.#mcp.getServerStatus(name),
   };
 
-  constructor(readonly runnerConfig: types.RunnerConfig = {}) {
-    const config = runnerConfig;
+  readonly runnerConfig: Omit<types.RunnerConfig, "defaults"> & Settings;
+
+  constructor(runnerConfig: types.RunnerConfig = {}) {
+    const config = withDefaultModel(runnerConfig);
+    this.runnerConfig = config;
     checkConfigKeys(config);
     checkMcpKeys(config.mcp);
     const shared = config.store ?? new MemoryStore();
@@ -109,7 +115,15 @@ export class Runner {
       () => new native.AgentRunner(settings, clientsOf(this.#mcp), vendorsOf(model), agents, sessions, contexts, logs),
     );
     const telemetry = new Telemetry(config.telemetry);
-    this.#parts = { engine, stores, model, tools: new Map(), validators: new Map(), telemetry };
+    this.#parts = {
+      engine,
+      stores,
+      model,
+      modelObjects: new RegisteredObjects(),
+      tools: new Map(),
+      validators: new Map(),
+      telemetry,
+    };
     parts.set(this, this.#parts);
     for (const tool of config.tools ?? []) this.registerTool(tool);
   }
@@ -139,6 +153,7 @@ export class Runner {
     const id = storableId(agent?.id);
     const validator = validatorOf(agent?.outputSchema);
     call(() => this.#parts.engine.registerAgent(definitionJson({ ...agent, id }), validator !== undefined));
+    this.#parts.modelObjects.set(id, modelObjectsIn(agent));
     // An invocation of the agent that this replaces may still ask for its validator.
     if (validator) this.#parts.validators.set(id, validator);
   }

@@ -22,7 +22,8 @@ import type {
   ToolCall,
   ToolCallRecord,
 } from "@runner-kit/native/types/agent";
-import type { ModelChoice } from "./models.js";
+import type { AISDKProvider } from "./ai-sdk/types.js";
+import type { ModelChoice, ModelFields } from "./models.js";
 import type { TelemetryConfig } from "./telemetry.js";
 
 declare const outputType: unique symbol;
@@ -41,10 +42,11 @@ export type AgentDefinition = Omit<AgentFields, "model"> & {
 };
 
 /** A definition as it may be written in code. */
-export type AgentInput<Output = unknown> = Omit<AgentDefinition, "outputSchema"> & {
-  /** A validator such as Zod's, or a JSON Schema. */
-  outputSchema?: Schema<Output> | Record<string, unknown>;
-};
+export type AgentInput<Output = unknown> = Omit<AgentDefinition, "outputSchema" | keyof ModelFields> &
+  ModelFields & {
+    /** A validator such as Zod's, or a JSON Schema. */
+    outputSchema?: Schema<Output> | Record<string, unknown>;
+  };
 
 export type DefinedAgent<Output> = Omit<AgentDefinition, "id"> & { id: AgentId<Output> };
 
@@ -190,7 +192,9 @@ export interface LogStore {
 
 export type UnifiedStore = AgentStore & SessionStore & ContextStore & LogStore & { close?(): void | Promise<void> };
 
-export interface RunnerConfig extends Settings {
+export interface RunnerConfig extends Omit<Settings, "defaults"> {
+  /** For agents that set none of their own. */
+  defaults?: Omit<NonNullable<Settings["defaults"]>, "model"> & { model?: ModelChoice };
   /** For every concern that has no store of its own. Default: one `MemoryStore`. */
   store?: UnifiedStore;
   agentStore?: AgentStore;
@@ -201,6 +205,6 @@ export interface RunnerConfig extends Settings {
   mcp?: { servers: Record<string, MCPServerConfig> };
   /** Replaces the built-in provider for every model call. */
   modelProvider?: ModelProvider;
-  providers?: Record<string, ProviderSettings>;
+  providers?: Record<string, ProviderSettings | AISDKProvider>;
   telemetry?: TelemetryConfig;
 }

@@ -1,10 +1,9 @@
 //! Builds a [`Caller`] from the built-in parts of a runner and the user's own.
 
-use super::request::Request;
+use super::{provider::Providers, request::Request};
 use crate::{
     Caller, Result, Runner, Stores,
     model::ModelProvider,
-    providers::Vendors,
     store::Store,
     trace::{Notice, Observer},
 };
@@ -34,7 +33,7 @@ pub struct Callbacks {
 pub struct BuiltIn {
     /// Of agents, sessions, contexts and logs.
     pub stores: [Option<Arc<dyn Store>>; 4],
-    pub vendors: Option<Arc<Vendors>>,
+    pub vendors: Option<Arc<Providers>>,
 }
 
 impl Callbacks {

@@ -8,4 +8,5 @@ mod store;
 mod tools;
 
 pub use caller::{BuiltIn, Callbacks};
+pub use provider::Providers;
 pub use request::Request;

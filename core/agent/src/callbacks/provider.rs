@@ -1,12 +1,58 @@
 use super::request::Request;
 use crate::{
     ModelFault, Result,
+    definition::ModelConfig,
     model::{Delta, ModelProvider, OnDelta, Prompt, Reply},
-    providers::Environment,
+    providers::{
+        Environment, Provider, Vendors,
+        ai_sdk::{self, AiSdkCall, Packages},
+    },
 };
 use async_trait::async_trait;
 use kit_host::{Host, Thrown};
-use std::sync::atomic::{AtomicU32, Ordering};
+use serde_json::Value;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering},
+};
+
+/// A runner's `providers`.
+pub struct Providers {
+    pub vendors: Arc<Vendors>,
+    /// The names of those that are AI SDK providers, which the host holds.
+    pub packages: Vec<String>,
+}
+
+/// Sends each call to a built-in vendor, or to one of the host's AI SDK models.
+struct Router {
+    providers: Arc<Providers>,
+    vendors: Provider,
+    host: Arc<Host>,
+}
+
+impl Providers {
+    pub fn reading(self: Arc<Self>, host: Arc<Host>) -> impl ModelProvider {
+        Router { vendors: self.vendors.clone().reading(host.clone()), providers: self, host }
+    }
+}
+
+#[async_trait]
+impl ModelProvider for Router {
+    async fn generate(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Result<Reply> {
+        if prompt.model.object_id.is_some() || self.providers.packages.contains(&prompt.model.provider) {
+            Box::pin(ai_sdk::generate(&*self.host, prompt, on_delta)).await
+        } else {
+            self.vendors.generate(prompt, on_delta).await
+        }
+    }
+}
+
+#[async_trait]
+impl Packages for Host {
+    async fn ask(&self, model: &ModelConfig, call: AiSdkCall) -> std::result::Result<Value, Thrown> {
+        self.call(&Request::AiSdk { model, call }).await
+    }
+}
 
 #[async_trait]
 impl Environment for Host {

@@ -1,5 +1,7 @@
 use crate::{
+    definition::ModelConfig,
     model::Prompt,
+    providers::ai_sdk::AiSdkCall,
     store::StoreCall,
     tools::{OutputCheck, ToolUse},
 };
@@ -45,6 +47,10 @@ pub enum Request<'a> {
     },
     StreamResult {
         stream: u32,
+    },
+    AiSdk {
+        model: &'a ModelConfig,
+        call: AiSdkCall,
     },
     /// One try of the function that is being retried.
     Attempt,

@@ -23,7 +23,8 @@ pub struct EvalConfig {
     /// Judges the cases that have no assertion and no expected output.
     rubric: Option<String>,
     /// `provider/name`, `provider:name` or an OpenAI model's name. Default: the agent's own model.
-    eval_model: Option<String>,
+    #[ts(optional, type = "string")]
+    eval_model: Option<JudgeModel>,
     /// From 0 to 1. Without it, a case passes only if all of its assertions do.
     pass_threshold: Option<f64>,
 }
@@ -163,6 +164,22 @@ struct Evaluation<'a> {
     meter: Meter,
 }
 
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a model, such as \"openai/gpt-4o\"")]
+enum JudgeModel {
+    Named(String),
+    Config(ModelConfig),
+}
+
+impl JudgeModel {
+    fn into_config(self) -> ModelConfig {
+        match self {
+            Self::Named(text) => parse_model(&text),
+            Self::Config(model) => model,
+        }
+    }
+}
+
 /// The first separator counts, since a model's own name may hold either.
 fn parse_model(text: &str) -> ModelConfig {
     let (provider, name) =
@@ -198,7 +215,7 @@ impl Caller {
         {
             return Err(AgentError::invalid("An assertion's `weight` must not be negative"));
         }
-        let judge = suite.has_judge.then(|| config.eval_model.as_deref().map(parse_model).or(suite.model));
+        let judge = suite.has_judge.then(|| config.eval_model.map(JudgeModel::into_config).or(suite.model));
         let evaluation =
             &Evaluation { caller: self, subject, rubric: config.rubric, threshold, judge, meter: self.new_meter() };
 

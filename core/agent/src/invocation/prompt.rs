@@ -3,7 +3,7 @@
 use super::Invocation;
 use crate::{
     AgentError, Result,
-    content::{Part, ToolResult, is_base64},
+    content::{Part, is_base64, parts_of_mcp_output},
     markup::Tags,
     memory::{Bucket, is_summary},
     model::{ModelMessage, ToolCall},
@@ -11,7 +11,6 @@ use crate::{
     tools::{Grant, Kind},
 };
 use indexmap::IndexMap;
-use serde_json::Value;
 
 const UNFINISHED: &str = "(This turn did not finish.)";
 
@@ -29,10 +28,10 @@ fn bucket_element(Bucket { id, entries }: &Bucket) -> String {
     format!("<context id=\"{}\">\n{}</context>", attribute(id), entries.collect::<String>())
 }
 
-/// Only the output is stored. It holds images where an MCP tool gave nothing else.
+/// Only the output is stored. An MCP tool's may hold images.
 fn stored_result(record: &ToolCallRecord, grant: &Grant) -> ModelMessage {
     let parts = match grant.tool.kind {
-        Kind::Mcp(_) if record.output.is_array() => ToolResult::of_mcp(record.output.clone(), Value::Null).parts,
+        Kind::Mcp(_) => parts_of_mcp_output(&record.output),
         _ => vec![Part::of_value(&record.output)],
     };
     ModelMessage::result_of(record, parts)

@@ -1,6 +1,10 @@
 //! The configured tool servers. Each is connected on first need, and again after a failure.
 
-use super::connection::{CallError, Connection, RemoteTool, ServerConfig};
+use super::{
+    catalog::RemoteTool,
+    connection::{CallError, Connection},
+    server_config::ServerConfig,
+};
 use crate::{AgentError, Result, content::ToolResult};
 use futures::{
     FutureExt,
@@ -98,12 +102,17 @@ impl Clients {
     }
 
     pub(crate) async fn tools_of(&self, server: &str) -> Result<Vec<Arc<RemoteTool>>> {
-        Ok(self.connection(server).await?.1.tools.clone())
+        let (_, connection) = self.connection(server).await?;
+        connection.update_tools().await;
+        Ok(connection.catalog.last_listed())
     }
 
     pub async fn call(&self, name: &str, tool: &str, input: &Value) -> Result<ToolResult> {
         let (server, connection) = self.connection(name).await?;
-        if !connection.tools.iter().any(|it| it.name == tool) {
+        if !connection.catalog.has(tool) {
+            connection.update_tools().await;
+        }
+        if !connection.catalog.has(tool) {
             return Err(AgentError::ToolNotFound { tool_name: tool.into(), cause: None });
         }
         connection.call(tool, input).await.map_err(|error| match error {
@@ -121,13 +130,13 @@ impl Clients {
     /// Of the servers that are connected now.
     pub fn tools(&self) -> Vec<Arc<RemoteTool>> {
         let connections = self.0.values().filter_map(|server| server.state.lock().settled()?.ok());
-        connections.flat_map(|connection| connection.tools.clone()).collect()
+        connections.flat_map(|connection| connection.catalog.last_listed()).collect()
     }
 
     pub fn statuses(&self) -> Vec<ServerStatus> {
         let status = |(name, server): (&String, &Server)| {
             let settled = server.state.lock().settled();
-            let tools = settled.iter().flatten().flat_map(|connection| &connection.tools);
+            let tools = settled.iter().flatten().flat_map(|connection| connection.catalog.last_listed());
             let tool_names: Vec<_> = tools.map(|tool| tool.name.clone()).collect();
             let connected = matches!(settled, Some(Ok(_)));
             ServerStatus {

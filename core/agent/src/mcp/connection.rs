@@ -1,127 +1,36 @@
 //! One live connection to a tool server.
 
-use super::{failure, from_json, stderr::StderrTail};
-use crate::{MAX_REPLY_BYTES, content::ToolResult};
-use kit_util::{http, schema::Validator};
+use super::{
+    REQUEST_TIMEOUT,
+    catalog::Catalog,
+    failure, from_json,
+    server_config::{ServerConfig, Service},
+    stderr::StderrTail,
+};
+use crate::content::{ToolResult, text_of};
 use rmcp::{
-    Peer, RoleClient, ServiceError, ServiceExt,
-    model::{ClientConfig, ClientRequest, RequestId},
-    service::{PeerRequestOptions, RunningService},
-    transport::{
-        StreamableHttpClientTransport, TokioChildProcess, streamable_http_client::StreamableHttpClientTransportConfig,
-    },
+    Peer, RoleClient, ServiceError,
+    model::{ClientRequest, RequestId},
+    service::PeerRequestOptions,
 };
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::{
-    collections::HashMap,
-    env,
-    path::Path,
-    process::Stdio,
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
-use tokio::{process::Command, runtime::Handle, sync::Mutex, time::timeout};
-use ts_rs::TS;
-use url::Url;
-
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
-/// A child gets these and its own `env`, never the parent's keys.
-const INHERITED: [&str; 10] = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
-
-/// `command` starts a server on stdio, and wins over `url`, which is for Streamable HTTP.
-#[derive(Clone, Deserialize, TS)]
-#[ts(optional_fields, rename = "MCPServerConfig")]
-pub struct ServerConfig {
-    command: Option<String>,
-    args: Option<Vec<String>>,
-    #[ts(optional, type = "Record<string, string | undefined>")]
-    env: Option<HashMap<String, String>>,
-    url: Option<String>,
-    #[ts(optional, type = "Record<string, string>")]
-    headers: Option<HashMap<String, String>>,
-}
-
-#[derive(Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct RemoteTool {
-    pub name: String,
-    pub description: String,
-    #[ts(type = "Record<string, unknown>")]
-    pub input_schema: Value,
-    pub server_name: String,
-    #[serde(skip)]
-    validator: OnceLock<Option<Validator>>,
-}
-
-impl RemoteTool {
-    /// A schema that does not compile is left for its server to apply.
-    pub(crate) fn violations(&self, input: &Value) -> Vec<String> {
-        let validator = self.validator.get_or_init(|| Validator::new(&self.input_schema).ok());
-        validator.as_ref().map(|validator| validator.violations(input)).unwrap_or_default()
-    }
-}
+use std::{sync::Arc, time::Duration};
+use tokio::{runtime::Handle, sync::Mutex, time::timeout};
+use tokio_util::task::AbortOnDropHandle;
 
 pub struct Connection {
     peer: Peer<RoleClient>,
-    service: Mutex<RunningService<RoleClient, ClientConfig>>,
+    service: Mutex<Service>,
     stderr: StderrTail,
     config: ServerConfig,
-    pub tools: Vec<Arc<RemoteTool>>,
+    pub catalog: Arc<Catalog>,
+    _watcher: Option<AbortOnDropHandle<()>>,
 }
 
 pub enum CallError {
     /// The server answered, or is only slow.
     Refused(String),
     Broken(String),
-}
-
-impl ServerConfig {
-    async fn open(&self, stderr: &StderrTail) -> Result<RunningService<RoleClient, ClientConfig>, String> {
-        let mut client = ClientConfig::default();
-        client.client_info = from_json(json!({ "name": "agent-runner", "version": env!("CARGO_PKG_VERSION") }));
-        let served = if let Some(program) = self.command.as_ref().filter(|it| !it.is_empty()) {
-            let mut command = Command::new(program);
-            let inherited = INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)));
-            command.args(self.args.iter().flatten()).env_clear().envs(inherited).envs(self.env.iter().flatten());
-            let builder = TokioChildProcess::builder(command).stderr(Stdio::piped()).max_line_length(MAX_REPLY_BYTES);
-            let (child, pipe) = builder.spawn().map_err(|error| format!("{program} could not be started: {error}"))?;
-            if let Some(pipe) = pipe {
-                stderr.follow(pipe);
-            }
-            client.serve(child).await
-        } else {
-            let url = self.url.as_ref().ok_or("it needs a `command` or a `url`")?;
-            let http = http::client_for(&Url::parse(url).map_err(|error| format!("its `url` is not valid: {error}"))?)?;
-            let headers = self.headers.iter().flatten().map(|(name, value)| http::header(name, value));
-            let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
-                .custom_headers(headers.collect::<Result<_, _>>()?)
-                .max_sse_event_size(MAX_REPLY_BYTES)
-                .max_json_response_size(MAX_REPLY_BYTES);
-            client.serve(StreamableHttpClientTransport::with_client(http, config)).await
-        };
-        served.map_err(|error| failure::explain(&error))
-    }
-
-    /// The error may reach a model, so the child's variables and arguments are left out. Paths are no secret.
-    fn with_stderr(&self, why: &str, stderr: &StderrTail) -> String {
-        let arguments = self.args.iter().flatten().map(|it| it.split_once('=').map_or(&**it, |(_, value)| value));
-        let arguments = arguments.filter(|it| !it.starts_with("--") && !Path::new(it).exists());
-        let variables = self.env.iter().flatten().map(|(_, value)| value.as_str());
-        match stderr.text() {
-            said if said.is_empty() => why.into(),
-            said => format!("{why}. Its stderr ends with:\n{}", http::redact(said, variables.chain(arguments))),
-        }
-    }
-
-    /// Errors may quote a header, or the address, any part of which but its origin can hold a key.
-    pub fn redact(&self, message: String) -> String {
-        let url = self.url.as_ref().and_then(|url| Url::parse(url).ok());
-        let parts = url.iter().flat_map(|url| [Some(url.path()), url.query(), url.password()]).flatten();
-        // A server may quote the key alone. Short pieces are words, such as `stream`.
-        let pieces = parts.clone().flat_map(|part| part.split(['/', '&', '='])).filter(|piece| piece.len() >= 12);
-        http::redact(message, parts.chain(pieces).chain(self.headers.iter().flatten().map(|(_, value)| value.as_str())))
-    }
 }
 
 /// Tells the server when a request is dropped unanswered.
@@ -137,36 +46,32 @@ impl Drop for Unanswered {
 
 impl Connection {
     pub async fn open(server_name: &str, config: &ServerConfig) -> Result<Self, String> {
-        let stderr = StderrTail::default();
+        let (stderr, catalog) = (StderrTail::default(), Catalog::new(server_name));
         let opening = async {
-            let service = config.open(&stderr).await?;
-            let has_tools = service.peer_info().is_none_or(|info| info.capabilities.tools.is_some());
-            let listed = if has_tools {
-                service.list_all_tools().await.map_err(|it| failure::explain(&it))?
-            } else {
-                Vec::new()
-            };
-            Ok::<_, String>((service, listed))
+            let service = config.open(&catalog, &stderr).await?;
+            let watcher = catalog.watch(service.peer()).await;
+            catalog.update(service.peer()).await?;
+            Ok::<_, String>((service, watcher))
         };
         let opened =
             timeout(REQUEST_TIMEOUT, opening).await.unwrap_or_else(|_| Err("it gave no answer in 60 s".into()));
         tracing::info!(server = server_name, is_connected = opened.is_ok(), "opened an MCP connection");
-        let (service, listed) = match opened {
+        let (service, watcher) = match opened {
             Ok(opened) => opened,
             Err(why) => {
                 stderr.drain().await;
                 return Err(config.with_stderr(&why, &stderr));
             }
         };
-        let tools = listed.into_iter().map(|tool| RemoteTool {
-            name: tool.name.into(),
-            description: tool.description.unwrap_or_default().into(),
-            input_schema: json!(*tool.input_schema),
-            server_name: server_name.into(),
-            validator: OnceLock::new(),
-        });
-        let (peer, tools) = (service.peer().clone(), tools.map(Arc::new).collect());
-        Ok(Self { peer, tools, service: service.into(), stderr, config: config.clone() })
+        let peer = service.peer().clone();
+        Ok(Self { peer, catalog, service: service.into(), stderr, config: config.clone(), _watcher: watcher })
+    }
+
+    /// If the tools cannot be listed, the last listing stands, and a call finds out what is wrong.
+    pub async fn update_tools(&self) {
+        if self.catalog.update(&self.peer).await.is_err() {
+            tracing::warn!("an MCP server's tools could not be listed again");
+        }
     }
 
     /// Adds what a child last wrote to stderr.
@@ -194,10 +99,14 @@ impl Connection {
             Err(error) => return Err(self.failure(error).await),
         };
 
-        let result = ToolResult::of_mcp(answer["content"].take(), answer["structuredContent"].take());
+        if answer["resultType"] == "input_required" {
+            return Err(CallError::Refused("The MCP tool asked for more input, which this client cannot give".into()));
+        }
+        let items = answer["content"].as_array_mut().map(std::mem::take).unwrap_or_default();
+        let result = ToolResult::of_mcp_result(items, answer["structuredContent"].take());
         if answer["isError"] == true {
-            let why = result.output.as_str().map_or_else(|| result.output.to_string(), Into::into);
-            return Err(CallError::Refused(why));
+            let why = Some(text_of(&result.parts)).filter(|text| !text.is_empty());
+            return Err(CallError::Refused(why.unwrap_or_else(|| "The MCP tool failed, and gave no reason".into())));
         }
         Ok(result)
     }

@@ -14,3 +14,19 @@ pub fn explain(error: &(dyn Error + 'static)) -> String {
         _ => http::explain(error),
     }
 }
+
+/// Whether the server answered the opening request, but would not take it. It may speak another revision or transport.
+pub fn is_refusal(error: &ClientInitializeError) -> bool {
+    match error {
+        ClientInitializeError::JsonRpcError(_)
+        | ClientInitializeError::UncorrelatedErrorResponse { .. }
+        | ClientInitializeError::NoCompatibleProtocolVersion { .. } => true,
+        ClientInitializeError::TransportError { error, .. } => matches!(
+            error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>(),
+            // rmcp gives the status only in this text.
+            Some(StreamableHttpError::UnexpectedServerResponse(said))
+                if ["HTTP 400", "HTTP 404", "HTTP 405"].iter().any(|status| said.starts_with(status))
+        ),
+        _ => false,
+    }
+}

@@ -1,6 +1,7 @@
 //! The built-in provider. Each vendor's file converts to and from its format, and `transport` makes the request.
 
 mod adapt;
+pub mod ai_sdk;
 mod anthropic;
 mod draft;
 mod google;

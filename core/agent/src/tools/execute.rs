@@ -48,7 +48,7 @@ impl Caller {
                     json::read_javascript(&output).map(ToolResult::of_value).map_err(unsendable)
                 }
                 ToolOutcome::Unserialisable(why) => Err(unsendable(why)),
-                ToolOutcome::Content(items) => Ok(ToolResult::of_mcp(items.into(), Value::Null)),
+                ToolOutcome::Content(items) => Ok(ToolResult::of_content(&items)),
                 ToolOutcome::Parts(parts) => Ok(ToolResult::of_parts(parts)),
                 ToolOutcome::Invalid(details) => Err(invalid(call.name, details)),
             },

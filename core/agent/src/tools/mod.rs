@@ -166,6 +166,7 @@ impl Registry {
     }
 
     pub fn note_remote(&self, tools: Vec<Arc<RemoteTool>>) {
+        self.0.lock().retain(|_, known| !matches!(&known.tool.kind, Kind::Mcp(it) if it.is_withdrawn()));
         for tool in tools.into_iter().map(Tool::of_remote) {
             let approval = self.get(&tool.spec.name).map(|known| known.approval).unwrap_or_default();
             self.note(&Grant { tool: tool.into(), approval });

@@ -12,6 +12,7 @@ import { definitionJson } from "../definition-json.js";
 import { argumentJson, call, storableId, task } from "../engine.js";
 import { ValidationError } from "../errors.js";
 import { keyChecker } from "../keys.js";
+import { refuseModelObjects } from "../models.js";
 import type { AgentDefinition, AgentInput, UnifiedStore } from "../types.js";
 
 export { keyChecker };
@@ -77,6 +78,7 @@ export class EngineStore implements UnifiedStore {
   }
 
   async putAgent(agent: AgentInput): Promise<void> {
+    refuseModelObjects(agent);
     await this.#write("putAgent", JSON.parse(definitionJson({ ...agent, id: storableId(agent?.id) })));
   }
 
