@@ -219,8 +219,8 @@ export interface LocalToken {
   warning?: string
 }
 
-/** Reads `provider/name`. */
-export declare function modelNamed(text: string): JsonString<ModelConfig>
+/** Reads the `provider/name` that `field` holds. */
+export declare function modelNamed(text: string, field: string): JsonString<ModelConfig>
 
 /** Tells whether the sandbox is why Chrome did not start. */
 export declare function noteSandboxFailure(output: string): boolean

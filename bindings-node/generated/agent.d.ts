@@ -25,6 +25,8 @@ contextWrite?: boolean, };
 
 export type AgentSummary = { id: string, name: string, description?: string, };
 
+export type AiSdkCall = { "method": "describe" } | { "method": "generate", options: object, } | { "method": "openStream", stream: number, options: object, } | { "method": "nextPart", stream: number, };
+
 /**
  * Which of a tool's calls need it, the strictest last.
  */
@@ -198,7 +200,7 @@ export type LogFilter = { agentId?: string, sessionId?: string,
 since?: string, limit?: number, offset?: number, };
 
 /**
- * `command` starts a server on stdio, and wins over `url`, which is for Streamable HTTP.
+ * `command` starts a server on stdio, and wins over `url`, which is for Streamable HTTP or the older SSE transport.
  */
 export type MCPServerConfig = { command?: string, args?: Array<string>, env?: Record<string, string | undefined>, url?: string, headers?: Record<string, string>, };
 
@@ -238,9 +240,13 @@ export type ModelConfig = { provider: string, name: string, temperature?: number
  */
 promptCaching?: boolean, 
 /**
- * Merged into the vendor's request body.
+ * Merged into the vendor's request body. For an AI SDK model, its `providerOptions`.
  */
-options?: Record<string, unknown>, };
+options?: Record<string, unknown>, 
+/**
+ * Stands for an AI SDK model object of this process. It is set for you.
+ */
+objectId?: string, };
 
 export type ModelFault = { message: string, status?: number, 
 /**
@@ -314,7 +320,7 @@ export type RemoteTool = { name: string, description: string, inputSchema: Recor
 /**
  * All that the engine may ask of JavaScript.
  */
-export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "needsApproval", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "checkOutput", check: OutputCheck, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "attempt" } | { "ask": "evalInvoke", input: string, context: string | null, } | { "ask": "evalPlugin", plugin: string, output: string, input: string, value: JsonValue, } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
+export type Request = { "ask": "cancellation" } | { "ask": "variables", names: [string, string], } | { "ask": "store", call: StoreCall, } | { "ask": "tool", call: ToolUse, } | { "ask": "needsApproval", call: ToolUse, } | { "ask": "approve", call: ToolUse, } | { "ask": "checkOutput", check: OutputCheck, } | { "ask": "generate", prompt: ModelRequest, } | { "ask": "openStream", stream: number, prompt: ModelRequest, } | { "ask": "nextText", stream: number, } | { "ask": "streamResult", stream: number, } | { "ask": "aiSdk", model: ModelConfig, call: AiSdkCall, } | { "ask": "attempt" } | { "ask": "evalInvoke", input: string, context: string | null, } | { "ask": "evalPlugin", plugin: string, output: string, input: string, value: JsonValue, } | { "ask": "mcpReceive" } | { "ask": "mcpSend", message: unknown, };
 
 export type Resumption = { invocationId: string, decisions: Record<string, boolean | { approved: boolean; reason?: string }>, };
 

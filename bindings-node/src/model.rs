@@ -55,10 +55,12 @@ impl ModelVendors {
     }
 }
 
-/// Reads `provider/name`.
+/// Reads the `provider/name` that `field` holds.
 #[napi(catch_unwind)]
-pub fn model_named(text: String) -> napi::Result<JsonString<ModelConfig>> {
-    ModelConfig::named(&text).map(|model| JsonString::new(&model)).map_err(data_error)
+pub fn model_named(text: String, field: String) -> napi::Result<JsonString<ModelConfig>> {
+    let problem = || format!("`{field}` requires both 'provider' and 'name', as in \"openai/gpt-4o\", but is {text:?}");
+    let model = ModelConfig::named(&text).ok_or_else(|| data_error(AgentError::invalid(problem())))?;
+    Ok(JsonString::new(&model))
 }
 
 /// Starts a task that asks for attempts until one succeeds.

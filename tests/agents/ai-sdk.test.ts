@@ -1,6 +1,7 @@
 // The AI SDK's own provider packages, pointed at a loopback server.
 import { once } from "node:events";
 import { inspect } from "node:util";
+import { crc32 } from "node:zlib";
 import { AISDKModelProvider, createRunner, InvocationCancelledError, ModelError } from "@agent-runner/core";
 import { createAmazonBedrock } from "@ai-sdk/amazon-bedrock";
 import { createAnthropic } from "@ai-sdk/anthropic";
@@ -161,6 +162,67 @@ test("a stored agent names a Bedrock model, with its settings, through `provider
     inferenceConfig: { maxTokens: 9 },
     additionalModelRequestFields: { top_k: 3 },
   });
+});
+
+/** One message of AWS's binary event stream. */
+function awsEvent(type, payload) {
+  const header = (name, value) => [name.length, ...Buffer.from(name), 7, 0, value.length, ...Buffer.from(value)];
+  const number = (value) => Buffer.from(Uint32Array.of(value).buffer).swap32();
+  const withChecksum = (...pieces) => Buffer.concat([...pieces, number(crc32(Buffer.concat(pieces)))]);
+  const headers = Buffer.from([...header(":message-type", "event"), ...header(":event-type", type)]);
+  const body = Buffer.from(JSON.stringify(payload));
+  return withChecksum(withChecksum(number(headers.length + body.length + 16), number(headers.length)), headers, body);
+}
+
+test("Bedrock streams reasoning, and gets it back signed", async () => {
+  const delta = (contentBlockIndex, delta) => awsEvent("contentBlockDelta", { contentBlockIndex, delta });
+  const stop = (contentBlockIndex) => awsEvent("contentBlockStop", { contentBlockIndex });
+  const usage = awsEvent("metadata", { usage: { inputTokens: 5, outputTokens: 2, totalTokens: 7 } });
+  const stream = (stopReason, events) => (response) =>
+    response.end(Buffer.concat([...events, awsEvent("messageStop", { stopReason }), usage]));
+  const replies = [
+    stream("tool_use", [
+      delta(0, { reasoningContent: { text: "Hm." } }),
+      delta(0, { reasoningContent: { signature: "signed" } }),
+      stop(0),
+      awsEvent("contentBlockStart", { contentBlockIndex: 1, start: { toolUse: { toolUseId: "c1", name: "now" } } }),
+      stop(1),
+    ]),
+    stream("end_turn", [delta(0, { text: "Noon" }), stop(0)]),
+  ];
+  const make = (baseURL) => createAmazonBedrock({ ...AWS, baseURL })(`us.anthropic.${CLAUDE}`);
+  const { runner, requests } = await using(make, replies, { tools: [tool("now", () => "12:00")] });
+  const of = await eventsOf(runner.stream("a", "Time?"));
+  expect(of("reasoning-delta")).toMatchObject([{ text: "Hm." }]);
+  expect(of("done")[0].result).toMatchObject({ output: "Noon", usage: { totalTokens: 14 } });
+  expect(requests[1].body.messages[1].content).toEqual([
+    { reasoningContent: { reasoningText: { text: "Hm.", signature: "signed" } } },
+    { toolUse: { toolUseId: "c1", name: "now", input: {} } },
+  ]);
+});
+
+test("Azure's encrypted reasoning outlasts a pause, and resuming asks for the object again", async () => {
+  const usage = { input_tokens: 5, output_tokens: 9, output_tokens_details: { reasoning_tokens: 6 } };
+  const reply = (...output) => json({ id: "resp_1", created_at: 1, model: "gpt-5", output, usage });
+  const reasoning = { type: "reasoning", id: "rs_1", encrypted_content: "sealed", summary: [] };
+  const text = { type: "output_text", text: "Paid", annotations: [] };
+  const { baseURL, requests } = await serveModel(
+    reply(reasoning, { type: "function_call", id: "fc_1", call_id: "c1", name: "pay", arguments: "{}" }),
+    reply({ type: "message", id: "msg_1", role: "assistant", content: [text] }),
+  );
+  const model = () => ({ model: createAzure({ baseURL, apiKey: KEY })("gpt-5"), options: { azure: { store: false } } });
+  const tools = [tool("pay", () => "ok", { needsApproval: true })];
+  const runner = createRunner({ tools });
+  runner.registerAgent(agent("a", { tools: inline(tools) }));
+  const { pause } = await runner.invoke("a", "Pay", { model: model(), pauseForApproval: true });
+  await expect(runner.resume(pause, { c1: true })).rejects.toThrow(/Pass `model` again/);
+  const result = await runner.resume(pause, { c1: true }, { model: model() });
+  expect(result).toMatchObject({ output: "Paid", usage: { reasoningTokens: 12 } });
+  expect(requests[1].body.input.slice(2)).toMatchObject([
+    { type: "reasoning", encrypted_content: "sealed" },
+    { type: "function_call", call_id: "c1" },
+    { type: "function_call_output", output: "ok" },
+  ]);
 });
 
 test("Gemini's thought signature survives being stored as JSON", async () => {

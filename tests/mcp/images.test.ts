@@ -1,6 +1,8 @@
 // An image in a tool's result, as each kind of model gets it.
+import { summarizeMessages } from "@agent-runner/core";
 import { expect, onTestFinished, test } from "vitest";
 import { answer, wired } from "../support/model-server.ts";
+import { MODEL, ScriptedModel } from "../support/scripted-model.ts";
 import { runnerUsing, STDIO } from "./support.ts";
 
 const DATA = "iVBORw0KGgo=";
@@ -78,4 +80,12 @@ test("links, resources and structured content are shown beside text, then and la
   expect(first.content).not.toMatch(/iVBOR|UklGR/);
   expect(first.attachments).toEqual([{ mediaType: "image/png", data: DATA }]);
   expect(later).toEqual(first);
+});
+
+test("a summary is made from a result's text, without its bytes", async () => {
+  const model = new ScriptedModel("They saw a chart.");
+  const toolCalls = [{ id: "c1", name: "mcp__kit__reply", input: {}, output: CHART, duration: 1 }];
+  await summarizeMessages([{ role: "assistant", content: "It rises.", toolCalls }], model, MODEL);
+  const transcript = model.requests[0].messages[1].content;
+  expect([transcript.includes("the chart"), transcript.includes(DATA)]).toEqual([true, false]);
 });

@@ -67,15 +67,21 @@ fn as_mcp_content(value: &Value) -> Option<&[Value]> {
     value.as_array().filter(|items| !items.is_empty() && items.iter().all(is_item)).map(Vec::as_slice)
 }
 
-/// What a model is shown of an MCP tool's stored output: the same as when the tool ran.
-pub(crate) fn parts_of_mcp_output(output: &Value) -> Vec<Part> {
+fn parts_if_mcp_content(output: &Value) -> Option<Vec<Part>> {
     let has_only_result_keys =
         output.as_object().is_some_and(|it| it.keys().all(|key| key == "content" || key == "structuredContent"));
-    match (as_mcp_content(output), as_mcp_content(&output["content"])) {
-        (Some(items), _) => parts_of(items, &Value::Null),
-        (_, Some(items)) if has_only_result_keys => parts_of(items, &output["structuredContent"]),
-        _ => vec![Part::of_value(output)],
-    }
+    let items = as_mcp_content(if has_only_result_keys { &output["content"] } else { output })?;
+    Some(parts_of(items, &output["structuredContent"]))
+}
+
+/// What a model is shown of an MCP tool's stored output: the same as when the tool ran.
+pub(crate) fn parts_of_mcp_output(output: &Value) -> Vec<Part> {
+    parts_if_mcp_content(output).unwrap_or_else(|| vec![Part::of_value(output)])
+}
+
+/// Any tool's stored output as text alone, without the bytes of MCP content.
+pub(crate) fn output_as_text(output: &Value) -> String {
+    parts_if_mcp_content(output).map_or_else(|| output.to_string(), |parts| text_of(&parts))
 }
 
 impl Part {
@@ -200,6 +206,7 @@ mod tests {
             for structured in [Value::Null, json!({ "n": 1 }), json!({ "n": 1, "copy": items })] {
                 let result = ToolResult::of_mcp_result(items.clone(), structured);
                 assert!(!text_of(&result.parts).contains("AAAA"), "{result:?}");
+                assert!(!output_as_text(&result.output).contains("AAAA"), "{result:?}");
                 assert_eq!(parts_of_mcp_output(&result.output), result.parts);
             }
         }

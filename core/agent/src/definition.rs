@@ -29,13 +29,10 @@ pub struct ModelConfig {
 
 impl ModelConfig {
     /// Reads `provider/name`. The name may hold more slashes.
-    pub fn named(text: &str) -> Result<Self> {
-        let halves =
-            text.split_once('/').filter(|(provider, name)| !provider.trim().is_empty() && !name.trim().is_empty());
-        let advice =
-            || format!("A model requires both 'provider' and 'name', as in \"openai/gpt-4o\", but is {text:?}");
-        let (provider, name) = halves.ok_or_else(|| AgentError::invalid(advice()))?;
-        Ok(Self { provider: provider.into(), name: name.into(), ..Self::default() })
+    pub fn named(text: &str) -> Option<Self> {
+        let (provider, name) = text.split_once('/')?;
+        let is_whole = !provider.trim().is_empty() && !name.trim().is_empty();
+        is_whole.then(|| Self { provider: provider.into(), name: name.into(), ..Self::default() })
     }
 
     pub(crate) fn failed(&self, fault: ModelFault) -> AgentError {
@@ -144,7 +141,7 @@ pub(crate) fn with_stored_models(mut stored: StoredAgent) -> StoredAgent {
         for model in models {
             if let Some(fields) = model.as_object_mut() {
                 fields.shift_remove("objectId");
-            } else if let Some(named) = model.as_str().and_then(|text| ModelConfig::named(text).ok()) {
+            } else if let Some(named) = model.as_str().and_then(ModelConfig::named) {
                 *model = json!(named);
             }
         }

@@ -22,8 +22,8 @@ export interface ModelFields {
 }
 
 /** As the engine reads it. What is no model at all is left for the engine to refuse. */
-export function modelConfigOf(choice: ModelChoice): ModelConfig {
-  if (typeof choice === "string") return fromJson(call(() => native.modelNamed(choice)));
+export function modelConfigOf(choice: ModelChoice, field = "model"): ModelConfig {
+  if (typeof choice === "string") return fromJson(call(() => native.modelNamed(choice, field)));
   if (typeof choice === "function")
     throw new ValidationError('A model cannot be a function. Call an AI SDK provider, as in `openai("gpt-4o")`');
   if (typeof choice !== "object" || choice === null) return choice;
@@ -57,7 +57,9 @@ export function withModelConfigs<Definition>(definition: Definition): WithModelC
   return {
     ...definition,
     ...(model && { model: modelConfigOf(model) }),
-    ...(Array.isArray(fallbackModels) && { fallbackModels: fallbackModels.map(modelConfigOf) }),
+    ...(Array.isArray(fallbackModels) && {
+      fallbackModels: fallbackModels.map((it, at) => modelConfigOf(it, `fallbackModels[${at}]`)),
+    }),
     ...(judge && typeof judge !== "string" && { eval: { ...config, evalModel: modelConfigOf(judge) } }),
   } as WithModelConfigs<Definition>;
 }
@@ -80,6 +82,6 @@ export function withDefaultModel<Config extends { defaults?: { model?: ModelChoi
   config: Config,
 ): Config & { defaults?: { model?: ModelConfig } } {
   const given = config.defaults?.model;
-  const model = given === undefined ? given : modelConfigOf(given);
+  const model = given === undefined ? given : modelConfigOf(given, "defaults.model");
   return (model === given ? config : { ...config, defaults: { ...config.defaults, model } }) as never;
 }

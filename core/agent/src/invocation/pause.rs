@@ -39,6 +39,10 @@ impl Caller {
         if let Some(ToolCall { id, name, .. }) = paused.waiting.iter().find(|call| !decisions.contains_key(&call.id)) {
             return Err(AgentError::invalid(format!("There is no decision on the call \"{id}\" of \"{name}\"")));
         }
+        if let Some(model) = paused.model.as_ref().filter(|it| it.object_id.is_some() && options.model.is_none()) {
+            let problem = format!("The run was given {model} as an object, which is not stored. Pass `model` again");
+            return Err(AgentError::invalid(problem));
+        }
         let agent = self.agent(&paused.agent_id).await?;
         let grants = self.unless_cancelled(self.grants(&agent)).await?;
         let (owner, key) = address(id, session_id);

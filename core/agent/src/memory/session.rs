@@ -8,6 +8,7 @@ use super::{
 use crate::{
     Caller, Result,
     config::{SessionConfig, SessionStrategy},
+    content::output_as_text,
     model::ModelProvider,
     records::{Message, Role},
 };
@@ -16,7 +17,8 @@ const DEFAULT_MAX_MESSAGES: usize = 50;
 
 fn cost(message: &Message) -> usize {
     let calls = message.tool_calls.iter().flatten();
-    tokens(&message.content) + calls.map(|call| tokens(&format!("{}{}", call.input, call.output))).sum::<usize>()
+    tokens(&message.content)
+        + calls.map(|call| tokens(&format!("{}{}", call.input, output_as_text(&call.output)))).sum::<usize>()
 }
 
 /// How many of the newest messages are within both limits.

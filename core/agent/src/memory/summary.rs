@@ -1,5 +1,6 @@
 use crate::{
     Result,
+    content::output_as_text,
     definition::ModelConfig,
     model::{ModelProvider, Prompt, Reply},
     records::{Message, Role},
@@ -26,7 +27,8 @@ pub async fn condense(lines: &[String], provider: &dyn ModelProvider, model: &Mo
 
 pub fn line_of(message: &Message) -> Option<String> {
     let calls = message.tool_calls.iter().flatten();
-    let calls: String = calls.map(|call| format!("Tool {}({}): {}\n", call.name, call.input, call.output)).collect();
+    let calls: String =
+        calls.map(|call| format!("Tool {}({}): {}\n", call.name, call.input, output_as_text(&call.output))).collect();
     match message.role {
         Role::System => is_summary(message).then(|| message.content.clone()),
         Role::User => Some(format!("User: {}", message.content)),

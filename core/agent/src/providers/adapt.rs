@@ -89,6 +89,15 @@ pub struct Adapted<'a> {
 
 impl<'a> Adapted<'a> {
     pub fn new(original: &'a Prompt, format: &dyn Format) -> Self {
+        Self::adapt(original, |schema| format.lacks_structured_output(&original.model, schema))
+    }
+
+    /// For a package that has its own way to structured output.
+    pub fn for_any_vendor(original: &'a Prompt) -> Self {
+        Self::adapt(original, |_| false)
+    }
+
+    fn adapt(original: &'a Prompt, lacks_structured_output: impl Fn(&Value) -> bool) -> Self {
         let mut prompt = original.clone();
         let rename = |name: &mut String| *name = wire_name(name, 64).into();
         fold_system_messages(&mut prompt.messages);
@@ -115,8 +124,7 @@ impl<'a> Adapted<'a> {
             rename(&mut output.name);
             output.schema = portable(&output.schema);
         }
-        let by_tool =
-            prompt.output_schema.take_if(|output| format.lacks_structured_output(&original.model, &output.schema));
+        let by_tool = prompt.output_schema.take_if(|output| lacks_structured_output(&output.schema));
         let answers_by_tool = by_tool.is_some();
         if let Some(output) = by_tool {
             let description = "Give your final answer by calling this tool.".into();

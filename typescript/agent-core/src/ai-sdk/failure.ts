@@ -30,7 +30,7 @@ export function describeFailure(thrown: unknown, model: AISDKLanguageModel | und
   return {
     error: { message, type: inner?.type ?? type, code },
     status: status !== undefined && status >= 300 && status < 600 ? status : undefined,
-    isRetryable: isRetryable === true || isBroken,
+    isRetryable: isBroken || (typeof isRetryable === "boolean" ? isRetryable : undefined),
     headers: Object.fromEntries(headers.filter(([, value]) => typeof value === "string")),
     secrets: headerValues(model),
   };

@@ -4,15 +4,14 @@ mod reply;
 mod request;
 
 use super::{
-    adapt::{Adapted, wire_name},
+    adapt::Adapted,
     draft::{Draft, Parsed, vendor_fault},
-    openai,
 };
 use crate::{
     ModelFault, Result,
     definition::ModelConfig,
     model::{Delta, OnDelta, Prompt, Reply},
-    retry::asked_wait,
+    retry::{asked_retry, asked_wait},
 };
 use async_trait::async_trait;
 use kit_host::Thrown;
@@ -68,7 +67,7 @@ struct Failure {
     /// Its `message`, and the vendor's `type` and `code`.
     error: Value,
     status: Option<u16>,
-    is_retryable: bool,
+    is_retryable: Option<bool>,
     headers: HashMap<String, String>,
     secrets: Vec<String>,
 }
@@ -110,10 +109,15 @@ impl Failure {
         if matches!(fault.status, None | Some(401 | 403)) {
             message = without_tokens(&message, model);
         }
+        let header = |name: &str| self.headers.get(name).map(String::as_str);
+        // Packages call every other status final, though the user may have listed it in `retryableStatuses`.
+        let verdict =
+            self.is_retryable.filter(|is_retryable| *is_retryable || matches!(fault.status, Some(429 | 500..)));
         ModelFault {
             message: clip(&message, 2000).into(),
-            retry_after_ms: asked_wait(|name| self.headers.get(name).map(String::as_str)).or(fault.retry_after_ms),
-            is_transient: self.is_retryable,
+            retry_after_ms: asked_wait(header).or(fault.retry_after_ms),
+            should_retry: asked_retry(header).or(verdict),
+            is_transient: verdict == Some(true),
             ..fault
         }
     }
@@ -161,23 +165,16 @@ impl Exchange<'_> {
 }
 
 pub async fn generate(host: &dyn Packages, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Result<Reply> {
-    // Each package has its own way to structured output, so only what holds for all vendors is adapted.
-    let adapted = Adapted::new(prompt, openai::VENDOR.format);
-    let holds_text = adapted.rewrites_output();
-    let show = |delta: Delta| match (on_delta, delta) {
-        (Some(on_delta), Delta::ToolInput { id, name, text }) => {
-            let tool = prompt.tools().iter().find(|tool| wire_name(&tool.name, 64) == name);
-            on_delta(Delta::ToolInput { id, name: tool.map_or(name, |tool| &tool.name), text });
-        }
-        (_, Delta::Text { .. }) if holds_text => {}
-        (Some(on_delta), delta) => on_delta(delta),
-        (None, _) => {}
-    };
+    let adapted = Adapted::for_any_vendor(prompt);
+    let live = on_delta.map(|on_delta| {
+        let adapted = &adapted;
+        move |delta: Delta| adapted.show(delta, on_delta)
+    });
     let exchange = Exchange { host, model: &prompt.model };
-    let draft = exchange.run(&adapted.prompt, on_delta.map(|_| &show as OnDelta)).await;
+    let draft = exchange.run(&adapted.prompt, live.as_ref().map(|live| live as OnDelta)).await;
     let reply = adapted.restore(draft.map_err(|fault| prompt.model.failed(fault))?.finish());
-    if let Some(on_delta) = on_delta.filter(|_| holds_text) {
-        on_delta(Delta::Text { text: &reply.text });
+    if let Some(on_delta) = on_delta {
+        adapted.show_held(&reply, on_delta);
     }
     Ok(reply)
 }

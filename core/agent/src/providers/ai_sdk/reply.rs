@@ -184,20 +184,16 @@ impl<'a> Reading<'a> {
     }
 
     pub fn into_draft(self) -> Draft {
-        let calls = self.content.iter().filter(|part| is_own_call(part)).map(|call| DraftCall {
-            id: text(call, "toolCallId").into(),
-            name: text(call, "toolName").into(),
-            arguments: text(call, "input").into(),
-            ..DraftCall::default()
+        let calls = self.content.iter().filter(|part| is_own_call(part)).map(|call| {
+            DraftCall::new(None, text(call, "toolCallId"), text(call, "toolName"), text(call, "input").into())
         });
         let content: Vec<_> = self.content.iter().filter_map(handed_back).collect();
-        Draft {
-            text: self.ending["structuredOutputText"].as_str().map_or_else(|| self.text(), Into::into),
-            calls: calls.collect(),
-            usage: self.usage(),
-            finish_reason: Some(self.finish_reason()),
-            provider_data: json!({ DATA: { "model": self.package.label(), "content": content } }),
-            ..Draft::default()
-        }
+        let mut draft = Draft::default();
+        draft.text = self.ending["structuredOutputText"].as_str().map_or_else(|| self.text(), Into::into);
+        draft.calls = calls.collect();
+        draft.usage = self.usage();
+        draft.finish_reason = Some(self.finish_reason());
+        draft.provider_data = json!({ DATA: { "model": self.package.label(), "content": content } });
+        draft
     }
 }
