@@ -1,5 +1,6 @@
 //! Language models of the AI SDK's packages, by versions 2 to 4 of its specification. The host only makes the calls.
 
+mod package;
 mod reply;
 mod request;
 
@@ -16,6 +17,7 @@ use crate::{
 use async_trait::async_trait;
 use kit_host::Thrown;
 use kit_util::{http, text::clip};
+use package::Package;
 use regex::{Captures, Regex};
 use reply::Reading;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -70,26 +72,6 @@ struct Failure {
     is_retryable: Option<bool>,
     headers: HashMap<String, String>,
     secrets: Vec<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Package {
-    specification_version: String,
-    /// Such as `azure.responses`.
-    provider: String,
-    model_id: String,
-}
-
-impl Package {
-    fn is_any_of(&self, vendors: &[&str]) -> bool {
-        vendors.iter().any(|vendor| self.provider.contains(vendor))
-    }
-
-    /// Reasoning is signed for one model, so only that one gets it back.
-    fn label(&self) -> String {
-        format!("{}/{}", self.provider, self.model_id)
-    }
 }
 
 /// A package may hide its credentials from us, and a refusal of them may quote them.

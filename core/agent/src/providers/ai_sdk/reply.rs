@@ -5,7 +5,7 @@ use super::{
         draft::{Draft, DraftCall, extend},
         turns::without_nulls,
     },
-    Package,
+    package::Package,
     request::DATA,
 };
 use crate::{

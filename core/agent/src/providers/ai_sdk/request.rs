@@ -5,7 +5,7 @@ use super::{
         schemas::closed,
         turns::{system_text, without_nulls},
     },
-    Package,
+    package::Package,
 };
 use crate::{
     model::{ModelMessage, Prompt, ToolCall},
