@@ -5,7 +5,7 @@ use crate::{
 };
 use kit_agent::{
     AgentError,
-    callbacks::Request,
+    callbacks::{Providers, Request},
     definition::ModelConfig,
     memory::{Trim, Trimmed, summarize, trim_with_summary},
     model::{Delta, ModelProvider, OnDelta, Prompt, Reply},
@@ -21,25 +21,27 @@ use serde::de::IgnoredAny;
 use std::sync::Arc;
 
 #[napi]
-pub struct ModelVendors(Arc<Vendors>);
+pub struct ModelVendors(Arc<Providers>);
 
 impl ModelVendors {
-    pub(crate) fn shared(&self) -> Arc<Vendors> {
+    pub(crate) fn shared(&self) -> Arc<Providers> {
         self.0.clone()
     }
 }
 
 #[napi]
 impl ModelVendors {
+    /// `packages` names the AI SDK providers, which stay with the caller.
     #[napi(constructor, catch_unwind)]
-    pub fn new(providers: JsonString<Vendors>) -> napi::Result<Self> {
+    pub fn new(providers: JsonString<Vendors>, packages: Vec<String>) -> napi::Result<Self> {
         // The detail could quote a misplaced key.
         let invalid = |_| {
-            data_error(AgentError::invalid("Each of `providers` must be { apiKey?, baseURL?, headers?, timeoutMs? }"))
+            let shape = r#"{ apiKey?, baseURL?, headers?, timeoutMs?, api?: "chat" | "responses" }"#;
+            data_error(AgentError::invalid(format!("Each of `providers` must be {shape}")))
         };
         let written = json::read_javascript(providers.text()).map_err(invalid)?;
         spelling::check_each::<ProviderSettings>("providers", &written).map_err(data_error)?;
-        Ok(Self(Arc::new(providers.parse().map_err(invalid)?)))
+        Ok(Self(Arc::new(Providers { vendors: Arc::new(providers.parse().map_err(invalid)?), packages })))
     }
 
     #[napi(catch_unwind)]
@@ -51,6 +53,14 @@ impl ModelVendors {
             provider.generate(&prompt.read_for_agent()?, is_streamed.then_some(&on_delta as OnDelta)).await
         })
     }
+}
+
+/// Reads the `provider/name` that `field` holds.
+#[napi(catch_unwind)]
+pub fn model_named(text: String, field: String) -> napi::Result<JsonString<ModelConfig>> {
+    let problem = || format!("`{field}` requires both 'provider' and 'name', as in \"openai/gpt-4o\", but is {text:?}");
+    let model = ModelConfig::named(&text).ok_or_else(|| data_error(AgentError::invalid(problem())))?;
+    Ok(JsonString::new(&model))
 }
 
 /// Starts a task that asks for attempts until one succeeds.
