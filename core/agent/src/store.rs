@@ -69,7 +69,7 @@ pub enum StoreCall {
     AddContext(String, ContextEntry),
     RemoveContext(String, String),
     ClearContext((String,)),
-    Log((InvocationLog,)),
+    Log((Box<InvocationLog>,)),
     GetLogs((Option<LogFilter>,)),
     GetLog((String,)),
     Close([(); 0]),
@@ -98,7 +98,7 @@ impl StoreCall {
             }
             Self::RemoveContext(id, invocation_id) => to_raw_value(&store.remove_context(&id, &invocation_id).await?),
             Self::ClearContext((id,)) => to_raw_value(&store.clear_context(&id).await?),
-            Self::Log((log,)) => to_raw_value(&store.put_log(log).await?),
+            Self::Log((log,)) => to_raw_value(&store.put_log(*log).await?),
             Self::GetLogs((filter,)) => to_raw_value(&store.logs(filter.unwrap_or_default()).await?),
             Self::GetLog((id,)) => to_raw_value(&store.log(&id).await?),
             Self::Close(_) => to_raw_value(&store.close().await),

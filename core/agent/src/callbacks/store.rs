@@ -84,7 +84,7 @@ impl Store for Host {
     }
 
     async fn put_log(&self, log: InvocationLog) -> StoreResult<()> {
-        StoreCall::Log((log,)).write(self).await
+        StoreCall::Log((log.into(),)).write(self).await
     }
 
     async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>> {

@@ -77,7 +77,7 @@ impl<'a> Models<'a> {
         let has_streamed = AtomicBool::new(false);
         let stream = |delta: Delta| {
             if let Some(on_delta) = on_delta.filter(|_| !delta.is_empty()) {
-                has_streamed.store(true, Relaxed);
+                has_streamed.fetch_or(matches!(delta, Delta::Text { .. }), Relaxed);
                 on_delta(delta);
             }
         };

@@ -34,7 +34,7 @@ impl Thread {
     pub fn go_back_to(&mut self, id: &str) -> bool {
         let found = self.messages.iter().rposition(|message| message.details.id.as_deref() == Some(id));
         let dropped = self.messages.drain(found.unwrap_or(self.messages.len())..);
-        self.carried.splice(..0, dropped.flat_map(|message| message.tool_calls).flatten());
+        self.carried.splice(..0, dropped.filter_map(|message| message.tool_calls).flatten());
         found.is_some()
     }
 }
