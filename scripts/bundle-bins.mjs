@@ -2,7 +2,12 @@
 import { basename, dirname, join } from "node:path";
 import { build } from "rolldown";
 
-const PROGRAMS = ["st4ck-runner/dist/cli", "runners/dist/cli", "runners/dist/cli/worker-main"];
+const PROGRAMS = [
+  "st4ck-runner/dist/cli",
+  "runners/dist/cli",
+  "runners/dist/cli/worker-main",
+  "runners/dist/doctor/main",
+];
 
 // The JSON Schema converter is loaded on demand, and brings Zod with it.
 const isBundled = (id) => /^[./]|^@runner-kit\/internal\/(?!json-schema)/.test(id);

@@ -253,5 +253,8 @@ export declare function trimHistory(tasks: Tasks, messages: JsonString<Array<Mes
 /** Starts a task that sends a sample through each alert channel. */
 export declare function tryAlerts(tasks: Tasks, options: JsonString<OrchestratorOptions>): TaskId<Array<Trial>>
 
+/** Starts a task that fails if the store could not be used. */
+export declare function tryStore(tasks: Tasks, store: string): TaskId<undefined>
+
 /** The script that a page behind a proxy runs first. */
 export declare const WITHOUT_WEBRTC: string

@@ -107,6 +107,14 @@ pub fn run_remotely(
     })
 }
 
+/// Starts a task that fails if the store could not be used.
+#[napi(catch_unwind)]
+pub fn try_store(tasks: &mut Tasks, store: String) -> TaskId<()> {
+    tasks.start(|_| async move {
+        kit_orchestrator::try_store(&store).await.map_err(|it| RunnerError::InvalidConfig(it.to_string()))
+    })
+}
+
 /// Starts a task that sends a sample through each alert channel.
 #[napi(catch_unwind)]
 pub fn try_alerts(tasks: &mut Tasks, options: JsonString<OrchestratorOptions>) -> TaskId<Vec<Trial>> {

@@ -80,11 +80,12 @@ async function timeRequests(get) {
   console.table(rows);
 }
 
-async function reportDelays(get, arrivals) {
+/** A process also takes the ticks of the 10 s before its start, which are late by nature. */
+async function reportDelays(get, arrivals, startedAt) {
   const delays = [];
   for (let at = 0; at < MONITORS; at++) {
     const { results } = await get(`/monitors/m${at}/results?limit=${(MINUTES + 2) * REGIONS.length}`);
-    const fresh = results.filter(({ region, runId }) => region === REGIONS[0] && arrivals.has(runId));
+    const fresh = results.filter(({ region, at }) => region === REGIONS[0] && Date.parse(at) >= startedAt);
     delays.push(...fresh.map(({ at, runId }) => arrivals.get(runId) - Date.parse(at)));
   }
   delays.sort((one, other) => one - other);
@@ -103,11 +104,13 @@ export default async function benchmark() {
       "python3",
       [join(import.meta.dirname, "support/fill-history.py"), full, MONITORS, RESULTS].map(String),
     );
+    execFileSync("sync");
     console.log(`${RESULTS} results, with their runs and summaries, take ${megabytesOf(full)} MB.`);
 
     await withOrchestrator(cwd, { store: full, runners }, async ({ get, megabytes }) => {
+      const startedAt = Date.now();
       console.log(`Memory at each minute (MB): ${await eachMinute(megabytes)}`);
-      await reportDelays(get, arrivals);
+      await reportDelays(get, arrivals, startedAt);
       await timeRequests(get);
     });
     await withOrchestrator(cwd, { store: brief, runners, retentionDays: 1 / 1440 }, async () => {

@@ -1,15 +1,18 @@
 // INSTALL_ROUTE=git tests that route alone. It builds the committed tree from cold.
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { json as readBody } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { tempFolder } from "../support/folders.js";
-import { answer, serveModel } from "../support/model-server.js";
+import { answer, json, serveModel } from "../support/model-server.js";
 import { startNode } from "../support/projects.js";
+import { listen } from "../support/runners-api.js";
 import { closedAddress, serveSite } from "../support/site.js";
 import { block, testFile, text, visible } from "../support/steps.js";
+import { walkThrough } from "./walk-through.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 const IS_GIT = process.env.INSTALL_ROUTE === "git";
@@ -32,6 +35,17 @@ async function run(cwd, command, args, env = {}) {
 
 beforeAll(() => run(ROOT, "node", ["scripts/pack.mjs", work]));
 afterAll(() => rmSync(work, { recursive: true }));
+
+/** A model that calls its tool once, if it has one. */
+async function serveLibrarian() {
+  const origin = await listen(async (request, response) => {
+    const { tools, messages } = await readBody(request);
+    const call = { id: "c1", type: "function", function: { name: "count_copies", arguments: '{"title":"Dune"}' } };
+    const message = tools && messages.at(-1).role === "user" ? { tool_calls: [call] } : { content: "Two copies" };
+    json({ choices: [{ index: 0, message, finish_reason: "stop" }] })(response);
+  });
+  return `${origin}/v1`;
+}
 
 const ROUTES = IS_GIT
   ? { git: () => [`git+file://${ROOT}`] }
@@ -101,6 +115,20 @@ describe.each(Object.keys(ROUTES))("installed from %s", (route) => {
     const env = { OPENAI_API_KEY: "key", OPENAI_BASE_URL: model.baseURL };
     expect(await bin("agent-runner", ["invoke", id, "Hi"], env, project)).toContain("Hello there");
   });
+
+  test.runIf(route !== "packages").each(["test-an-app.md", "monitor-a-site.md", "build-an-agent.md"])(
+    "the walk-through %s works in an empty folder",
+    async (page) => {
+      const folder = tempFolder({ "package.json": "{}" });
+      symlinkSync(join(app, "node_modules"), join(folder, "node_modules"));
+      await walkThrough(page, folder, {
+        OPENAI_API_KEY: "key",
+        OPENAI_BASE_URL: await serveLibrarian(),
+        npm_config_offline: "true",
+      });
+    },
+    180_000,
+  );
 
   test("a missing engine says what to do, and a platform package supplies it", async () => {
     const [addon, load] = [join(app, "node_modules/@runner-kit/native/runner-kit.node"), ["-e", "require('runners')"]];

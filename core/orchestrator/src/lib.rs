@@ -30,6 +30,7 @@ pub use http::{Api, MAX_BODY_BYTES};
 pub use monitoring::Monitoring;
 pub use options::Options;
 pub use service::{Notice, Orchestrator};
+pub use state::try_store;
 
 #[test]
 fn the_package_has_current_types() {

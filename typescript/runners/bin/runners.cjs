@@ -1,3 +1,3 @@
 #!/usr/bin/env node
 if (process.argv[2] === "run") require("#child").startEarly();
-require("../dist/cli.cjs");
+require(process.argv[2] === "doctor" ? "../dist/doctor/main.cjs" : "../dist/cli.cjs");

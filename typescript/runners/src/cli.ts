@@ -4,6 +4,7 @@ import { reporterOption } from "@runner-kit/internal/reporters";
 import { Command, CommanderError } from "commander";
 import { testAlerts } from "./cli/alerts.js";
 import { exit, fail } from "./cli/exit.js";
+import { init } from "./cli/init.js";
 import { list } from "./cli/list.js";
 import { run } from "./cli/run.js";
 import { serve } from "./cli/serve.js";
@@ -14,6 +15,15 @@ const program = new Command("runners")
   .version(version, "-v, --version")
   .showHelpAfterError("See `runners --help`.")
   .exitOverride();
+
+program
+  .command("init")
+  .description("write a config, a first check and a CI workflow")
+  .option("--url <url>", "where your app is", "http://localhost:3000")
+  .action((flags) => exit(init(flags)));
+
+// For the help. The launcher starts this one itself.
+program.command("doctor").description("say what is wrong with this machine, and fetch a browser");
 
 program
   .command("run")

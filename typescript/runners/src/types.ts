@@ -28,11 +28,14 @@ export type RunnerContext = {
   log: (message: string, meta?: Record<string, unknown>) => void;
 };
 
-/** Each parameter is a value type, or a schema type that stands for its parsed value. */
-export type Runner<TInput = any, TOutput = any> = (
-  ctx: RunnerContext,
-  input?: Parsed<TInput>,
-) => Promise<RunnerResult<Parsed<TOutput>>>;
+/**
+ * Each parameter is a value type, or a schema type that stands for its parsed value. The two signatures let a runner
+ * read its `input` as given, and a caller leave it out.
+ */
+export interface Runner<TInput = any, TOutput = any> {
+  (ctx: RunnerContext, ...none: never[]): Promise<RunnerResult<Parsed<TOutput>>>;
+  (ctx: RunnerContext, input: Parsed<TInput>): Promise<RunnerResult<Parsed<TOutput>>>;
+}
 
 export type RunRunnersOptions<TRunners extends readonly Runner[] = readonly Runner[]> = {
   runners: TRunners;

@@ -20,7 +20,7 @@ pub use review::Reviewer;
 pub use runs::{Creation, NewRun};
 
 use crate::queue::Queue;
-use kit_sql::{Database, Error, Result};
+use kit_sql::{Database, Error, Result, Transaction};
 use kit_util::{files, time::Timestamp};
 use std::path::Path;
 
@@ -43,16 +43,32 @@ pub fn now() -> i64 {
     Timestamp::now().unix_millis()
 }
 
+async fn connect(store: &str) -> Result<Database> {
+    if store.contains("://") { Database::postgres(store) } else { Database::sqlite(store, true).await }
+}
+
+/// Fails as opening it would, but keeps no change.
+pub async fn try_store(store: &str) -> Result<()> {
+    let database = connect(store).await?;
+    let tried = migrate(&database).await.map(drop);
+    database.close().await;
+    tried
+}
+
+/// The migrations stand once the transaction is committed.
+async fn migrate(database: &Database) -> Result<Transaction> {
+    let mut transaction = database.begin().await?;
+    transaction.migrate("orchestrator_schema_version", &schema::migrations(database.is_postgres())).await?;
+    Ok(transaction)
+}
+
 impl State {
     pub async fn open(store: &str, owns_folder: bool) -> Result<Self> {
         if let Some(folder) = Path::new(store).parent().filter(|_| owns_folder) {
             files::create_ignored_folder(folder).map_err(Error::other)?;
         }
-        let database =
-            if store.contains("://") { Database::postgres(store)? } else { Database::sqlite(store, true).await? };
-        let mut transaction = database.begin().await?;
-        transaction.migrate("orchestrator_schema_version", &schema::migrations(database.is_postgres())).await?;
-        transaction.commit().await?;
+        let database = connect(store).await?;
+        migrate(&database).await?.commit().await?;
         // On SQLite the queue's migrations take no lock, and one of two processes that start together must try again.
         let queue = match Queue::open(database.clone()).await {
             Err(_) => {

@@ -32,7 +32,7 @@ export function orchestratorOptionsOf(json: JsonString<Config>): OrchestratorOpt
   return { ...monitoringOf(config), runners: config.regions, url: config.url, timeout: config.timeout };
 }
 
-function findConfig(given: string | undefined): string | undefined {
+export function findConfig(given: string | undefined): string | undefined {
   if (given !== undefined && !existsSync(given)) throw new RunnerConfigError(`The config file ${given} does not exist`);
   const path = given ?? CONFIG_FILES.find((file) => existsSync(file));
   return path && resolve(path);

@@ -35,16 +35,19 @@ export type OrchestratorService = FetchHandler & {
   close(): Promise<void>;
 };
 
+export function storeOf(given: string | undefined): { store: string; ownsFolder: boolean } {
+  const store = given || process.env.RUNNERS_STORE;
+  return { store: store || resolve(".runners/orchestrator.db"), ownsFolder: !store };
+}
+
 export function engineOptions(options: OrchestratorOptions): JsonString<EngineOptions> {
-  const store = options.store || process.env.RUNNERS_STORE;
   return optionsJson({
     ...options,
     ...accessOptions(options),
     runnerToken: options.runnerToken ?? process.env.RUNNERS_TOKEN,
     publicUrl: options.publicUrl ?? (process.env.RUNNERS_PUBLIC_URL || undefined),
     regionsVariable: process.env.PLAYWRIGHT_RUNNERS,
-    store: store || resolve(".runners/orchestrator.db"),
-    ownsFolder: !store,
+    ...storeOf(options.store),
   });
 }
 
