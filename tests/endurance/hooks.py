@@ -4,6 +4,8 @@ import schemathesis
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
+    if is_even_name((case.path_parameters or {}).get("name")):
+        case.path_parameters["name"] = "yearly"
     body = case.body
     if not isinstance(body, dict):
         return

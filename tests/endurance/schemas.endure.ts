@@ -13,8 +13,10 @@ const CHECKS = [
   "negative_data_rejection",
 ];
 
+const CONFIG = `export default { monitors: [{ name: "yearly", runner: "noop", cron: "0 0 1 1 *" }] }`;
+
 test.each(["runner", "orchestrator"])("the %s API keeps to its OpenAPI document", async (api) => {
-  const { url, cwd, send } = await serveNoop();
+  const { url, cwd, send } = await serveNoop({ files: { "runners.config.mjs": CONFIG } });
   const { servers } = await (await send(`/api/${api}/spec.json`)).json();
   expect(servers.map((server) => new URL(server.url, url).origin)).toEqual([url]);
   const args = [

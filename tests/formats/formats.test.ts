@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { JsonFileStore } from "@agent-runner/core";
 import { SqliteStore } from "@agent-runner/store-sqlite";
 import { describe, expect, test } from "vitest";
+import { channel, monitorOf, YEARLY } from "../monitors/harness.ts";
 import { orchestrator } from "../orchestrator/harness.ts";
 import { closing } from "../stores/records.ts";
 import { tempFolder } from "../support/folders.ts";
 import { runRunner } from "../support/runner.ts";
+import { scripted, tool } from "../support/scripted-model.ts";
 import { serveSite } from "../support/site.ts";
 import { storeContents, taggedRuns } from "./contents.mjs";
 
@@ -106,6 +108,35 @@ describe("the files of 0.2.0", () => {
     await trusted.close();
     const { send } = await orchestrator({ store, runners: {}, trustLocal: false });
     expect([(await send("/stranger")).status, (await send("/trusted")).status]).toEqual([200, 404]);
+  });
+
+  test("the orchestrator's database, with a monitor that is down and an alert that waits", async () => {
+    const hook = await channel();
+    const monitors = [{ name: "shop", runner: "echo", ...YEARLY }];
+    const options = { monitors, alerts: [{ webhook: hook.url }], retentionDays: 1e5, evidenceDays: 1e5 };
+    const monitor = monitorOf(await orchestrator({ store: copyOf("monitors.db"), ...options }), "shop");
+    expect([await monitor.get("/results"), await monitor.get("/incidents")]).toEqual(expected("monitors"));
+    expect((await monitor.run()).recent).toEqual(["down", "up"]);
+    await expect.poll(hook.types).toEqual(["down", "recovered"]);
+  });
+
+  test.each([
+    ["json-store", (path) => new JsonFileStore(path)],
+    ["sqlite-store.db", (path) => closing(new SqliteStore(path))],
+  ])("%s, with a summary, a regenerated turn and a paused run", async (name, open) => {
+    const [tools, session] = [
+      [tool("refund", () => "paid", { needsApproval: true })],
+      { strategy: "summary", maxMessages: 8 },
+    ];
+    const { runner, requests } = scripted(["Done"], { store: open(copyOf(name)), tools, session });
+    const { messages, pauses } = await runner.conversation("s");
+    expect(messages.map(({ content }) => content)).toEqual(expected("chat"));
+    expect(await runner.resume(pauses[0], { c1: true })).toMatchObject({
+      output: "Done",
+      toolCalls: [{ output: "paid" }],
+    });
+    await runner.invoke("a", "Thanks", { sessionId: "s" });
+    expect(requests.map(({ messages }) => messages[1].content)).toEqual(Array(2).fill("[Conversation Summary]\ngist"));
   });
 
   async function replayOn(page) {

@@ -1,5 +1,5 @@
 // Follows a page of the manual as its reader would: saves each named file, and runs each `sh` block in one shell.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -36,6 +36,6 @@ export async function walkThrough(name, cwd, env) {
   let output = "";
   for (const stream of [shell.stdout, shell.stderr]) stream.on("data", (chunk) => (output += chunk));
   // Its servers are still in its process group.
-  onTestFinished(() => void process.kill(-shell.pid));
+  onTestFinished(() => void spawnSync("bash", ["-c", `kill -- -${shell.pid}`]));
   expect((await once(shell, "exit"))[0], output).toBe(0);
 }

@@ -32,7 +32,10 @@ program
 program
   .command("invoke <agentId> <words...>")
   .description("run an agent once")
-  .action(async (id, words) => (await import("./cli/invoke.js")).invoke(id, words.join(" "), program.opts()));
+  .option("--session <id>", "the session to continue")
+  .action(async (id, words, _, command) =>
+    (await import("./cli/invoke.js")).invoke(id, words.join(" "), command.optsWithGlobals()),
+  );
 
 program
   .command("eval [agentId]")
