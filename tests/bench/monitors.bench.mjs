@@ -80,7 +80,6 @@ async function timeRequests(get) {
   console.table(rows);
 }
 
-/** A process also takes the ticks of the 10 s before its start, which are late by nature. */
 async function reportDelays(get, arrivals, startedAt) {
   const delays = [];
   for (let at = 0; at < MONITORS; at++) {

@@ -36,7 +36,9 @@ impl Orchestrator {
             let schedule = &monitors[index].schedule;
             Some(Reverse((schedule.next_after(after.max(now() - schedule.grace_ms()))?, index)))
         };
-        let mut ticks: BinaryHeap<_> = (0..monitors.len()).filter_map(|index| next(index, 0)).collect();
+        let mut ticks: BinaryHeap<_> = (0..monitors.len())
+            .filter_map(|index| next(index, now() - monitors[index].schedule.lookback_ms()))
+            .collect();
         while let Some(&Reverse((soonest, _))) = ticks.peek().filter(|_| !self.closing.is_cancelled()) {
             if soonest > now() {
                 sleep(POLL.min(Duration::from_millis((soonest - now()).max(0) as u64))).await;

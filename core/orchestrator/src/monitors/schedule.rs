@@ -85,6 +85,14 @@ impl Schedule {
         }
     }
 
+    /// How far back a process that starts looks. Few monitors have a tick there, so they make no rush.
+    pub fn lookback_ms(&self) -> i64 {
+        match self {
+            Self::Every { period, .. } => (period.ms / 100).min(GRACE_MS),
+            Self::Cron { .. } => GRACE_OF_CRON_MS,
+        }
+    }
+
     pub fn words(&self) -> String {
         match self {
             Self::Every { period, .. } => format!("every {}", period.text),
