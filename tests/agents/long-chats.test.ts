@@ -86,6 +86,14 @@ describe("a tool call that ran", () => {
     });
   });
 
+  test("does not break its session with a result that is too long for the model", async () => {
+    const picky = (request) => (contents(request).join().length > 10_000 ? failing("Too long", { status: 400 }) : "ok");
+    const { runner } = scripted([calling("dump"), picky], { tools: [tool("dump", () => "x".repeat(50_000))] });
+    await rejection(runner.invoke("a", "Dump", IN_SESSION));
+    expect((await runner.invoke("a", "And now?", IN_SESSION)).output).toBe("ok");
+    expect((await runner.sessions.getMessages("s"))[1].toolCalls[0].output).toHaveLength(50_000);
+  });
+
   test("outlives the answer that is regenerated", async () => {
     const replies = ["Hi", calling("refund"), "First", "Second", "Third", "Bye"];
     const { runner, requests } = scripted(replies, { tools: [refund], session: { maxMessages: 4 } });

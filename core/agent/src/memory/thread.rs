@@ -1,6 +1,20 @@
 //! A session as it now reads. A store is only ever added to, so a regenerated turn follows the one that it replaces.
 
-use crate::records::{Message, Role, ToolCallRecord};
+use crate::{
+    content::output_as_text,
+    records::{Message, Role, ToolCallRecord},
+};
+use kit_util::text::clip;
+use std::borrow::Cow;
+
+const LONGEST_FAILED_OUTPUT: usize = 4000;
+
+/// The turn may have failed because this was too long for the model, and so would every later one.
+fn shorten(call: &mut ToolCallRecord) {
+    if let Cow::Owned(start) = clip(&output_as_text(&call.output), LONGEST_FAILED_OUTPUT) {
+        call.output = start.into();
+    }
+}
 
 #[derive(Default)]
 pub struct Thread {
@@ -22,7 +36,10 @@ impl Thread {
                 };
                 let earlier = thread.messages.pop_if(is_earlier_part).and_then(|part| part.tool_calls);
                 let calls = thread.carried.drain(..).chain(earlier.into_iter().flatten());
-                let calls: Vec<_> = calls.chain(message.tool_calls.into_iter().flatten()).collect();
+                let mut calls: Vec<_> = calls.chain(message.tool_calls.into_iter().flatten()).collect();
+                if message.details.error.is_some() {
+                    calls.iter_mut().for_each(shorten);
+                }
                 message.tool_calls = (!calls.is_empty()).then_some(calls);
             }
             thread.messages.push(message);
