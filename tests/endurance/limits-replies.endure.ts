@@ -68,7 +68,7 @@ test("a region's answer, after which the orchestrator goes on", async () => {
   const run = () => client(url, TOKEN).run({ mode: "remote", runners: [{ name: "noop", region: "eu" }] });
   expect(await timed("region's answer", run)).toMatchObject({
     state: "failed",
-    jobs: [{ error: expect.stringContaining("256 MiB") }],
+    jobs: [{ error: expect.stringContaining("64 MiB") }],
   });
   expect((await run()).summary.passed).toBe(1);
   show("orchestrator", { peakMiB: mebibytes(child.pid, "VmHWM") });

@@ -103,7 +103,7 @@ test("a million entries, which fit in the largest body", async () => {
   const { child, post } = await serveNoop();
   capMemory(child.pid);
   const body = submission({ runners: many(1_000_000, { name: "noop" }) });
-  expect((await timed("a million entries", () => post("/api/orchestrator", body))).status).toBe(400);
+  expect((await timed("a million entries", () => post("/api/orchestrator", body))).status).toBe(413);
 });
 
 test("a remote entry that fits in the largest body", async () => {

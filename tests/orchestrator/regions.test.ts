@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { closedAddress, respond } from "../support/site.ts";
-import { jobsOf, onEachStore, passAll, region, scriptedRegion, soon } from "./harness.ts";
+import { jobsOf, onEachStore, orchestrator, passAll, region, scriptedRegion, soon } from "./harness.ts";
 
 const answer = (status, body, headers) => (response) =>
   respond(status, headers, typeof body === "string" ? body : JSON.stringify(body))(null, response);
@@ -156,4 +156,12 @@ await onEachStore((open) => {
     expect((await api.send("", { body, headers: foreign })).body.code).toBe("FORBIDDEN");
     expect((await api.send("", holder)).body.runs).toHaveLength(1);
   });
+});
+
+test("a region leaves out evidence that would make its answer too long, and keeps every result", async () => {
+  const evidence = { screenshot: "A".repeat(2 ** 21), consoleErrors: [], failedRequests: [] };
+  const eu = await region({ runners: { heavy: async () => ({ status: "fail", evidence }) } });
+  const api = await orchestrator({ store: ":memory:", runners: { eu } });
+  const { jobs, summary } = await api.run({ mode: "remote", runners: Array(35).fill({ name: "heavy", region: "eu" }) });
+  expect([summary.failed, jobs[0].results.filter(({ evidence }) => evidence).length]).toEqual([35, 23]);
 });

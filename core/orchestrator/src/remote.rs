@@ -17,7 +17,7 @@ const RETRY_PAUSES_MS: [u64; 3] = [250, 500, 1000];
 const LONGEST_ASKED_PAUSE: Duration = Duration::from_secs(10);
 const DEFAULT_RUNNER_TIMEOUT: Duration = Duration::from_secs(30);
 const SLACK_OF_CALL: Duration = Duration::from_secs(10);
-const MAX_ANSWER_BYTES: usize = 256 << 20;
+const MAX_ANSWER_BYTES: usize = 64 << 20;
 
 struct Refusal {
     message: String,

@@ -24,6 +24,8 @@ pub const MAX_BODY_BYTES: usize = 1 << 20;
 pub const MAX_RUNNERS: usize = 1000;
 /// Each runner gets a copy of the shared `input`.
 const MAX_COPIED_MIB: usize = 64;
+/// An orchestrator refuses an answer of over 64 MiB, and every result in it would be lost.
+const MOST_EVIDENCE_BYTES: usize = 48 << 20;
 const TITLE: &str = "Runners HTTP API";
 
 #[derive(Deserialize, TS)]
@@ -164,7 +166,12 @@ async fn execute(
     batch.check(&*runners).await?;
     let _strangers_turn = OptionFuture::from(strangers_limiter.map(Limiter::wait)).await;
     let _turn = service.limiter.wait().await;
-    Ok(Json(batch.run(&*runners).await))
+    let (mut report, mut evidence_bytes) = (batch.run(&*runners).await, 0);
+    for result in &mut report.results {
+        evidence_bytes += result.evidence.as_ref().map_or(0, |evidence| kit_util::json::to_string(evidence).len());
+        result.evidence.take_if(|_| evidence_bytes > MOST_EVIDENCE_BYTES);
+    }
+    Ok(Json(report))
 }
 
 async fn info(
