@@ -198,6 +198,14 @@ export declare function evalsAsJunit(results: JsonString<Array<EvalResult>>): st
 
 export declare const EXECUTION_FAILED: string
 
+export interface ExportedTest {
+  code: string
+  /** The steps that could not be expressed. */
+  gaps: Array<string>
+}
+
+export declare function exportToPlaywright(test: string, out?: string | undefined | null): ExportedTest
+
 /** The path of the Chrome that the engine would run. Throws, saying where it looked, if there is none. */
 export declare function findBrowser(headless: boolean): string
 

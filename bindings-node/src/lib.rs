@@ -9,6 +9,7 @@ pub mod browser_tools;
 pub mod checks;
 mod error;
 pub mod eval;
+pub mod export;
 pub mod json;
 mod log;
 pub mod mcp;

@@ -6,6 +6,7 @@
 //! Each part uses only those below it here:
 //!
 //! - `invocation`: what a command line asks for
+//! - `export`: a test as code for Playwright
 //! - `record`, `run`: making a test, and replaying one
 //! - `json_lines`: the parent that is another process
 //! - `live`, `session`: a `Session` performs one action; a [`Live`] one takes them from a parent
@@ -14,6 +15,7 @@
 //! - `verdict`: the evidence of a step, and holding a replay to it
 //! - `options`, `staging`, `protocol`, `secrets`: what comes in, what goes out, and what must not
 
+mod export;
 mod invocation;
 mod json_lines;
 mod library;
@@ -28,6 +30,7 @@ mod session;
 mod staging;
 mod verdict;
 
+pub use export::{Spec, export_to_playwright};
 pub use invocation::{Invocation, conclude, execute};
 pub use json_lines::JsonLines;
 pub use live::{Live, Parent};

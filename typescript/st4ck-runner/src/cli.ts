@@ -4,6 +4,7 @@ import { reporterOption } from "@runner-kit/internal/reporters";
 import type { Envelope, RecordOptions, RunOptions } from "@runner-kit/native/types/replay";
 import type { HostedOptions } from "@runner-kit/native/types/st4ck";
 import { Command, CommanderError, Option } from "commander";
+import { exportTest } from "./export.js";
 import { type BrowserFlags, browserOptions, repeated, resetOption, withAgentFlags, withBrowserFlags } from "./flags.js";
 import { runSession } from "./session.js";
 import { serveMcp } from "./tools.js";
@@ -85,6 +86,14 @@ withBrowserFlags(program.command("mcp"))
   .description("serve recording and replay as MCP tools on stdio")
   .addOption(resetOption())
   .action((flags: BrowserFlags, command: Command) => serveMcp({ ...flags, ...browserOptions(flags, command) }));
+
+program
+  .command("export")
+  .description("write a test as a @playwright/test file")
+  .argument("<file.md>", "the test")
+  .addOption(new Option("--to <format>", "what to write").choices(["playwright"]).makeOptionMandatory())
+  .option("--out <file>", "where to save it (default: stdout)")
+  .action(exportTest);
 
 program
   .command("stop-browser")

@@ -11,8 +11,9 @@ export const ENV = { ...process.env, APPS_CACHE: CACHE, ST4CK_SECRET_PASSWORD: "
 
 export const digest = (value) => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 12);
 
-/** Recordings are kept until the addon is built again. */
+/** Recordings are kept until the addon is built again, unless `APPS_RECORDINGS` names their folder. */
 export function recordingsFolder() {
+  if (process.env.APPS_RECORDINGS) return resolve(process.env.APPS_RECORDINGS);
   const addon = readdirSync("bindings-node").find((name) => name.endsWith(".node"));
   return join(CACHE, `recordings-${Math.round(statSync(join("bindings-node", addon)).mtimeMs)}`);
 }

@@ -1,6 +1,7 @@
 // What each mode does with a flow, and how it sums up.
 // `measure` yields results: `{ note }`, with `isRight` for a verdict, and any figures that `summarize` needs.
 import { median } from "../../support/median.mjs";
+import { runExported } from "./exported.mjs";
 import { measurePeerReading } from "./peer-reading.mjs";
 import { agentBrowser, playwrightMcp } from "./peers.mjs";
 import { measureReading } from "./reading.mjs";
@@ -99,6 +100,14 @@ export const MODES = {
         const { passed, note } = await replay(flow, { fault });
         yield { isRight: !passed, note: `(${fault}) ${note}` };
       }
+    },
+    summarize: countVerdicts,
+  },
+
+  export: {
+    async *measure(flow) {
+      const { passed, note } = await runExported(flow);
+      yield flow.export ? { note: `(needs ${flow.export}) ${note}` } : { isRight: passed, note };
     },
     summarize: countVerdicts,
   },
