@@ -191,9 +191,9 @@ test("what fails a replay fails its export, as does a step that was left out", {
   expect(site.seen).toEqual(["goes on", "cleans up"]);
 });
 
-test("a recording's writes and the page around an absence are checked", { timeout: 120_000 }, async () => {
+test("a recording's writes, its new tab and the page around an absence are checked", { timeout: 120_000 }, async () => {
   const site = await serveSite({
-    "/": `<h1>Notes</h1><button onclick="fetch('/notes/1234', { method: 'DELETE' })">Delete</button><a href=/list>List</a>`,
+    "/": `<h1>Notes</h1><button onclick="fetch('/notes/1234', { method: 'DELETE' })">Delete</button><a href=/list target=_blank>List</a>`,
     "/notes/1234": respond(204),
     "/list": "<h1>All notes</h1>",
   });

@@ -28,7 +28,9 @@ pub struct Source<'a> {
 pub struct Findings {
     pub has_tabs: bool,
     pub has_mocks: bool,
-    pub may_open_tabs: bool,
+    pub loads_pages: bool,
+    /// Whether a click or a key has no evidence of what it loads.
+    pub has_unknown_input: bool,
     /// The windows in which one is expected.
     pub downloads: BTreeSet<u32>,
     /// That of each step.
@@ -39,7 +41,9 @@ pub struct Findings {
 pub struct Actions<'a> {
     pub needs: &'a Needs,
     pub origin: Option<&'a str>,
-    pub follows_tabs: bool,
+    /// What a first pass found of the whole test.
+    pub has_tab_steps: bool,
+    pub loads_pages: bool,
     pub usual_timeout_ms: u64,
     pub window: u32,
     /// Statements to come before their window's next step that is not a wait.
@@ -129,7 +133,7 @@ impl Actions<'_> {
         let evidence = source.reading.casebook.evidence_for(action).map_err(flaw)?.unwrap_or_default();
         let written = self.step(action, &evidence, false, source);
         statements.push(written.unwrap_or_else(|why| self.gap(source, line, &CATALOG.title(action), &why)));
-        self.note(action);
+        self.note(action, &evidence);
         Ok(statements)
     }
 
@@ -155,21 +159,32 @@ impl Actions<'_> {
         let timeout_ms = (is_condition || timeout_ms != self.usual_timeout_ms).then_some(timeout_ms);
         let (op, args, texts, file) = (&*action.primitive, &action.args, self.texts(source), source.path);
         let checks_writes = args["effects"] != false && !self.found.has_mocks;
-        let step = Step { op, args, evidence, timeout_ms, is_condition, checks_writes, texts, page, downloads, file };
+        let follows_tab = may_open_tab(op) && (self.has_tab_steps || loads_page(evidence).unwrap_or(self.loads_pages));
+        let step = Step {
+            op,
+            args,
+            evidence,
+            timeout_ms,
+            is_condition,
+            checks_writes,
+            follows_tab,
+            texts,
+            page,
+            downloads,
+            file,
+        };
         if is_condition {
             return step.wait();
         }
-        match (self.follows_tabs && may_open_tab(op)).then(|| step.input()).flatten() {
-            Some(call) => Ok(format!("{page} = await {};", self.needs.call("tabAfter", &[page, &js::thunk(&call?)]))),
-            None => Ok(step.surroundings().into_iter().chain([step.statements()?]).collect::<Vec<_>>().join("\n")),
-        }
+        Ok(step.surroundings().into_iter().chain([step.statements()?]).collect::<Vec<_>>().join("\n"))
     }
 
-    fn note(&mut self, action: &SavedAction) {
+    fn note(&mut self, action: &SavedAction, evidence: &StepEvidence) {
         let op = action.primitive.as_str();
         self.found.has_tabs |= op == "tab";
         self.found.has_mocks |= op == "mock";
-        self.found.may_open_tabs |= may_open_tab(op);
+        self.found.loads_pages |= may_open_tab(op) && loads_page(evidence) == Some(true);
+        self.found.has_unknown_input |= may_open_tab(op) && loads_page(evidence).is_none();
         self.found.timeouts_ms.push(timeout_of(action).unwrap_or(DEFAULT_TIMEOUT_MS).max(1));
         if op == "expect" && action.args["download"].is_object() {
             self.found.downloads.insert(self.window);
@@ -212,6 +227,11 @@ impl Actions<'_> {
 
 fn may_open_tab(op: &str) -> bool {
     matches!(op, "click" | "press")
+}
+
+/// Evidence does not say in which tab.
+fn loads_page(evidence: &StepEvidence) -> Option<bool> {
+    evidence.effects.as_ref().map(|effects| effects.iter().any(|effect| effect.page))
 }
 
 pub fn test_step(title: &str, statements: &[String]) -> String {

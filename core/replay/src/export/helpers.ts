@@ -79,19 +79,6 @@ export async function softly(step: Promise<unknown>): Promise<void> {
   await expect.soft(step).resolves.toBeUndefined();
 }
 
-/** Takes a step, and waits for the app to accept what it sends. `*` is any one part of a path. */
-export async function sending(page: Page, requests: string[], step: () => Promise<unknown>): Promise<void> {
-  const accepted = requests.map(async (request) => {
-    const parts = request.split("/").map((part) => (part === "*" ? "[^/]+" : inPattern(part)));
-    const pattern = new RegExp(`^${parts.join("/")}/?$`);
-    const fits = (it: Response) => pattern.test(`${it.request().method()} ${new URL(it.url()).pathname}`);
-    const reply = page.context().waitForEvent("response", fits);
-    const response = await test.step(`Wait for ${request}`, () => reply);
-    expect(response.status(), `the status of ${request}`).toBeLessThan(400);
-  });
-  await Promise.all([step(), ...accepted]);
-}
-
 /** A blank page or an error page lacks an element too, so half of these texts must be there first. */
 export async function expectPageWith(page: Page, texts: string[]): Promise<void> {
   const lettersOf = (text: string) => text.toLowerCase().replace(/\P{L}/gu, "");
@@ -108,8 +95,13 @@ export async function expectPageWith(page: Page, texts: string[]): Promise<void>
 export async function fillEditor(editor: Locator, text: string): Promise<void> {
   const field = editor.or(editor.locator("textarea:not([readonly]), [contenteditable=true], [role=textbox]")).last();
   await field.press("ControlOrMeta+a");
-  await field.press("Backspace");
-  await field.page().keyboard.insertText(text);
+  if (!text) return field.press("Backspace");
+  // Typed text would be indented, and its brackets closed.
+  await field.evaluate((element, pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
 }
 
 export async function chooseOption(option: Locator): Promise<void> {
@@ -189,14 +181,37 @@ export function pickFrom(json: string, path: string): unknown {
 }
 
 /** The tab that a step opens, or the opener if it closes its own, or else the same tab. */
-export async function tabAfter(page: Page, step: () => Promise<unknown>): Promise<Page> {
+export async function tabAfter(page: Page, step: () => Promise<unknown>, requests: string[] = []): Promise<Page> {
   const opener = await page.opener();
   const opened = page.waitForEvent("popup", { timeout: 0 }).catch(() => undefined);
-  await step().catch((error) => {
+  const loaded = new Promise<undefined>((done) => page.once("load", () => done(undefined)));
+  let patience = 0;
+  page.context().on("request", (request) => {
+    if (request.isNavigationRequest()) patience = 5000;
+  });
+  await sending(page, step, requests).catch((error) => {
     if (!page.isClosed()) throw error;
   });
-  const tab = await Promise.race([opened, new Promise<undefined>((done) => setTimeout(done, 1000))]);
-  return tab ?? (page.isClosed() ? (opener ?? page.context().pages()[0]) : page);
+  const pause = (ms: number) => new Promise<undefined>((done) => setTimeout(done, ms));
+  // A tab that was opened by another may close itself once it has loaded.
+  const stays = Promise.race([loaded.then(() => pause(opener ? 1000 : 0)), pause(1000).then(() => pause(patience))]);
+  const tab = await Promise.race([opened, stays]);
+  await tab?.waitForLoadState().catch(() => {});
+  if (tab && !tab.isClosed()) return tab;
+  return page.isClosed() ? (opener ?? page.context().pages()[0]) : page;
+}
+
+/** Takes a step, and waits for the app to accept what it sends. `*` is any one part of a path. */
+export async function sending(page: Page, step: () => Promise<unknown>, requests: string[]): Promise<void> {
+  const accepted = requests.map(async (request) => {
+    const parts = request.split("/").map((part) => (part === "*" ? "[^/]+" : inPattern(part)));
+    const pattern = new RegExp(`^${parts.join("/")}/?$`);
+    const fits = (it: Response) => pattern.test(`${it.request().method()} ${new URL(it.url()).pathname}`);
+    const reply = page.context().waitForEvent("response", fits);
+    const response = await test.step(`Wait for ${request}`, () => reply);
+    expect(response.status(), `the status of ${request}`).toBeLessThan(400);
+  });
+  await Promise.all([step(), ...accepted]);
 }
 
 /** By its place in the order of opening, or by its address. */

@@ -70,7 +70,8 @@ pub fn write(path: &Path) -> Result<Spec, String> {
     let actions_after = |needs, found: &Findings| Actions {
         needs,
         origin: origin.as_deref(),
-        follows_tabs: found.has_tabs,
+        has_tab_steps: found.has_tabs,
+        loads_pages: found.loads_pages,
         usual_timeout_ms: most_common(&found.timeouts_ms).unwrap_or(DEFAULT_TIMEOUT_MS).max(STEP_ALLOWANCE_MS),
         window: 1,
         pending: BTreeSet::new(),
@@ -108,6 +109,7 @@ fn assemble(file: &TestFile, actions: &Actions, source: Source, body: Vec<String
 /// What the test's body starts with.
 fn opening(actions: &Actions, other_windows: &BTreeSet<u32>) -> Vec<String> {
     let Actions { needs, found, .. } = actions;
+    let follows_tabs = found.has_tabs || found.loads_pages;
     let longest_ms = found.timeouts_ms.iter().copied().max().unwrap_or_default();
     let limit_ms = TEST_TIMEOUT_MS + longest_ms + STEP_ALLOWANCE_MS * found.timeouts_ms.len() as u64;
     let mut lines = vec![format!("test.setTimeout({limit_ms});")];
@@ -120,9 +122,9 @@ fn opening(actions: &Actions, other_windows: &BTreeSet<u32>) -> Vec<String> {
     for window in [1].into_iter().chain(other_windows.iter().copied()) {
         let page = variable("page", window);
         if window != 1 {
-            lines.push(format!("{} {page} = await browser.newPage();", if found.has_tabs { "let" } else { "const" }));
+            lines.push(format!("{} {page} = await browser.newPage();", if follows_tabs { "let" } else { "const" }));
         }
-        if found.may_open_tabs && !found.has_tabs {
+        if found.has_unknown_input && !follows_tabs {
             lines.push(needs.call("expectOneTab", &[&page]) + ";");
         }
         if found.downloads.contains(&window) {

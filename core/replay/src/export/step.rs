@@ -27,6 +27,7 @@ pub struct Step<'a> {
     pub is_condition: bool,
     /// Whether it must send what it sent in the recording.
     pub checks_writes: bool,
+    pub follows_tab: bool,
     pub texts: Texts<'a>,
     /// The variables of its window.
     pub page: &'a str,
@@ -35,18 +36,23 @@ pub struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// For a step that is one awaited call on an element or the keyboard, that call.
-    pub fn input(&self) -> Option<Written> {
+    /// A step of input, with what it must send and the tab that it leads to.
+    fn input(&self) -> Written {
+        let Self { texts, page, .. } = *self;
+        let call = self.input_call().ok_or(format!("Playwright has no counterpart of `{}`", self.op))??;
         let effects = self.evidence.effects.iter().flatten().filter(|_| self.checks_writes);
         let writes = effects.filter(|it| it.is_own_write() && it.status.is_good() && !it.late);
         // `//*` stands for another host.
         let requests: IndexSet<_> = writes.map(|it| it.request.replacen(" //*", " ", 1)).collect();
-        let call = self.plain_input()?;
-        if requests.is_empty() {
-            return Some(call);
-        }
-        let requests = self.texts.json(&requests.into_iter().collect());
-        Some(call.map(|call| self.texts.needs.call("sending", &[self.page, &requests, &js::thunk(&call)])))
+        let requests = if requests.is_empty() { String::new() } else { texts.json(&requests.into_iter().collect()) };
+        let within = |helper| texts.needs.call(helper, &[page, &js::thunk(&call), &requests]);
+        Ok(if self.follows_tab {
+            format!("{page} = await {};", within("tabAfter"))
+        } else if requests.is_empty() {
+            format!("await {call};")
+        } else {
+            format!("await {};", within("sending"))
+        })
     }
 
     /// What must hold before an absence proves anything.
@@ -58,7 +64,7 @@ impl Step<'_> {
         ))
     }
 
-    fn plain_input(&self) -> Option<Written> {
+    fn input_call(&self) -> Option<Written> {
         let Self { args, texts, .. } = *self;
         let text = |key| texts.of(&args[key], Language::Text).unwrap_or_default();
         let given = |key| texts.given(&args[key]);
@@ -113,7 +119,7 @@ impl Step<'_> {
                 return Ok(js::comment(&format!("A `{}` step only printed what it saw.", self.op)));
             }
             "check" | "see" | "extract" => return Err("it asks a person or a model".into()),
-            _ => self.input().ok_or(format!("Playwright has no counterpart of `{}`", self.op))??,
+            _ => return self.input(),
         };
         Ok(format!("await {call};"))
     }
