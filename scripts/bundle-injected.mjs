@@ -14,6 +14,8 @@ function writeIfChanged(file, text) {
 
 const BUNDLES = {
   "index.ts": "injected.js",
+  "hand.ts": "hand.js",
+  "toolbar.ts": "toolbar.js",
   "page-timers.ts": "page-timers.js",
   "page-listeners.ts": "page-listeners.js",
   "page-sockets.ts": "page-sockets.js",

@@ -5,6 +5,7 @@ import { delimiter, join } from "node:path";
 import { ensureBrowser } from "./setup/browser.mjs";
 import { isInstalled, ROOT, runStep, runToExit } from "./setup/commands.mjs";
 import { ensureDependencies } from "./setup/dependencies.mjs";
+import { ensureDesktop } from "./setup/desktop.mjs";
 import { ensureMailpit } from "./setup/mailpit.mjs";
 import { ensurePostgres } from "./setup/postgres.mjs";
 
@@ -26,6 +27,7 @@ try {
   if (option === "--servers") {
     ensurePostgres();
     ensureMailpit();
+    ensureDesktop();
   }
   if (command) {
     const PATH = join(ROOT, "node_modules", ".bin") + delimiter + process.env.PATH;

@@ -329,7 +329,11 @@ export type Profile = { id: string, email: string, role: string | null, };
 
 export type Question = { "type": "check_request", assertion: string, request_id: string, page_url: string, snapshot: string, } | { "type": "see_request", question: string, request_id: string, page_url: string, snapshot: string, } | { "type": "extract_request", schema: JsonValue, hint?: string, request_id: string, page_url: string, snapshot: string, };
 
-export type RecordOptions = { url: string, instruction: string, out?: string, name?: string, inlineSecrets?: boolean, 
+export type RecordOptions = { url: string, instruction: string, 
+/**
+ * Whether a person drives the window, in place of a parent.
+ */
+byHand?: boolean, out?: string, name?: string, inlineSecrets?: boolean, 
 /**
  * A test that signs in. It runs first, and the recording starts with its cookies and storage.
  */

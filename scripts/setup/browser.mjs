@@ -1,8 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { aptInstall } from "./commands.mjs";
+import { aptInstall, isRootOnDebian } from "./commands.mjs";
 
 /** The path of a browser for headless runs, installed first if there is none. Needs the addon to be built. */
 export async function ensureBrowser() {
@@ -16,12 +15,6 @@ export async function ensureBrowser() {
   if (isRootOnDebian()) installDebianPackage();
   else await downloadChromeForTesting();
   return findBrowser(true);
-}
-
-// By ID rather than /etc/debian_version, which Ubuntu has too though it lacks the package.
-function isRootOnDebian() {
-  const release = "/etc/os-release";
-  return process.getuid?.() === 0 && existsSync(release) && /^ID="?debian"?$/m.test(readFileSync(release, "utf8"));
 }
 
 function installDebianPackage() {

@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { resolve } from "node:path";
 
@@ -21,6 +22,12 @@ export function runStep(program, args, env = {}) {
       `\`${[program, ...args].join(" ")}\` failed: ${error?.message ?? signal ?? `exit status ${status}`}`,
     );
   }
+}
+
+// By ID rather than /etc/debian_version, which Ubuntu has too though it lacks the package.
+export function isRootOnDebian() {
+  const release = "/etc/os-release";
+  return process.getuid?.() === 0 && existsSync(release) && /^ID="?debian"?$/m.test(readFileSync(release, "utf8"));
 }
 
 export function aptInstall(...packages) {

@@ -202,8 +202,16 @@ impl BrowserTools {
         }
         let requested = self.admit(state, url.as_str())?;
         let browser = BrowserOptions { is_guarded: true, ..self.browser.clone() };
-        let options =
-            RecordOptions { url: url.into(), instruction, name, session, out: None, inline_secrets: None, browser };
+        let options = RecordOptions {
+            url: url.into(),
+            instruction,
+            name,
+            session,
+            out: None,
+            by_hand: None,
+            inline_secrets: None,
+            browser,
+        };
         let recorder = Recorder::new(options, &self.console, JsonLines::absent(&self.console));
         let recorder = recorder.map_err(|error| self.explain(&error))?;
         let opened = self.console.interrupt.run_until_cancelled(self.open(state, &recorder, requested)).await;

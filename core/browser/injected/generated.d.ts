@@ -56,10 +56,17 @@ export type Comparison = { expected_size: [number, number], found_size: [number,
  */
 illustration: string, };
 
+export type Deed = { "did": "hover" } | { "did": "click", button: string, modifiers: Array<string>, position: Point | null, only_focuses: boolean, } | { "did": "drag", to: Subject, position: Point, to_position: Point, } | { "did": "toggle", checked: boolean, } | { "did": "fill", value: string, } | { "did": "type", text: string, } | { "did": "press", key: string, only_focuses: boolean, } | { "did": "select", labels: Array<string>, } | { "did": "upload", count: number, } | { "did": "pick", locator: Locator, facts: Facts, };
+
 /**
  * When a drag's destination is looked at.
  */
 export type DropStage = "survey" | "follow" | "reach";
+
+/**
+ * What a picked element shows, as `expect` takes it.
+ */
+export type Facts = { text?: string, value?: string, checked?: boolean, };
 
 export type FieldKind = "text" | "password" | "number" | "picked" | "editor" | "code_editor";
 
@@ -203,6 +210,31 @@ export type Point = { x: number, y: number, };
  */
 export type Purpose = "point" | "type" | "choose" | "toggle" | "upload" | "wait";
 
+export type Report = { "report": "deed", deed: Deed, scene: Scene, 
+/**
+ * Whether the last one has turned out to be only the start of this, as a click is of a drag.
+ */
+replaces_last: boolean, } | { "report": "released" } | { "report": "double_click" } | { "report": "entered" } | { "report": "traversed" };
+
+/**
+ * The page just before it handled the input.
+ */
+export type Scene = { 
+/**
+ * The same for as long as the element lives.
+ */
+element: string, 
+/**
+ * None for keys that follow the focus.
+ */
+subject: Subject | null, is_password: boolean, origin: string, timers: Timers, 
+/**
+ * None in a frame.
+ */
+texts: Array<ShownText> | null, };
+
+export type ShownText = { text: string, is_notice: boolean, is_heading: boolean, };
+
 /**
  * An element, or a run of text with the role `text`.
  */
@@ -215,6 +247,12 @@ hint?: string, states?: Array<string>, is_control?: boolean, ref?: number | null
  * Of an `iframe`: its place among the held elements.
  */
 frame?: number | null, };
+
+export type Subject = { locator: Locator, purpose: Purpose, 
+/**
+ * The element, and then those like it.
+ */
+candidates: Array<Candidate>, };
 
 /**
  * Asks for what a path matches, described.
@@ -237,3 +275,7 @@ longest_fired: number,
  * The delay of each other one, and the time that it has left.
  */
 pending: Array<[number, number]>, };
+
+export type ToolbarCommand = { "command": "undo" } | { "command": "pick" } | { "command": "suggest" } | { "command": "accept", index: number, } | { "command": "finish" };
+
+export type ToolbarView = { steps: Array<string>, suggestions: Array<string>, message: string, is_picking: boolean, is_busy: boolean, };

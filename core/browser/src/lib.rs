@@ -30,7 +30,8 @@ pub use act::{Area, Button, Chord, Click, Field, ImageType, Modifier, Presence, 
 pub use act::{
     Distance, Framing, HistoryMove, HttpReply, HttpRequest, Spot, TextPattern, Unlike, Upload, View, WhichTab,
 };
-pub use chrome::{Access, Environment, LaunchError, Pool, find_browser, sandbox};
+pub use act::{Happened, Happening, Person, Toolbar};
+pub use chrome::{Access, Environment, LaunchError, Pool, ensure_showable, find_browser, sandbox};
 pub use failure::{Class, Failure};
 pub use identity::{Candidate, Identity, Purpose, derived_routes, from_release_0_1, is_generated, steady_words};
 pub use intercept::{Credentials, Forbids, Mock, MockReply, Sent, Tape, steady, take_credentials};
@@ -38,7 +39,8 @@ pub use locate::{By, Locator, Scope, Target, UrlPattern};
 pub use origin::{off_limits, origin_of, origin_of_address};
 pub use page::{
     Cargo, ConsoleLine, Diagnostics, Dialog, DialogAnswer, Emulation, Ending, Entry, Exchange, FailedRequest, Kind,
-    WITHOUT_WEBRTC, Window,
+    Notice, WITHOUT_WEBRTC, Window,
 };
 pub use script::{Choice, Holdings, Inspection, Point, Sight, Timers};
+pub use script::{Deed, Facts, Scene, ShownText, Subject, ToolbarCommand, ToolbarView};
 pub use step::{Findings, Step, Wanted};

@@ -4,7 +4,7 @@ use crate::{
     live::Parent,
     options::{BrowserOptions, CheckOptions, RecordOptions, RunOptions},
     protocol::{Console, Envelope, RunnerError, Tone},
-    record::record,
+    record::{record, record_by_hand},
     run::{check, run_files},
 };
 use futures::{FutureExt, future::BoxFuture};
@@ -39,6 +39,7 @@ async fn carry_out(mut invocation: Invocation, console: &Console, parent: Arc<dy
     invocation.browser().is_guarded = parent.is_model();
     let has_report = !matches!(invocation, Invocation::Check(_)) && invocation.browser().evidence == Some(true);
     let outcome = match invocation {
+        Invocation::Record(options) if options.by_hand == Some(true) => record_by_hand(options, console).await,
         Invocation::Record(options) => record(options, console, parent).await,
         Invocation::Run(options) => run_files(options, console, parent).await,
         Invocation::Check(options) => match check(options, console, parent).await {

@@ -47,7 +47,7 @@ type Undo = Arc<dyn Fn(usize) -> (Vec<String>, bool) + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Live {
-    session: Session,
+    pub(crate) session: Session,
     journal: Arc<dyn Fn(Entry) + Send + Sync>,
     has_asserted: Arc<AtomicBool>,
     /// A script may stay in the page, and watch what is typed later.
@@ -126,7 +126,7 @@ impl Live {
         })
     }
 
-    fn log(&self, entry: Entry) -> ActionResult {
+    pub(crate) fn log(&self, entry: Entry) -> ActionResult {
         if entry.role != Some(Role::Looks) {
             let has_asserted = entry.role == Some(Role::Asserts) && entry.result.error.is_none();
             self.has_asserted.store(has_asserted, Ordering::Relaxed);

@@ -47,6 +47,8 @@ pub struct CheckOptions {
 pub struct RecordOptions {
     pub url: String,
     pub instruction: String,
+    /// Whether a person drives the window, in place of a parent.
+    pub by_hand: Option<bool>,
     pub out: Option<PathBuf>,
     pub name: Option<String>,
     pub inline_secrets: Option<bool>,

@@ -37,16 +37,19 @@ const program: Command = new Command("st4ck-runner")
 withAgentFlags(program.command("record"))
   .description("open <url>, take JSON commands on stdin, and save them as a test")
   .argument("<url>", "the page to start on")
-  .requiredOption("--instruction <text>", "what the recording is to do")
+  .option("--instruction <text>", "what the recording is to do; required unless --by-hand")
+  .addOption(new Option("--by-hand", "record what you do in a window").conflicts(["agent", "headless"]))
   .option("--out <file.md>", "where to save it (default: tests/<name>.md)")
   .option("--name <slug>", "the test's name (default: from --out or the instruction)")
   .addOption(resetOption())
   .option("--session <file.md>", "start signed in by this test")
   .option("--inline-secrets", "keep passwords in the test file")
   .addOption(new Option("--no-mcp").hideHelp())
-  .action((url: string, flags: Omit<RecordOptions, "url"> & BrowserFlags, command: Command) =>
-    runSession({ ...flags, ...browserOptions(flags, command), command: "record", url }),
-  );
+  .action((url: string, flags: Partial<RecordOptions> & BrowserFlags, command: Command) => {
+    const instruction = flags.instruction ?? (flags.byHand ? "Recorded by hand" : undefined);
+    if (instruction === undefined) return command.error("error: required option '--instruction <text>' not specified");
+    return runSession({ ...flags, ...browserOptions(flags, command), command: "record", url, instruction });
+  });
 
 const hosted = (flags: string, description: string): Option => new Option(flags, description).conflicts("testFile");
 withAgentFlags(program.command("run"))

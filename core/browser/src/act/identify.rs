@@ -174,10 +174,7 @@ impl Search<'_> {
         };
         let everything = self.survey(wanted, &path, Some(&matches.candidates[0].identity)).await?;
         let Surveyed { candidates, .. } = everything.filter(|it| it.match_count == 1).ok_or(Obstacle::Replaced)?;
-        let chosen = &candidates[0];
-        let is_apart = |(at, other): &(usize, &Candidate)| !other.holders.contains(&0) && !chosen.holders.contains(at);
-        let others: Vec<_> = candidates.iter().enumerate().skip(1).filter(is_apart).map(|(_, other)| other).collect();
-        Ok(Some(complete(chosen, &others, locator, wanted.purpose, wanted.typed)))
+        Ok(Some(complete(&candidates, locator, wanted.purpose, wanted.typed)))
     }
 
     async fn look_without_evidence(&self, wanted: &Wanted<'_>, locator: &Locator) -> Attempt<Look> {

@@ -37,6 +37,8 @@ commands! {
         behavior: Word, browser_context_id: String, download_path: Option<String>, events_enabled: bool,
     };
     "Browser.cancelDownload" CancelDownload { guid: String, browser_context_id: String };
+    "Browser.getWindowForTarget" GetWindow { target_id: String } -> WindowFound;
+    "Browser.setWindowBounds" SetWindowBounds { window_id: i64, bounds: Value };
     "Browser.setPermission" SetPermission { permission: Value, setting: Word, browser_context_id: String };
 
     "Target.createBrowserContext" CreateContext {
@@ -87,10 +89,16 @@ commands! {
 
     "DOM.getFrameOwner" GetFrameOwner { frame_id: String } -> FrameOwner;
     "DOM.resolveNode" ResolveNode { backend_node_id: u64 } -> Resolved;
+    "DOM.resolveNode" ResolveNodeIn { backend_node_id: u64, execution_context_id: i64 } -> Resolved;
+    "DOM.enable" EnableDom {};
+    "DOM.getFileInfo" GetFileInfo { object_id: String } -> FileInfo;
     "DOM.describeNode" DescribeNode { object_id: String } -> Described;
     "DOM.getBoxModel" GetBoxModel { object_id: String } -> Measured;
     "DOM.scrollIntoViewIfNeeded" ScrollIntoView { object_id: String };
     "DOM.setFileInputFiles" SetFiles { object_id: String, files: Vec<String> };
+
+    "Overlay.enable" EnableOverlay {};
+    "Overlay.setInspectMode" SetInspectMode { mode: Word, highlight_config: Value };
 
     "Input.cancelDragging" CancelDragging {};
     "Input.insertText" InsertText { text: String };
@@ -130,6 +138,7 @@ commands! {
     "Emulation.setDeviceMetricsOverride" EmulateDevice {
         width: u32, height: u32, screen_width: u32, screen_height: u32, device_scale_factor: f64, mobile: bool,
     };
+    "Emulation.clearDeviceMetricsOverride" ClearEmulatedDevice {};
     "Emulation.setGeolocationOverride" EmulatePlace { latitude: f64, longitude: f64, accuracy: f64 };
     "Emulation.setUserAgentOverride" EmulateUserAgent { user_agent: String, accept_language: Option<String> };
     "Emulation.setLocaleOverride" EmulateLocale { locale: String };
@@ -147,6 +156,8 @@ parameters! {
 
 incoming! {
     ContextMade { browser_context_id: String }
+    WindowFound { window_id: i64 }
+    FileInfo { path: String }
     NavigationBegun { loader_id: Option<String>, error_text: Option<String> }
     History { current_index: usize, entries: Vec<HistoryEntry> }
     HistoryEntry { id: i64, url: String }

@@ -24,7 +24,7 @@ incoming! {
     Detached { session_id: String }
 
     ContextCreated { context: Context }
-    Context { unique_id: String, name: String, aux_data: Option<OfFrame> }
+    Context { id: i64, unique_id: String, name: String, aux_data: Option<OfFrame> }
     ContextDestroyed { execution_context_unique_id: String }
     BindingCalled { name: String, payload: String, execution_context_id: i64 }
     ConsoleCalled { r#type: String, args: Vec<Remote> }
@@ -41,6 +41,8 @@ incoming! {
     FrameDetached { frame_id: String, reason: Option<String> }
     ChooserOpened { frame_id: String, backend_node_id: Option<u64> }
     DialogOpening { r#type: String, message: String, default_prompt: Option<String> }
+    DialogClosed { result: bool, user_input: String }
+    NodePicked { backend_node_id: u64 }
     DownloadBegun { guid: String, suggested_filename: String }
     DownloadProgress { guid: String, total_bytes: f64, received_bytes: f64, state: String }
 

@@ -16,6 +16,16 @@ pub enum LaunchError {
          or `apt-get install chromium`), or set CHROME_PATH"
     )]
     NotFound { names: String, places: String },
+    #[error(
+        "Recording by hand needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. Record on a desktop or \
+         over `ssh -X`; the test then replays here"
+    )]
+    NoDisplay,
+    #[error(
+        "Recording by hand needs a window, and {0}. Install Chrome or Chromium (`apt-get install chromium`), \
+         and unset CHROME_PATH or set it to that browser"
+    )]
+    NoWindow(String),
     #[error("Chrome's profile folder could not be made in {0:?}: {1}")]
     Profile(PathBuf, io::Error),
     #[error("{0:?} could not be started: {1}")]

@@ -49,6 +49,18 @@ pub fn has_display() -> bool {
     cfg!(target_os = "macos") || variable("DISPLAY").or_else(|| variable("WAYLAND_DISPLAY")).is_some()
 }
 
+/// Refuses where no window could be shown to a person.
+pub fn ensure_showable() -> Result<(), LaunchError> {
+    if !has_display() {
+        return Err(LaunchError::NoDisplay);
+    }
+    match find_browser(false) {
+        Ok(path) if is_headless_shell(&path) => Err(LaunchError::NoWindow(format!("{} shows none", path.display()))),
+        Err(LaunchError::NotFound { .. }) => Err(LaunchError::NoWindow("no Chrome was found".into())),
+        found => found.map(drop),
+    }
+}
+
 fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

@@ -13,5 +13,5 @@ pub mod sandbox;
 
 pub use environment::{Access, Environment};
 pub use error::LaunchError;
-pub use lookup::find_browser;
+pub use lookup::{ensure_showable, find_browser};
 pub use pool::Pool;

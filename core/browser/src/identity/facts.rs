@@ -128,7 +128,7 @@ impl Candidate {
 }
 
 /// What the element is wanted for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
     Point,

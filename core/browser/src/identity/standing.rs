@@ -19,14 +19,11 @@ struct Rival<'a> {
     score: f32,
 }
 
-/// The identity that a recording keeps of `chosen`: its own facts, and how it stands among the `others`.
-pub fn complete(
-    chosen: &Candidate,
-    others: &[&Candidate],
-    locator: &Locator,
-    purpose: Purpose,
-    typed: &[String],
-) -> Identity {
+/// The identity that a recording keeps of the first candidate: its own facts, and how it stands among the others.
+pub fn complete(candidates: &[Candidate], locator: &Locator, purpose: Purpose, typed: &[String]) -> Identity {
+    let chosen = &candidates[0];
+    let is_apart = |(at, other): &(usize, &Candidate)| !other.holders.contains(&0) && !chosen.holders.contains(at);
+    let others: Vec<_> = candidates.iter().enumerate().skip(1).filter(is_apart).map(|(_, other)| other).collect();
     let mut identity = chosen.identity.clone();
     (identity.key, identity.has_far_key) = key_of(chosen, purpose, typed);
     let is_shared = |mark: &Mark| others.iter().any(|other| mark.is_same(&identity, &other.identity));

@@ -41,6 +41,12 @@ impl Attachment {
 
     /// None if the event changed nothing that a step may be waiting for.
     pub fn apply(&self, state: &mut WindowState, method: &str, params: &str) -> Option<()> {
+        if let Some(hand) = &mut state.hand
+            && let Some(tab) = state.tabs.iter().find(|tab| tab.id == self.tab)
+            && hand.hear(tab, &self.session, &self.target, method, params).is_some()
+        {
+            return None;
+        }
         match method.split_once('.')? {
             ("Page", "javascriptDialogOpening") => self.answer_dialog(state, parse(params)?),
             ("Page", "downloadWillBegin") => {

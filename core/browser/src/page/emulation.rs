@@ -72,8 +72,12 @@ impl Emulation {
         Ok(())
     }
 
+    pub(crate) fn viewport(&self) -> (u32, u32) {
+        self.viewport.unwrap_or(DEFAULT_VIEWPORT)
+    }
+
     pub(crate) fn apply_to_tab(&self, session: &Session) {
-        let (width, height) = self.viewport.unwrap_or(DEFAULT_VIEWPORT);
+        let (width, height) = self.viewport();
         let (screen_width, screen_height) = (width, height);
         session.post(EmulateDevice {
             width,

@@ -1,6 +1,6 @@
 //! What each new tab, frame and worker is told before it runs.
 
-use super::state::WindowState;
+use super::{hand::Hand, state::WindowState};
 use crate::{
     cdp::{
         Session,
@@ -64,6 +64,9 @@ pub fn prepare_frame(session: &Session, window: &mut WindowState) {
     if let Some(name) = &window.emulation.test_id_attribute {
         let source = format!("globalThis.chosenTestId = {name:?}");
         session.post(AddSetting { source, world_name: WORLD_NAME, run_immediately: true });
+    }
+    if window.hand.is_some() {
+        Hand::install(session);
     }
 }
 

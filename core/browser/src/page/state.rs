@@ -6,6 +6,7 @@ use super::{
     downloads::Downloads,
     emulation::Emulation,
     frames::Frames,
+    hand::{Hand, Sign},
     tab::Tab,
     traces::Traces,
     traffic::Traffic,
@@ -77,6 +78,8 @@ pub struct WindowState {
     /// The document that the latest input went to.
     pub input_world: Option<World>,
     pub handlers: Handlers,
+    /// Set while a person drives.
+    pub hand: Option<Hand>,
     pub is_disconnected: bool,
 }
 
@@ -109,6 +112,9 @@ impl WindowState {
         } else if self.follows_new_tabs {
             self.current.clone_from(&tab.id);
             self.opened_tab = Some(tab.id.clone());
+        }
+        if let Some(hand) = &self.hand {
+            hand.note(&tab, &tab.id, Sign::Opened { has_opener: tab.opener.is_some() });
         }
         self.tabs.push(tab);
         self.frames.hurry();

@@ -296,9 +296,3 @@ pub enum Landing {
     OnTarget,
     Elsewhere { on: String },
 }
-
-#[test]
-fn the_injected_script_has_current_types() {
-    let declarations = kit_util::typescript::Declarations::default().with::<Call>().with::<Look>().with::<Landing>();
-    declarations.assert_committed("core/browser/injected/generated.d.ts");
-}

@@ -15,11 +15,14 @@ pub const SCRIPT: &str = include_str!("../../injected/dist/injected.js");
 pub const TIMERS_SCRIPT: &str = include_str!("../../injected/dist/page-timers.js");
 pub const LISTENERS_SCRIPT: &str = include_str!("../../injected/dist/page-listeners.js");
 pub const SOCKETS_SCRIPT: &str = include_str!("../../injected/dist/page-sockets.js");
+pub const HAND_SCRIPT: &str = include_str!("../../injected/dist/hand.js");
+pub const TOOLBAR_FUNCTION: &str = concat!("() => {", include_str!("../../injected/dist/toolbar.js"), "}");
 /// What `page-timers.ts` calls a timer that was set before its document had any input.
 pub const LOAD_TIMER: &str = "runnerKitLoadTimer";
 pub const WORLD_NAME: &str = "runner-kit";
 pub const FRAME_BINDING: &str = "demandFrame";
 pub const SOCKET_BINDING: &str = "reportSocket";
+pub const DEED_BINDING: &str = "reportDeed";
 pub const LANDING_BINDING: &str = "reportLanding";
 
 #[derive(Clone)]
@@ -70,7 +73,17 @@ impl World {
 
     /// One of the elements that the latest look found.
     pub async fn held(&self, index: usize) -> Result<Handle, CdpError> {
-        let object = self.invoke("index => heldElement(index)", index.into()).await?;
+        self.object("index => heldElement(index)", index).await
+    }
+
+    /// Calls a function of our own, and awaits nothing.
+    pub fn tell(&self, function: &'static str) {
+        drop(self.invoke(function, Value::Null));
+    }
+
+    /// The object that a function of our own gives for an index.
+    pub async fn object(&self, function: &'static str, index: usize) -> Result<Handle, CdpError> {
+        let object = self.invoke(function, index.into()).await?;
         Ok(Handle { session: self.session.clone(), id: object.object_id.ok_or(CdpError::SessionEnded)? })
     }
 

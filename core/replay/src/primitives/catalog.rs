@@ -194,6 +194,11 @@ impl Catalog {
         primitive.map_or_else(|| written.primitive.clone(), |it| it.words(&target_of(written)))
     }
 
+    /// A written step's element, as the evidence of a write names a field.
+    pub(crate) fn field(&self, written: &SavedAction) -> String {
+        target_of(written).to_string()
+    }
+
     /// Whether a step with these arguments leaves the page as it is, and is not recorded.
     pub fn only_looks(&self, name: &str, args: &Value) -> bool {
         let primitive = self.find(name).ok().and_then(|entry| (entry.parse)(args).ok());

@@ -5,7 +5,7 @@ use crate::{primitives::Role, verdict::Effect};
 use indexmap::IndexSet;
 use std::ops::Range;
 
-const MOST_SUGGESTIONS: usize = 5;
+pub const MOST_SUGGESTIONS: usize = 5;
 
 /// The moments at which a good closing assertion does not hold yet.
 pub struct Trial {

@@ -1,6 +1,7 @@
 //! One recording, from its first page to its file.
 
 use super::{
+    proof::Trial,
     reset::reset,
     session::SignIn,
     steps::{Kept, Steps},
@@ -17,9 +18,9 @@ use crate::{
     run::SignedIn,
     secrets::{Placeholders, Secrets},
     session::{Album, Context, Mode, Session},
-    verdict::Filing,
+    verdict::{Filing, TestEvidence},
 };
-use kit_browser::{Class, Emulation, Environment, Failure, Pool, Tape, take_credentials};
+use kit_browser::{Access, Class, Emulation, Environment, Failure, Person, Pool, Tape, Toolbar, take_credentials};
 use kit_testfile::{DRAFT, Destination, INLINE_SECRETS, NewFile, SESSION};
 use parking_lot::Mutex;
 use serde_json::json;
@@ -42,8 +43,9 @@ pub struct Recorder {
     steps: Arc<Mutex<Steps>>,
     /// With the HTTP status of its first page.
     session: OnceLock<(Session, Option<u16>)>,
-    /// For a model's recording, which is verified against its own traffic.
+    /// For a model's or a person's recording, which is verified against its own traffic.
     tape: Option<Tape>,
+    person: Mutex<Option<Person>>,
     sign_in: Option<SignIn>,
     signed_in: OnceLock<Arc<SignedIn>>,
 }
@@ -69,20 +71,7 @@ pub async fn record(options: RecordOptions, console: &Console, parent: Arc<dyn P
         }
         None => Err(interrupted()),
     };
-    match finished {
-        Ok(finished) => {
-            let saved = recorder.save(finished).await?;
-            let is_good = saved.verified != Some(false) && saved.draft.is_none();
-            console.send(&Envelope::RecordComplete(saved)).await;
-            Ok(is_good)
-        }
-        Err(failure) => {
-            console.say(Tone::Problem, "The recording was discarded".into()).await;
-            console.send(&Envelope::AgenticAborted { reason: failure.detail, block_index: 0 }).await;
-            recorder.discard().await;
-            Ok(false)
-        }
-    }
+    recorder.conclude(finished).await
 }
 
 /// A model whose closing assertion is refused is told why, and tries again.
@@ -135,7 +124,7 @@ impl Recorder {
         });
         let mut steps = Steps::new(context.clone(), destination.name.clone(), options.inline_secrets == Some(true));
         steps.capture(take_credentials(&mut url.clone()).map(|credentials| credentials.password));
-        let tape = context.settings.is_guarded.then(Tape::recording);
+        let tape = (context.settings.is_guarded || options.by_hand == Some(true)).then(Tape::recording);
         let sign_in = options.session.as_deref().map(|file| SignIn::load(file, &context)).transpose()?;
         Ok(Self {
             sign_in,
@@ -147,6 +136,7 @@ impl Recorder {
             steps: Arc::new(steps.into()),
             session: OnceLock::new(),
             tape,
+            person: Mutex::default(),
         })
     }
 
@@ -195,10 +185,59 @@ impl Recorder {
         if settings.is_guarded {
             window.confine_frames(settings.allowed_origins.clone()).await;
         }
+        *self.person.lock() = (self.options.by_hand == Some(true)).then(|| window.watch_person());
         let session = Session::new(window, self.context.clone());
         session.open(placeholders.start_url.as_str()).await?;
         let _ = self.session.set((session.clone(), session.window.status()));
         session.window.url().map(|url| (session, url))
+    }
+
+    /// For a recording by hand that is open: what the person does, and their toolbar.
+    pub(super) async fn hand_over(&self, session: &Session) -> Result<(Person, Toolbar), RunnerError> {
+        let blank = Environment {
+            storage: None,
+            emulation: &Emulation::default(),
+            proxy: None,
+            access: &Access::default(),
+            home: "",
+            is_for_stranger: false,
+            watches_traffic: false,
+            follows_timers: false,
+            follows_listeners: false,
+            may_be_fast: false,
+            may_paste: false,
+            tape: None,
+        };
+        let window = self.pool.lend(&blank).await.map_err(|failure| RunnerError::BrowserError(failure.detail))?;
+        let person = self.person.lock().take();
+        let person = person.ok_or_else(|| RunnerError::UsageError("The recording is not by hand".into()))?;
+        Ok((person, Toolbar::open(window, &session.window).await))
+    }
+
+    /// The step before which a good closing assertion does not hold yet.
+    pub(super) async fn turning_point(&self) -> usize {
+        let mut steps = self.steps.lock().kept.clone();
+        self.observe(&mut steps).await;
+        Trial::of(&steps).turning_point
+    }
+
+    /// Saves or discards, and tells the parent. Gives whether the recording is a good one.
+    pub(super) async fn conclude(self, finished: Result<Finished, Failure>) -> Result<bool, RunnerError> {
+        let console = self.context.console.clone();
+        match finished {
+            Ok(finished) => {
+                let saved = self.save(finished).await?;
+                let is_good = saved.verified != Some(false) && saved.draft.is_none();
+                console.send(&Envelope::RecordComplete(saved)).await;
+                Ok(is_good)
+            }
+            Err(failure) => {
+                console.say(Tone::Problem, "The recording was discarded".into()).await;
+                console.send(&Envelope::AgenticAborted { reason: failure.detail, block_index: 0 }).await;
+                self.discard().await;
+                Ok(false)
+            }
+        }
     }
 
     /// Chrome has ended when this returns.
@@ -218,6 +257,18 @@ impl Recorder {
             Err(why) => (Verification::RecordedTraffic, Err(why)),
         });
         Ok(finished)
+    }
+
+    /// A person's work is kept whatever it proves, and even if there is no time to replay it.
+    pub(super) async fn finish_anyway(&self, ended_by: EndedBy) -> Finished {
+        let verification = match self.context.console.interrupt.is_cancelled() {
+            true => (Verification::None, Err("The recording was interrupted".into())),
+            false => match self.finish(ended_by).await {
+                Ok(finished) => return finished,
+                Err(objection) => (Verification::RecordedTraffic, Err(objection)),
+            },
+        };
+        Finished { verification: Some(verification), ..self.render(ended_by).await }
     }
 
     async fn rehearse(&self, finished: &Finished, tape: Option<&Tape>) -> Result<Option<String>, String> {
@@ -296,14 +347,9 @@ impl Recorder {
         settings.extend(draft.map(|why| (DRAFT, why.into())));
 
         let mut filing = Filing::new(Vec::new(), (!is_inline).then_some(masking), &self.context.placeholders.variables);
-        if let Some((session, status)) = self.session.get() {
-            settings.extend(status.filter(|status| *status >= 400).map(|status| ("status", status.to_string())));
-            let mut undone = self.steps.lock().undone.clone();
-            let observations = steps.iter_mut().flat_map(|step| &mut step.observation).chain(&mut undone);
-            let mut leaves: Vec<_> = observations.flat_map(|it| it.leaves_mut()).collect();
-            leaves.sort_by_key(|leaf| leaf.began);
-            filing.file_for_test(session.observe(&mut leaves).await);
-        }
+        let status = self.session.get().and_then(|(_, status)| *status);
+        settings.extend(status.filter(|status| *status >= 400).map(|status| ("status", status.to_string())));
+        filing.file_for_test(self.observe(&mut steps).await);
         let mut actions: Vec<_> = steps.iter().map(|step| json!(step.action)).collect();
         for (action, step) in actions.iter_mut().zip(&steps) {
             step.observation.iter().for_each(|observation| filing.file(action, observation.clone()));
@@ -320,6 +366,16 @@ impl Recorder {
         let text = file.render();
         let destination = if draft.is_some() { destination.for_draft() } else { destination };
         Finished { destination, text, steps, ended_by, draft, verification: None }
+    }
+
+    /// Completes the steps' evidence.
+    async fn observe(&self, steps: &mut [Kept]) -> TestEvidence {
+        let Some((session, _)) = self.session.get() else { return TestEvidence::default() };
+        let mut undone = self.steps.lock().undone.clone();
+        let observations = steps.iter_mut().flat_map(|step| &mut step.observation).chain(&mut undone);
+        let mut leaves: Vec<_> = observations.flat_map(|it| it.leaves_mut()).collect();
+        leaves.sort_by_key(|leaf| leaf.began);
+        session.observe(&mut leaves).await
     }
 
     async fn write_somewhere(&self, Finished { destination, text, .. }: &Finished) -> Result<PathBuf, RunnerError> {

@@ -33,7 +33,7 @@ pub struct Steps {
     context: Arc<Context>,
     test_name: String,
     keeps_passwords_inline: bool,
-    kept: Vec<Kept>,
+    pub kept: Vec<Kept>,
     /// Steps that were dropped. What followed from them is no other step's doing.
     pub undone: Vec<Observation>,
     /// What went into fields other than password fields.
