@@ -17,13 +17,13 @@ const ROW_PX = 40;
 const page = (title, ...rows) => `<title>${title}</title><style>
   body { margin: 0 } body > :not(script, style) { display: block; box-sizing: border-box; margin: 0; width: 300px; height: ${ROW_PX}px }
   </style><body>${rows.join("")}`;
-const TELL_POINTER = `<script>addEventListener("mousemove", (e) => fetch("OTHER/pointer?" + e.clientY), { once: true })</script>`;
+const TELL_POINTER = `<script>addEventListener("mousemove", (e) => fetch("OTHER/pointer?" + (e.screenY - e.clientY)), { once: true })</script>`;
 
 /** Starts a recording of the site's first page, which must have the title "Start". */
 async function recordByHand(pages, files = {}) {
   let top;
   const pointer = (request, response) => {
-    top ??= 600 - Number(request.url.split("?")[1]);
+    top ??= Number(request.url.split("?")[1]);
     response.end();
   };
   const site = await serveSite({ ...pages, "/": pages["/"] + TELL_POINTER, "/pointer": pointer });
@@ -32,17 +32,17 @@ async function recordByHand(pages, files = {}) {
   const runner = startRunner(["record", site.url, "--by-hand", "--viewport", "800x560", "--out", "t.md"], { cwd, env });
   await desktop.focus("^Recording");
   await desktop.focus("^Start");
-  await sleep(1000);
   for (let x = 700; top === undefined; x++) await desktop.xdotool("mousemove", x, 600);
   const point = (row, x = 20) => desktop.xdotool("mousemove", x, top + (row + 0.5) * ROW_PX);
   const hand = {
     ...desktop,
     point,
     click: (row, x = 20) => point(row, x).then(() => desktop.xdotool("click", 1)),
-    async toolbar(key) {
+    /** Presses a key of the toolbar, and waits for its answer. */
+    async toolbar(key, answer) {
       await desktop.focus("^Recording");
       await desktop.key(key);
-      await sleep(800);
+      if (answer) await desktop.focus(`^Recording.*${answer}`);
     },
   };
   const text = () => readFileSync(join(cwd, "t.md"), "utf8");
@@ -83,11 +83,11 @@ describe.skipIf(missing.length)("in a real window", () => {
     await hand.click(4);
     await hand.type("one\rtwo");
     await hand.click(5);
-    await hand.toolbar("u");
+    await hand.toolbar("u", "out of the test");
     await hand.focus("^Start");
     await hand.click(6);
-    await hand.toolbar("f");
-    await hand.toolbar("1");
+    await hand.toolbar("f", "no assertion.*Choose one");
+    await hand.toolbar("1", "holds");
     await hand.toolbar("f");
 
     const { code, last, stdout, stderr } = await runner.exited;
@@ -96,7 +96,7 @@ describe.skipIf(missing.length)("in a real window", () => {
       expect.stringMatching(/^Fill .*Password.* with "\{\{secret\.\w+\}\}"$/),
       'Check checkbox "News"',
       'Select {"label":"Large"} in combobox "Size"',
-      'Fill textbox "Note" with "one\\ntwo"',
+      'Fill textbox "Note" with "one\\\\ntwo"',
       'Click button "Save"',
       expect.stringMatching(/^Wait until text "Saved .*Annie" is visible$/),
     ]);
@@ -141,8 +141,9 @@ describe.skipIf(missing.length)("in a real window", () => {
     await hand.focus("^Second");
     await hand.key("alt+Right");
     await hand.focus("^Third");
-    await hand.toolbar("a");
+    await hand.toolbar("a", "Click the element");
     await hand.click(0);
+    await hand.focus("^Recording.*holds");
     await hand.focus("^Third");
     await hand.key("ctrl+shift+w");
 
@@ -164,7 +165,7 @@ describe.skipIf(missing.length)("in a real window", () => {
     expect(await replay()).toEqual(["archived", "because", "framed", "tea"]);
   });
 
-  test("an upload, a double click, a drag and an editor are recorded, and Ctrl-C keeps the last keys", async () => {
+  test("uploads, a double click, a drag and an editor are recorded, and Ctrl-C keeps the last keys", async () => {
     const { site, hand, runner, steps, replay, cwd } = await recordByHand(
       {
         "/": page(
@@ -174,18 +175,25 @@ describe.skipIf(missing.length)("in a real window", () => {
           `<div style="user-select: none" onpointerdown="held = true">Card</div>`,
           `<div onpointerup="saw(held)">Done</div>`,
           `<div contenteditable role=textbox aria-label=Body oninput="textContent == 'Hi!' && saw(textContent)"></div>`,
+          `<button onclick="const it = Object.assign(document.createElement('input'), { type: 'file' });
+            it.onchange = () => saw(it.files[0].size); (window.kept = it).click()">Import</button>`,
           `<input id=file type=file style="display: none" onchange="saw(files[0].name)">`,
         ),
       },
       { "a.txt": "A" },
     );
-    await hand.click(0);
-    await hand.focus("^Open File");
-    await hand.type(join(cwd, "a.txt"));
-    await sleep(500);
-    await hand.key("Return");
-    await expect.poll(() => site.seen).toContain("a.txt");
-    await hand.focus("^Start");
+    for (const [row, sign] of [
+      [0, "a.txt"],
+      [5, "1"],
+    ]) {
+      await hand.click(row);
+      await hand.focus("^Open File");
+      await hand.type(join(cwd, "a.txt"));
+      await sleep(500);
+      await hand.key("alt+o");
+      await expect.poll(() => site.seen).toContain(sign);
+      await hand.focus("^Start");
+    }
     await hand.point(1);
     await hand.xdotool("click", "--repeat", 2, 1);
     await hand.point(2);
@@ -198,8 +206,8 @@ describe.skipIf(missing.length)("in a real window", () => {
     runner.child.kill("SIGINT");
 
     expect(await runner.exited).toMatchObject({ code: 130, last: { type: "record_complete", verified: false } });
-    expect(steps().map((words) => words.split(" ")[0])).toEqual(["Upload", "Click", "Drag", "Click", "Type"]);
-    expect(await replay()).toEqual(["a.txt", "twice", "true", "Hi!"]);
+    expect(steps().map((words) => words.split(" ")[0])).toEqual(["Upload", "Upload", "Click", "Drag", "Click", "Type"]);
+    expect(await replay()).toEqual(["a.txt", "1", "twice", "true", "Hi!"]);
   });
 });
 
@@ -209,8 +217,11 @@ test.runIf(process.platform === "linux")("with no display, the error says what t
   expect([code, last.error.detail]).toEqual([1, expect.stringMatching(/needs a display.*Record on a desktop/)]);
 });
 
-test.runIf(/headless.shell$/.test(native.findBrowser(true)))("the headless shell is refused, with a remedy", async () => {
-  const env = { DISPLAY: ":0", CHROME_PATH: native.findBrowser(true) };
-  const { code, last } = await runRunner(["record", "http://127.0.0.1:9/", "--by-hand"], { env });
-  expect([code, last.error.detail]).toEqual([1, expect.stringMatching(/needs a window.*Install Chrome/)]);
-});
+test.runIf(/headless.shell$/.test(native.findBrowser(true)))(
+  "the headless shell is refused, with a remedy",
+  async () => {
+    const env = { DISPLAY: ":0", CHROME_PATH: native.findBrowser(true) };
+    const { code, last } = await runRunner(["record", "http://127.0.0.1:9/", "--by-hand"], { env });
+    expect([code, last.error.detail]).toEqual([1, expect.stringMatching(/needs a window.*Install Chrome/)]);
+  },
+);

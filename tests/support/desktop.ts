@@ -3,7 +3,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 
 /** No person is quicker from one action to the next. */
 const PAUSE_MS = 200;
@@ -26,6 +26,9 @@ export async function openDesktop() {
     type: (text) => xdotool("type", text),
     key: (...keys) => xdotool("key", ...keys),
     /** Waits for a window with this title. There is no window manager to give it the keyboard. */
-    focus: (title) => xdotool("search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync"),
+    async focus(title) {
+      const search = () => xdotool("search", "--onlyvisible", "--name", title, "windowfocus", "--sync");
+      await vi.waitFor(search, { timeout: 30_000, interval: 200 });
+    },
   };
 }

@@ -24,14 +24,22 @@ declare function reportDeed(json: string): void;
 
 const LEAST_DRAG_PX = 12;
 const BUTTONS = ["left", "middle", "right"];
+const BOXES = "input:is([type=checkbox], [type=radio]), [role=checkbox], [role=radio], [role=switch]";
 /** Their pickers are native, and the value that comes of them is recorded. */
 const PICKERS = "select, option, input:is([type=range], [type=color], [type=date], [type=time], [type=datetime-local])";
 
 const passwords = new WeakSet<Element>();
 /** The field that is being typed in, as it was before the first key. */
 let typing: { field: Element; scene: Scene } | undefined;
+/** What is no field, but has just been given letters. A space is then one more. */
+let spelling: Element | undefined;
 let announced: Element | undefined;
 let pressed: { element: Element; down: MouseEvent; position: Point; subject: Subject | null } | undefined;
+/** How many presses in a row have been told as clicks. */
+let clickCount = 0;
+/** The list whose option was just clicked, which says all. */
+let clickedList: Element | null = null;
+let latestScene: Scene | undefined;
 let chooser: Element | undefined;
 let uploaded: File[] = [];
 let hasReportedEntry = window === top;
@@ -40,10 +48,13 @@ function report(message: Report): void {
   reportDeed(JSON.stringify(message, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)));
 }
 
+/** A closed shadow root hides the kind of its field. */
+const maySeal = (it: Element): boolean => it.localName.includes("-") && !it.shadowRoot && !it.childElementCount;
+
 /** A "show password" switch makes a plain field of one. */
 function isPassword(field: Element): boolean {
   for (const it of queryAll(document, "input[type=password], input[autocomplete$=-password]")) passwords.add(it);
-  return passwords.has(field);
+  return passwords.has(field) || maySeal(field);
 }
 
 function sceneOf(element: Element, purpose?: Purpose): Scene {
@@ -59,33 +70,37 @@ function sceneOf(element: Element, purpose?: Purpose): Scene {
 
 function tell(deed: Deed, scene: Scene, replaces_last = false): void {
   if (scene !== typing?.scene) typing = undefined;
+  [spelling, latestScene] = [undefined, scene];
   report({ report: "deed", deed, scene, replaces_last });
 }
 
 /** False for what is no box, or would not simply change its state. */
 function tellToggle(element: Element): boolean {
   const [box, state] = [controlOf(element), stateOf(element)];
-  if (state === "mixed" || ifNoToggle(box, !state) || box.matches("[role^=menuitem]")) return false;
+  if (!box.matches(BOXES) || state === "mixed" || ifNoToggle(box, !state)) return false;
   tell({ did: "toggle", checked: !state }, sceneOf(box.checkVisibility() ? box : element, "toggle"));
   return true;
 }
 
 function onPointerDown(event: MouseEvent, hit: Element): void {
-  [pressed, chooser] = [undefined, undefined];
+  const clicksBefore = clickCount;
+  [pressed, chooser, clickCount] = [undefined, undefined, 0];
   const isOnScrollbar = hit.scrollHeight > hit.clientHeight && hit.clientWidth > 0 && event.offsetX > hit.clientWidth;
-  const [pointed, button] = [pointedAt(hit), BUTTONS[event.button]];
+  clickedList = hit.matches("select:is([multiple], [size]) option") ? hit.closest("select") : null;
+  const [pointed, button] = [clickedList ? hit : pointedAt(hit), BUTTONS[event.button]];
   const control = controlOf(pointed);
   if (!button || isOnScrollbar || control.matches(":disabled")) return;
   for (const host of takeHoversFor(pointed)) tell({ did: "hover" }, sceneOf(host, "point"));
   const modifiers = modifiersOf(event);
   const isPlain = button === "left" && !modifiers.length;
-  if (control.matches(PICKERS) || (isPlain && tellToggle(pointed))) return;
+  if ((control.matches(PICKERS) && !clickedList) || (isPlain && tellToggle(pointed))) return;
   const element = isPlainField(control) && control.checkVisibility() ? control : pointed;
   const [scene, position] = [sceneOf(element, "point"), positionIn(element, event)];
   const needsPosition = !isField(element) && (isLarge(element) || isEditor(element) || element.matches("canvas, svg"));
   const only_focuses = isPlain && isPlainField(element);
   tell({ did: "click", button, modifiers, position: needsPosition ? position : null, only_focuses }, scene);
   pressed = { element, down: event, position, subject: scene.subject };
+  clickCount = clicksBefore + 1;
 }
 
 function onRelease(event: MouseEvent): void {
@@ -93,7 +108,7 @@ function onRelease(event: MouseEvent): void {
   pressed = undefined;
   const distance = from ? Math.hypot(event.clientX - from.down.clientX, event.clientY - from.down.clientY) : 0;
   if (from && distance >= LEAST_DRAG_PX && !isField(from.element)) {
-    const isSelecting = event.type !== "drop" && getSelection()?.type === "Range" && !isEditor(from.element);
+    const isSelecting = event.type === "pointerup" && getSelection()?.type === "Range" && !isEditor(from.element);
     const isSlip = from.element.matches("a, button") && holds(from.element, event.composedPath()[0] as Element);
     // What is dragged, or a likeness of it, may lie under the pointer.
     const isCarried = (it: Element) => holds(from.element, it) || it.textContent === from.element.textContent;
@@ -110,6 +125,7 @@ function onRelease(event: MouseEvent): void {
 
 function onKeyDown(event: KeyboardEvent, element: Element): void {
   const key = chordOf(event);
+  if (key) clickedList = null;
   if (!key || (element.matches("select") && !key.endsWith("Tab"))) return;
   const type = (): void => tell({ did: "type", text: event.key }, sceneOf(element));
   if (isEditor(element)) {
@@ -118,6 +134,9 @@ function onKeyDown(event: KeyboardEvent, element: Element): void {
   } else if (isField(element) && isCharacter(event)) {
     // The page may take a key for itself, as a comma that ends a tag.
     setTimeout(() => event.defaultPrevented && type());
+  } else if (isCharacter(event) && !event.altKey && (key !== "Space" || spelling === element || maySeal(element))) {
+    type();
+    spelling = element;
   } else if (!(isField(element) && onlyEdits(key, element)) && !(key === "Space" && tellToggle(element))) {
     const only_focuses = /^(Shift\+)?Tab$/.test(key) && (isPlainField(element) || !isField(element));
     const purpose = element.matches("html, body") ? undefined : "point";
@@ -139,6 +158,7 @@ function onInput({ inputType }: InputEvent, field: Element): void {
   // A script's `execCommand` raises a trusted `input` too, but no `beforeinput`.
   const isByPerson = announced === field || !inputType || inputType === "insertReplacementText";
   announced = undefined;
+  if (field === clickedList) return;
   if (field instanceof HTMLSelectElement) {
     const labels = [...field.selectedOptions].map(({ label, value }) => collapse(label) || value);
     tell({ did: "select", labels }, sceneOf(field, "choose"));
@@ -172,7 +192,8 @@ const HANDLERS: Record<string, (event: never, element: Element) => void> = {
   pointerdown: onPointerDown,
   pointerup: onRelease,
   drop: onRelease,
-  dblclick: () => report({ report: "double_click" }),
+  dragend: onRelease,
+  dblclick: () => clickCount > 1 && report({ report: "double_click" }),
   keydown: onKeyDown,
   keyup: () => {},
   beforeinput: onBeforeInput,
@@ -192,6 +213,17 @@ function hear(event: Event): void {
 function noteChooser(event: Event): void {
   const [element] = event.composedPath();
   if (element instanceof HTMLInputElement && element.files) chooser = element;
+}
+
+/** An input that is not in the page is reached through the button that opened its chooser. */
+function followChooser(input: HTMLInputElement): void {
+  const scene = latestScene;
+  if (input.isConnected || input.ownerDocument !== document || !scene?.subject) return;
+  const tellUpload = ({ isTrusted }: Event): void => {
+    uploaded = [...(input.files ?? [])];
+    if (isTrusted) tell({ did: "upload", count: uploaded.length }, scene, scene === latestScene);
+  };
+  input.addEventListener("input", tellUpload, { once: true });
 }
 
 function noteTraversal(event: Event): void {
@@ -216,5 +248,5 @@ function pick(node: Node): void {
 if (!Object.hasOwn(globalThis, "hand")) {
   listen();
   const texts = (): string => JSON.stringify(shownTexts().map((it) => ({ ...it, text: it.text.toWellFormed() })));
-  Object.assign(globalThis, { hand: { listen, pick, texts, file: (index: number) => uploaded[index] } });
+  Object.assign(globalThis, { hand: { listen, pick, followChooser, texts, file: (index: number) => uploaded[index] } });
 }

@@ -46,6 +46,8 @@ function show({ steps, suggestions, message, is_picking, is_busy }: ToolbarView)
   undo.disabled ||= !steps.length;
   pick.ariaPressed = String(is_picking);
   status.role = "status";
+  // The window may lie behind the page's.
+  document.title = `Recording: ${message}`;
   document.body.replaceChildren(make("nav", undo, pick, ...rest), status, make("section", ...offers), list);
   list.scrollTop = list.scrollHeight;
 }
@@ -55,7 +57,7 @@ async function next(): Promise<string> {
   return JSON.stringify(commands.shift());
 }
 
-document.head.replaceChildren(make("title", "Recording"), make("style", STYLE));
+document.head.replaceChildren(make("style", STYLE));
 addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
   if (ctrlKey || metaKey || altKey) return;
   [...document.querySelectorAll("button")].find((it) => it.ariaKeyShortcuts === key.toUpperCase())?.click();

@@ -39,7 +39,7 @@ async fn carry_out(mut invocation: Invocation, console: &Console, parent: Arc<dy
     invocation.browser().is_guarded = parent.is_model();
     let has_report = !matches!(invocation, Invocation::Check(_)) && invocation.browser().evidence == Some(true);
     let outcome = match invocation {
-        Invocation::Record(options) if options.by_hand == Some(true) => record_by_hand(options, console).await,
+        Invocation::Record(options) if options.by_hand == Some(true) => record_by_hand(options, console).boxed().await,
         Invocation::Record(options) => record(options, console, parent).await,
         Invocation::Run(options) => run_files(options, console, parent).await,
         Invocation::Check(options) => match check(options, console, parent).await {

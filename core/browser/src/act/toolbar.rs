@@ -16,8 +16,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 /// Chrome makes no narrower window.
 const WIDTH: u32 = 500;
-/// Of the tabs, the address bar and one notice.
-const HEIGHT_OF_BARS: u32 = 145;
+/// Of the tabs and the address bar.
+const HEIGHT_OF_BARS: u32 = 90;
 
 pub struct Toolbar {
     view: watch::Sender<ToolbarView>,

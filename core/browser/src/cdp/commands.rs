@@ -53,6 +53,7 @@ commands! {
     "Target.detachFromTarget" DetachFromTarget { session_id: String };
 
     "Page.enable" EnablePage {};
+    "Page.enable" ReportFileChoosers { enable_file_chooser_opened_event: bool };
     "Page.close" ClosePage {};
     "Page.navigate" Navigate { url: String } -> NavigationBegun;
     "Page.reload" Reload {};

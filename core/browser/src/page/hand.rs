@@ -4,7 +4,7 @@ use super::{dialog::DialogAnswer, tab::Tab};
 use crate::{
     cdp::{
         Session,
-        commands::{AddBinding, AddScript, CallMethod, InterceptFileChooser, ResolveNodeIn},
+        commands::{AddBinding, AddScript, CallMethod, InterceptFileChooser, ReportFileChoosers, ResolveNodeIn},
         events::{self, parse},
     },
     script::{DEED_BINDING, HAND_SCRIPT, Report, WORLD_NAME},
@@ -43,6 +43,7 @@ impl Hand {
 
     pub fn install(session: &Session) {
         session.post(InterceptFileChooser { enabled: false });
+        session.post(ReportFileChoosers { enable_file_chooser_opened_event: true });
         session.post(AddBinding { name: DEED_BINDING, execution_context_name: WORLD_NAME });
         session.post(AddScript { source: HAND_SCRIPT, world_name: Some(WORLD_NAME), run_immediately: true });
     }
@@ -103,20 +104,26 @@ impl Hand {
                     Sign::Answered((accept && is_question).then_some(DialogAnswer { accept, text })),
                 );
             }
-            "Overlay.inspectNodeRequested" => self.pick(session, target, parse(params)?),
+            "Page.fileChooserOpened" => {
+                let input = parse::<events::ChooserOpened>(params)?.backend_node_id?;
+                self.offer(session, target, input, "function () { hand.followChooser(this) }");
+            }
+            "Overlay.inspectNodeRequested" => {
+                let node = parse::<events::NodePicked>(params)?.backend_node_id;
+                self.offer(session, target, node, "function () { hand.pick(this) }");
+            }
             _ => {}
         }
         None
     }
 
-    /// The event does not name the node's frame, so each is offered it.
-    fn pick(&self, session: &Session, target: &str, events::NodePicked { backend_node_id }: events::NodePicked) {
+    /// Calls a method of the node in each world of the target. The one whose document holds it takes it.
+    fn offer(&self, session: &Session, target: &str, backend_node_id: u64, function_declaration: &'static str) {
         for (_, id) in self.frames.keys().filter(|(owner, _)| owner == target) {
             let resolved = session.send(ResolveNodeIn { backend_node_id, execution_context_id: *id });
             let session = session.clone();
             tokio::spawn(async move {
                 if let Some(object_id) = resolved.await.ok().and_then(|it| it.object.object_id) {
-                    let function_declaration = "function () { hand.pick(this) }";
                     session.post(CallMethod { function_declaration, object_id, await_promise: false });
                 }
             });

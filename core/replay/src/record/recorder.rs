@@ -20,6 +20,7 @@ use crate::{
     session::{Album, Context, Mode, Session},
     verdict::{Filing, TestEvidence},
 };
+use futures::FutureExt;
 use kit_browser::{Access, Class, Emulation, Environment, Failure, Person, Pool, Tape, Toolbar, take_credentials};
 use kit_testfile::{DRAFT, Destination, INLINE_SECRETS, NewFile, SESSION};
 use parking_lot::Mutex;
@@ -274,7 +275,9 @@ impl Recorder {
     async fn rehearse(&self, finished: &Finished, tape: Option<&Tape>) -> Result<Option<String>, String> {
         let Finished { destination, text, steps, .. } = finished;
         let signed_in = self.signed_in.get();
-        Rehearsal { context: &self.context, signed_in, text, path: &destination.path, steps, tape }.run().await
+        let rehearsal = Rehearsal { context: &self.context, signed_in, text, path: &destination.path, steps, tape };
+        // A whole replay is too large for the stack of each caller.
+        rehearsal.run().boxed().await
     }
 
     async fn verify_live(&self, how: &str, finished: &Finished) -> (Verification, Result<(), String>) {

@@ -217,7 +217,7 @@ impl Drafts {
     pub async fn assert(&mut self, assertion: SavedAction) -> Result<(), String> {
         self.flush().await;
         let words = CATALOG.words(&assertion);
-        if let Some(failure) = self.live.perform(assertion).await.error {
+        if let Some(failure) = Box::pin(self.live.perform(assertion)).await.error {
             self.live.undo(0);
             return Err(failure.detail);
         }

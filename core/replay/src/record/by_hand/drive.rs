@@ -47,8 +47,8 @@ struct Drive<'a> {
 pub async fn record_by_hand(options: RecordOptions, console: &Console) -> Result<bool, RunnerError> {
     ensure_showable().map_err(|error| RunnerError::BrowserError(error.to_string()))?;
     let recorder = Recorder::new(options, console, JsonLines::absent(console))?;
-    let finished = match console.interrupt.run_until_cancelled(Drive::open(&recorder)).await {
-        Some(Ok(drive)) => drive.run().await,
+    let finished = match console.interrupt.run_until_cancelled(Box::pin(Drive::open(&recorder))).await {
+        Some(Ok(drive)) => Box::pin(drive.run()).await,
         Some(Err(error)) => {
             recorder.discard().await;
             return Err(error);
@@ -189,14 +189,18 @@ impl<'a> Drive<'a> {
             }
             ToolbarCommand::Pick if self.view.is_picking => self.tell("Click the element to assert on."),
             ToolbarCommand::Pick => self.tell(READY),
-            ToolbarCommand::Suggest => self.suggest("").await,
+            ToolbarCommand::Suggest => {
+                let advice = self.suggest().await;
+                self.tell(advice);
+            }
             ToolbarCommand::Accept { index } => self.assert(self.suggested.get(index)?.clone()).await,
             ToolbarCommand::Finish => return self.finish().await,
         }
         None
     }
 
-    async fn suggest(&mut self, preface: &str) {
+    /// Gives what to say of the suggestions.
+    async fn suggest(&mut self) -> &'static str {
         self.drafts.flush().await;
         self.show(true);
         let Session { window, witness, context, .. } = &self.session;
@@ -206,11 +210,10 @@ impl<'a> Drive<'a> {
             Some(line) => suggestions(&self.session, &line.texts_before).await,
             None => Vec::new(),
         };
-        let advice = match self.suggested.is_empty() {
+        match self.suggested.is_empty() {
             true => "The page shows no change to assert on. Open one that shows the outcome.",
-            false => "Each of these shows that the flow worked. Choose one.",
-        };
-        self.tell(format!("{preface} {advice}").trim_start());
+            false => "Choose one of these, which hold only after the flow.",
+        }
     }
 
     /// None if the person should first hear why the test proves nothing.
@@ -230,7 +233,8 @@ impl<'a> Drive<'a> {
             false => UNASSERTED.into(),
         };
         self.warned_of = steps;
-        self.suggest(&format!("{objection} Finish again to save it as it is.")).await;
+        let advice = self.suggest().await;
+        self.tell(&format!("{objection} {advice} Or finish again, to save it as it is."));
         None
     }
 

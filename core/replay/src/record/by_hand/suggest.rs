@@ -12,19 +12,19 @@ const SHORTEST_TEXT: usize = 3;
 /// The texts that `other` lacks, the most telling first.
 fn only_in<'a>(one: &'a [ShownText], other: &[ShownText], typed: &[String]) -> Vec<&'a str> {
     let known: HashSet<_> = other.iter().map(|it| &it.text).collect();
+    let latest_typed =
+        |text: &str| typed.iter().rposition(|own| own.len() >= SHORTEST_TEXT && text.contains(own.as_str()));
+    // What the page adds to the typed text may hold a number or a time, which another run will not have.
+    let added = |text: &str| latest_typed(text).map_or_else(|| text.to_owned(), |at| text.replace(&typed[at], ""));
     let is_usable = |text: &str| {
-        text.chars().count() >= SHORTEST_TEXT
-            && text.contains(char::is_alphabetic)
-            && !text.split(' ').any(is_generated)
+        let is_wordy = text.chars().count() >= SHORTEST_TEXT && text.contains(char::is_alphabetic);
+        is_wordy && !added(text).split(' ').any(|word| word.len() > SHORTEST_TEXT && is_generated(word))
     };
     let new = one.iter().filter(|it| !known.contains(&it.text) && is_usable(&it.text));
     let mut new: IndexMap<_, _> = new.map(|it| (it.text.as_str(), it)).collect();
     new.sort_by_cached_key(|text, it| {
-        let latest_typed = typed.iter().rposition(|own| own.len() >= SHORTEST_TEXT && text.contains(own.as_str()));
-        // Another run may show another number or time.
-        let rest = latest_typed.map_or_else(|| (*text).to_owned(), |at| text.replace(&typed[at], ""));
-        let is_steady = !rest.contains(|c: char| c.is_ascii_digit());
-        Reverse((is_steady, it.is_notice, latest_typed, it.is_heading))
+        let is_steady = !added(text).contains(|c: char| c.is_ascii_digit());
+        Reverse((is_steady, it.is_notice, latest_typed(text), it.is_heading))
     });
     new.into_keys().collect()
 }
@@ -40,7 +40,7 @@ pub async fn suggestions(session: &Session, before: &[ShownText]) -> Vec<SavedAc
         let locator = json!({ "by": "text", "value": text, "options": { "exact": true } });
         let assertion = SavedAction::new("wait_until".into(), json!({ "kind": kind, "locator": locator }));
         if let Ok(action) = session.prepare(assertion.clone())
-            && session.holds(&action).await
+            && Box::pin(session.holds(&action)).await
         {
             found.push(assertion);
         }
