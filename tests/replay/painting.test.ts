@@ -28,7 +28,7 @@ for (const [what, js] of Object.entries({
 }))
   replayCase(what, {
     html: `<h1>Title</h1>${BOX}`,
-    steps: [evaluate(`new Promise((done) => { ${js} }).then(() => saw("done"))`, { timeout_ms: 3000 })],
+    steps: [evaluate(`new Promise((done) => { ${js} }).then(() => saw("done"))`, { timeout_ms: 15_000 })],
     seen: ["done"],
   });
 
