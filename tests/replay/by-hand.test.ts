@@ -21,7 +21,7 @@ const TELL_POINTER = `<script>addEventListener("mousemove", (e) => fetch("OTHER/
 
 /** Starts a recording of the site's first page, which must have the title "Start". */
 async function recordByHand(pages, files = {}) {
-  let top;
+  let top: number | undefined;
   const pointer = (request, response) => {
     top ??= Number(request.url.split("?")[1]);
     response.end();

@@ -146,6 +146,8 @@ export async function approach(mark: Mark, gesture: Gesture, earlier?: Sample): 
     lower();
     return look.outcome === "ready" ? chooseOption(list, element as HTMLOptionElement) : look;
   }
+  // A press would scroll the rest of the list into view, and put another option under a second click.
+  if (list) list.scrollIntoView({ block: "nearest", behavior: "instant" });
   const ifUnusable = () => ifNowhere(mark) ?? (gesture === "hover" ? undefined : ifDisabled(controlOf(element)));
   const unusable = ifUnusable();
   if (unusable) return unusable;

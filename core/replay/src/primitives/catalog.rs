@@ -148,7 +148,7 @@ impl<'a> Reading<'a> {
     }
 }
 
-fn target_of(written: &SavedAction) -> Target {
+pub fn target_of(written: &SavedAction) -> Target {
     let element = json::decode::<ElementArguments>(&written.args).ok();
     element.map(|it| Target::new(it.scope.unwrap_or_default(), it.locator)).unwrap_or_default()
 }
@@ -192,11 +192,6 @@ impl Catalog {
     pub(crate) fn title(&self, written: &SavedAction) -> String {
         let primitive = self.find(&written.primitive).ok().and_then(|entry| (entry.parse)(&written.args).ok());
         primitive.map_or_else(|| written.primitive.clone(), |it| it.words(&target_of(written)))
-    }
-
-    /// A written step's element, as the evidence of a write names a field.
-    pub(crate) fn field(&self, written: &SavedAction) -> String {
-        target_of(written).to_string()
     }
 
     /// Whether a step with these arguments leaves the page as it is, and is not recorded.

@@ -6,7 +6,7 @@ mod baseline;
 mod catalog;
 mod definition;
 
-pub use catalog::{Catalog, Reading, Tool};
+pub use catalog::{Catalog, Reading, Tool, target_of};
 pub use definition::{Action, AgentRules, Exposure, Host, Outcome, Performed, Role, Turn};
 
 macro_rules! primitives {

@@ -2,7 +2,7 @@
 
 use crate::{
     live::{Entry, Live},
-    primitives::{CATALOG, Outcome, Role},
+    primitives::{CATALOG, Outcome, Role, target_of},
     protocol::{ActionResult, Tone},
     session::Session,
     verdict::{Observation, Span, StepEvidence, timers_to_await},
@@ -170,7 +170,7 @@ impl Drafts {
     /// The next write may carry the text.
     fn note_typing(&self) {
         let Some(mut last) = self.held.last().map(|last| last.action.clone()) else { return };
-        let field = CATALOG.field(&last);
+        let field = target_of(&last).to_string();
         if let Some(text) = CATALOG.entered(&last.primitive, &mut last.args) {
             self.session.window.note_typing(&field, text);
         }
