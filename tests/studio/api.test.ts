@@ -166,7 +166,7 @@ test("foreign origins and large bodies are refused", async () => {
 
 test("the middleware mounts beside an app's own routes", async () => {
   const app = new Hono().route("/studio", studioMiddleware(setUp().runner)).get("/studio/own", (c) => c.text("own"));
-  expect(await (await app.request("/studio/api/health")).json()).toEqual({ status: "ok", version: "0.1.0" });
+  expect(await (await app.request("/studio/api/health")).json()).toEqual({ status: "ok", version: "0.2.0" });
   expect((await app.request("/studio/api/agents/x")).status).toBe(404);
   expect(await (await app.request("/studio/own")).text()).toBe("own");
 });
