@@ -26,7 +26,7 @@ test("a version 1 database is migrated once, with its rows", async () => {
   await reopened.deleteSession("old");
   await reopened.close();
   expect(select(path, "SELECT max(version) FROM schema_version UNION ALL SELECT count(*) FROM messages")).toEqual([
-    2, 0,
+    3, 0,
   ]);
 });
 

@@ -91,7 +91,7 @@ test("other fields add to the model and the evals, and a key given twice is refu
   expect(await tab.field("Evals (JSON)").inputValue()).toContain("Kind");
 });
 
-test("a model written as provider/name is shown, and stays as it was written", async () => {
+test("a model written as provider/name is shown, and is the same model after a save", async () => {
   const model = "openrouter/meta/llama";
   const store = new JsonFileStore(tempFolder({ "agents/a.json": JSON.stringify(agent("a", { model })) }));
   const tab = await (await studio({ store })).open("/agents/a");
@@ -101,7 +101,10 @@ test("a model written as provider/name is shown, and stays as it was written", a
   ]);
   await tab.field("Name").fill("Renamed");
   await save(tab);
-  expect(await store.getAgent("a")).toMatchObject({ name: "Renamed", model });
+  expect(await store.getAgent("a")).toMatchObject({
+    name: "Renamed",
+    model: { provider: "openrouter", name: "meta/llama" },
+  });
 });
 
 test("ticking an agent as a tool saves an agent that runs", async () => {

@@ -42,7 +42,7 @@ describe.each([
         toolCalls: [{ name: "find_book", input: { title: "Emma" }, output: { place: "aisle 4" } }],
       },
       toolContext: { Emma: "private-card" },
-      events: ["start find_book", 'end {"place":"aisle 4"}', "step-complete", "text-delta", "done"],
+      events: ["tool-input-delta", "start find_book", 'end {"place":"aisle 4"}', "step-complete", "text-delta", "done"],
       chain: { output: "We begin in 1887.", toolCalls: [{ output: { output: "Built in 1887.", toolCalls: 0 } }] },
       context: "The notes say 1887.",
       mcp: { output: "Announced.", toolCalls: [{ output: "far" }, { output: "near" }] },
