@@ -206,17 +206,24 @@ test("a recording's writes, its new tab and the page around an absence are check
   ].map((command) => ({ ...command, timeout_ms: 5000 }));
   await runRunner(["record", site.url, "--instruction=Delete", "--out=a.md", "--headless"], { cwd, input });
   const recorded = readFileSync(join(cwd, "a.md"), "utf8");
-  const moved = async (pages) => recorded.replace(site.url, (await serveSite({ ...site.pages, ...pages })).url);
+  const late = recorded.replace(/(notes\/\*","status":"2xx")(,"late":true)?/, '$1,"late":true');
+  const moved = async (pages, test = recorded) =>
+    test.replace(site.url, (await serveSite({ ...site.pages, ...pages })).url);
   const errors = await runExported({
     "same.md": recorded,
     "refused.md": await moved({ "/notes/1234": respond(500) }),
+    "late.md": late,
+    "late-refused.md": await moved({ "/notes/1234": respond(500) }, late),
     "blank.md": await moved({ "/list": "" }),
   });
   expect(errors).toEqual({
     same: [],
     refused: [expect.stringContaining("the status of DELETE /notes/")],
+    late: [],
+    "late-refused": [expect.stringContaining("the status of DELETE /notes/")],
     blank: [expect.stringContaining("the texts that the page lacks")],
   });
+  expect(late).toContain('"late":true');
 });
 
 test("no text becomes code", { timeout: 120_000 }, async () => {

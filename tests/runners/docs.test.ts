@@ -37,7 +37,7 @@ test("the OpenAPI document is complete", async () => {
   const resolved = (node) => (node.$ref ? follow(node.$ref) : node);
   const fields = (part) => Object.keys(resolved(resolved(part).content["application/json"].schema).properties).sort();
   const { requestBody, responses } = spec.paths["/execute"].post;
-  expect(fields(requestBody)).toEqual(["input", "publicOnly", "region", "runId", "runners", "timeout", "url"]);
+  expect(fields(requestBody)).toEqual(["input", "publicOnly", "region", "runId", "runners", "timeout", "trace", "url"]);
   expect(fields(responses[200])).toEqual(["region", "results", "runId"]);
   for (const status of [400, 401, 403, 404, 413, 429, 500]) {
     expect(fields(responses[status])).toEqual(["code", "data", "message"]);

@@ -201,17 +201,42 @@ export async function tabAfter(page: Page, step: () => Promise<unknown>, request
   return page.isClosed() ? (opener ?? page.context().pages()[0]) : page;
 }
 
-/** Takes a step, and waits for the app to accept what it sends. `*` is any one part of a path. */
+/** Takes a step, and waits for the app to accept what it sends. */
 export async function sending(page: Page, step: () => Promise<unknown>, requests: string[]): Promise<void> {
   const accepted = requests.map(async (request) => {
-    const parts = request.split("/").map((part) => (part === "*" ? "[^/]+" : inPattern(part)));
-    const pattern = new RegExp(`^${parts.join("/")}/?$`);
-    const fits = (it: Response) => pattern.test(`${it.request().method()} ${new URL(it.url()).pathname}`);
-    const reply = page.context().waitForEvent("response", fits);
+    const reply = page.context().waitForEvent("response", (response) => isReplyTo(response, request));
     const response = await test.step(`Wait for ${request}`, () => reply);
     expect(response.status(), `the status of ${request}`).toBeLessThan(400);
   });
   await Promise.all([step(), ...accepted]);
+}
+
+/** For writes that were still open when the recording went on. The test goes on too, and checks them at its end. */
+export function openWrites() {
+  const replies: [string, Promise<Response | undefined>][] = [];
+  return {
+    watch(page: Page, requests: string[]): void {
+      for (const request of requests) {
+        const predicate = (response: Response) => isReplyTo(response, request);
+        const reply = page.context().waitForEvent("response", { predicate, timeout: 0 });
+        replies.push([request, reply.catch(() => undefined)]);
+      }
+    },
+    async expectAccepted(): Promise<void> {
+      for (const [request, reply] of replies) {
+        const response = await test.step(`Wait for ${request}`, () => reply);
+        expect(response?.status(), `the status of ${request}`).toBeLessThan(400);
+      }
+    },
+  };
+}
+
+/** `*` is any one part of a path. */
+export function isReplyTo(response: Response, request: string): boolean {
+  const parts = request.split("/").map((part) => (part === "*" ? "[^/]+" : inPattern(part)));
+  return new RegExp(`^${parts.join("/")}/?$`).test(
+    `${response.request().method()} ${new URL(response.url()).pathname}`,
+  );
 }
 
 /** By its place in the order of opening, or by its address. */

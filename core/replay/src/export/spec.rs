@@ -89,7 +89,8 @@ fn assemble(file: &TestFile, actions: &Actions, source: Source, body: Vec<String
     let others: BTreeSet<_> = file.blocks.iter().map(|block| block.window).filter(|window| *window != 1).collect();
     let settings = js::braces(&settings(file, actions, source));
     let closing = others.iter().map(|window| format!("await {}.context().close();", variable("page", *window)));
-    let body = js::braces(&[opening(actions, &others), body, closing.collect()].concat());
+    let awaiting = needs.has("writes").then(|| "await writes.expectAccepted();".to_owned());
+    let body = js::braces(&[opening(actions, &others), body, awaiting.into_iter().chain(closing).collect()].concat());
     let helpers = needs.helpers();
 
     let is_named = |name: &&&str| helpers.split(|c: char| !c.is_alphanumeric()).any(|word| word == **name);
@@ -118,6 +119,9 @@ fn opening(actions: &Actions, other_windows: &BTreeSet<u32>) -> Vec<String> {
     }
     if needs.has("stored") {
         lines.push(format!("const stored = {};", needs.call("storedTexts", &[])));
+    }
+    if needs.has("writes") {
+        lines.push(format!("const writes = {};", needs.call("openWrites", &[])));
     }
     for window in [1].into_iter().chain(other_windows.iter().copied()) {
         let page = variable("page", window);

@@ -40,19 +40,25 @@ impl Step<'_> {
     fn input(&self) -> Written {
         let Self { texts, page, .. } = *self;
         let call = self.input_call().ok_or(format!("Playwright has no counterpart of `{}`", self.op))??;
-        let effects = self.evidence.effects.iter().flatten().filter(|_| self.checks_writes);
-        let writes = effects.filter(|it| it.is_own_write() && it.status.is_good() && !it.late);
-        // `//*` stands for another host.
-        let requests: IndexSet<_> = writes.map(|it| it.request.replacen(" //*", " ", 1)).collect();
-        let requests = if requests.is_empty() { String::new() } else { texts.json(&requests.into_iter().collect()) };
+        let list_writes = |late| {
+            let effects = self.evidence.effects.iter().flatten().filter(|_| self.checks_writes);
+            let writes = effects.filter(|it| it.is_own_write() && it.status.is_good() && it.late == late);
+            // `//*` stands for another host.
+            let requests: IndexSet<_> = writes.map(|it| it.request.replacen(" //*", " ", 1)).collect();
+            if requests.is_empty() { String::new() } else { texts.json(&requests.into_iter().collect()) }
+        };
+        let (requests, open) = (list_writes(false), list_writes(true));
+        let watch =
+            if open.is_empty() { open } else { format!("{}.watch({page}, {open});\n", texts.needs.name("writes")) };
         let within = |helper| texts.needs.call(helper, &[page, &js::thunk(&call), &requests]);
-        Ok(if self.follows_tab {
+        let step = if self.follows_tab {
             format!("{page} = await {};", within("tabAfter"))
         } else if requests.is_empty() {
             format!("await {call};")
         } else {
             format!("await {};", within("sending"))
-        })
+        };
+        Ok(watch + &step)
     }
 
     /// What must hold before an absence proves anything.
