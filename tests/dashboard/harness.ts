@@ -1,6 +1,5 @@
 // A real orchestrator behind a path prefix, and a browser on its dashboard.
 import { findBrowser } from "@runner-kit/native";
-import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { toNodeListener } from "runners/http";
 import { createOrchestratorHandler } from "runners/orchestrator";
@@ -65,18 +64,3 @@ export const column = (page, table, number) => () =>
 
 /** The names that a table's rows link to. */
 export const linksIn = (page, table) => () => page.locator(`table[aria-label=${table}] a`).allInnerTexts();
-
-/** Holds the view to axe's rules and to the screen's width: light on a desktop, and dark on a phone. */
-export async function expectAccessible(page) {
-  await page.evaluate(axe.source);
-  for (const [colorScheme, width] of [
-    ["dark", 360],
-    ["light", 1280],
-  ]) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 720 });
-    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
-  }
-}

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { column, dashboard, expectAccessible, linksIn, MARKUP } from "./harness.ts";
+import { expectAccessible } from "../support/accessibility.ts";
+import { column, dashboard, linksIn, MARKUP } from "./harness.ts";
 
 const YEARLY = { every: undefined, cron: "0 0 1 7 *" };
 const monitor = (name, more) => ({ name, runner: name, every: "1s", regions: ["eu", "us"], retries: 0, ...more });

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { expect, test } from "vitest";
-import { column, dashboard, expectAccessible, linksIn, MARKUP } from "./harness.ts";
+import { expectAccessible } from "../support/accessibility.ts";
+import { column, dashboard, linksIn, MARKUP } from "./harness.ts";
 
 const FAILURE = { status: "fail", errorMessage: MARKUP };
 const resultOf = (name) => ({ checkout: FAILURE, broken: { status: "error" } })[name];

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { expectAccessible } from "../support/accessibility.ts";
 import { printedUrl, project, startCli } from "../support/projects.ts";
-import { dashboard, expectAccessible, newPage, TOKEN } from "./harness.ts";
+import { dashboard, newPage, TOKEN } from "./harness.ts";
 
 test("a wrong or unusable token is explained, and the right one then works", async () => {
   const { address, page } = await dashboard();

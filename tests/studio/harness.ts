@@ -1,10 +1,11 @@
 // Studio on a runner, and a browser on Studio.
+
 import { createRunner } from "@agent-runner/core";
 import { createStudio } from "@agent-runner/studio";
 import { findBrowser } from "@runner-kit/native";
-import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
+import { expectAccessible } from "../support/accessibility.ts";
 import { StreamingModel } from "../support/scripted-model.ts";
 
 export const MARKUP = "<img src=x> & more";
@@ -39,7 +40,7 @@ async function newTab(url) {
       field("Message")
         .fill(message)
         .then(() => page.getByRole("button", { name: "Send" }).click()),
-    isAccessible: () => expectAccessible(page),
+    isAccessible: () => expectAccessible(page, "main"),
   };
 }
 
@@ -51,19 +52,4 @@ export async function studio({ replies = ["Hello"], agents = [], ...config } = {
   const { url, close } = await createStudio(runner, { port: 0 });
   onTestFinished(close);
   return { runner, model, open: (path) => newTab(url + path) };
-}
-
-/** Holds the view to axe's rules and to the screen's width: dark on a phone, and light on a desktop. */
-async function expectAccessible(page) {
-  await page.evaluate(axe.source);
-  for (const [colorScheme, width] of [
-    ["dark", 360],
-    ["light", 1280],
-  ]) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 720 });
-    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-    expect.soft(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-    expect.soft(await page.locator("main").evaluate((main) => main.scrollWidth)).toBeLessThanOrEqual(width);
-  }
 }
