@@ -131,7 +131,7 @@ describe("press", () => {
   });
 
   replayCase("on a plain element takes the focus from a field", {
-    html: `${field("Other", "id=other")}<p>Menu</p><script>other.focus(); onkeydown = (event) => saw([event.code, event.location])</script>`,
+    html: `${field("Other", "autofocus")}<p>Menu</p><script>onkeydown = (event) => saw([event.code, event.location])</script>`,
     steps: [press("x", text("Menu")), press("NumpadEnter", text("Menu"))],
     seen: ["KeyX,0", "NumpadEnter,3"],
   });

@@ -132,11 +132,11 @@ export function describe(element: Element): string {
 }
 
 /** Whether it draws one element and nothing else. */
-export function isWrapper(element: Element): boolean {
+export const isWrapper = remembered((element: Element): boolean => {
   let drawn = 0;
   for (const node of element.childNodes) {
     if (node instanceof Text && node.data.trim()) return false;
-    if (node instanceof Element && getComputedStyle(node).display !== "none" && ++drawn > 1) return false;
+    if (node instanceof Element && displayOf(node) !== "none" && ++drawn > 1) return false;
   }
   return drawn === 1;
-}
+});

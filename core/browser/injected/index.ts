@@ -57,7 +57,7 @@ function prepare(element: Element, intent: Intent, earlier?: Sample): Look | Pro
     case "focus":
       return focus(element);
     case "press":
-      return focusForKey(element);
+      return autofocus().then(() => focusForKey(element));
     case "fill": {
       stopWatching?.();
       stopWatching = watchChanges(element);
@@ -159,10 +159,9 @@ async function settle(alwaysFrame: boolean, next: Part[] | null): Promise<Look> 
   return closed ? { outcome: "closing" } : READY;
 }
 
-async function focused(): Promise<Look> {
-  // `autofocus` takes effect in a document's first frame.
+/** `autofocus` takes effect in a document's first frame, if nothing has the focus by then. */
+async function autofocus(): Promise<void> {
   if (!frameCount() && document.querySelector("[autofocus]")) await promptFrame();
-  return ifFocused() ?? READY;
 }
 
 function confirmToggle(path: Part[], checked: boolean): Look {
@@ -233,7 +232,7 @@ function answer(call: Call): Look | Promise<Look> {
       return READY;
     case "focused":
       lower();
-      return focused();
+      return autofocus().then(() => ifFocused() ?? READY);
     case "settle":
       return settle(call.always_frame, call.next);
   }

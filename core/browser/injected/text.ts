@@ -1,26 +1,41 @@
 // The text that a part of the page shows.
-import { collapse, selfAndAncestors } from "./dom.js";
+import { collapse, displayOf, drawnChildren, selfAndAncestors } from "./dom.js";
+import { remembered } from "./memory.js";
 
 export const BUTTONS = "button, input, select, textarea, summary, [role=button], [role=checkbox], [role=switch]";
 const UNREAD = "script, style, noscript, template, option, optgroup";
+const TEXT_INPUTS = "input[type=text], input:not([type]), input[type=email]";
 const SHOWN_CHARS = 200;
 const EXCERPT_MARGIN = 40;
+
+const isRead = remembered((element: Element): boolean => !element.matches(UNREAD) && displayOf(element) !== "none");
+
+/** What an element draws, in order: its own texts, and the elements to look into. */
+const contentOf = remembered((element: Element): (string | Element)[] => {
+  const own = element instanceof HTMLImageElement ? [element.alt] : [];
+  if (element.matches(TEXT_INPUTS)) own.push((element as HTMLInputElement).value);
+  const children =
+    element instanceof HTMLSlotElement ? element.assignedNodes({ flatten: true }) : drawnChildren(element);
+  return [...own, ...children].flatMap(readable);
+});
+
+function readable(part: Node | string): (string | Element)[] {
+  if (part instanceof Element) return [part];
+  const text = typeof part === "string" ? part : part instanceof Text ? part.data : "";
+  return text.trim() ? [collapse(text)] : [];
+}
 
 /** The pieces of text that are drawn inside `root`, up to `limit` of them. Nothing inside a skipped element counts. */
 export function textsIn(root: Node, limit: number, isSkipped: (element: Element) => boolean = () => false): string[] {
   const texts: string[] = [];
-  const add = (text: string): unknown => text.trim() && texts.push(collapse(text));
-  const visit = (node: Node): void => {
-    if (node instanceof Text) add(node.data);
-    if (!(node instanceof Element) || node.matches(UNREAD) || isSkipped(node)) return;
-    if (getComputedStyle(node).display === "none") return;
-    if (node instanceof HTMLImageElement) add(node.alt);
-    if (node.matches("input[type=text], input:not([type]), input[type=email]")) add((node as HTMLInputElement).value);
-    const children =
-      node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : (node.shadowRoot ?? node).childNodes;
-    for (const child of children) if (texts.length < limit) visit(child);
+  const visit = (parts: (string | Element)[]): void => {
+    for (const part of parts) {
+      if (texts.length >= limit) return;
+      if (typeof part === "string") texts.push(part);
+      else if (isRead(part) && !isSkipped(part)) visit(contentOf(part));
+    }
   };
-  visit(root);
+  visit(readable(root));
   return texts;
 }
 

@@ -69,7 +69,8 @@ async function recordAll(subjects, site, folder) {
 async function judgeAll(cases, site, { workers, timeoutMs }) {
   const isDoubtful = ({ outcome }) => outcome === "refused" || outcome === "not judged";
   const first = await replay(cases, site, { workers, timeoutMs });
-  const second = await replay(first.filter(isDoubtful), site, { workers, timeoutMs: timeoutMs * SECOND_TRY_SLOWDOWN });
+  const atLeisure = { workers: availableParallelism(), timeoutMs: timeoutMs * SECOND_TRY_SLOWDOWN };
+  const second = await replay(first.filter(isDoubtful), site, atLeisure);
   return [...first.filter((it) => !isDoubtful(it)), ...second];
 }
 

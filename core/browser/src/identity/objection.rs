@@ -4,7 +4,7 @@ use super::{
     caption::{self, Change},
     facts::{Candidate, Identity, Mark, Purpose},
     score::{destination_pattern, is_translated, kind_similarity},
-    words::{is_number, steady_words},
+    words::{is_number, steady_words, words},
 };
 
 /// A command such as "Delete this book: Emma" has fewer beside its key.
@@ -108,6 +108,15 @@ pub fn is_same_entry(was: &Identity, is: &Identity, text: &str) -> bool {
     steady_words(text).join(" ") == *key && is_entry(was.caption()) && is_entry(is.caption())
 }
 
+/// An entry of a menu, such as "Import Ctrl+I", has its key in its own caption, whatever holds it now.
+fn carries_key(was: &Identity, is: &Identity) -> bool {
+    let caption = format!(" {} ", steady_words(was.caption()).join(" "));
+    was.twins == 0
+        && is.twins == 0
+        && was.key.iter().all(|piece| caption.contains(&format!(" {piece} ")))
+        && words(was.caption()).concat() == words(is.caption()).concat()
+}
+
 fn is_in_other_row(was: &Identity, candidate: &Candidate) -> bool {
     let is = &candidate.identity;
     // A control that is the only one of its kind keeps its id when the words around it are translated.
@@ -117,7 +126,7 @@ fn is_in_other_row(was: &Identity, candidate: &Candidate) -> bool {
     let is_waived =
         is_translation || was.twins > 0 && [Mark::TestId, Mark::Id, Mark::FieldName].into_iter().any(is_named_apart);
     if !was.key.is_empty() {
-        return !is_waived && !candidate.has_key_of(was);
+        return !is_waived && !candidate.has_key_of(was) && !carries_key(was, is);
     }
     // All that 0.1.0 kept was the row's whole text. A match is held to its first word, and a heal to every word.
     let around = steady_words(&[&candidate.row[..], std::slice::from_ref(&is.section)].concat().join(" "));
