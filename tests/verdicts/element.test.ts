@@ -165,6 +165,12 @@ describe("the recorded control is followed", () => {
     steps: [fill(label("Zip"), "1")],
     seen: ["zip"],
   });
+  heals("when a menu's entry, which is its own row, becomes a button", {
+    before: `<ul>${["Import", "Export"].map((it) => `<li><a href=# onclick="hit('${it}')"><b>${it}</b> <i>Alt</i></a>`).join("")}</ul>`,
+    after: `<ul>${["Import", "Export"].map((it) => `<li>${key(`<b>${it}</b> <i>Alt</i>`, "", it)}`).join("")}</ul>`,
+    steps: [click(link("Import Alt"))],
+    seen: ["Import"],
+  });
   heals("past a new match in the header", {
     before: `<main>${key("Search")}</main>`,
     after: `<header>${key("Search", "", "header")}</header><main>${key("Search")}</main>`,

@@ -50,6 +50,11 @@ describe("a write", () => {
     seen: expect.arrayContaining(["save"]),
   });
   passes("that has moved to another address", { ...hopeful, after: saving(post("notes/save")), seen: ["notes/save"] });
+  fails("in whose place the page reports an error", /did not send POST \/do\/save/, {
+    ...hopeful,
+    after: saving(post("client/errors")),
+    seen: ["client/errors"],
+  });
   fails("that has moved, and is refused there", /got 500/, {
     ...hopeful,
     after: saving(post("notes/save")),
@@ -179,6 +184,11 @@ describe("typed text", () => {
   };
   fails("must be in the write that held it", /did not hold the text typed into .*Title/, {
     ...flow,
+    after: posting("JSON.stringify({ title: field.valu })"),
+  });
+  fails("may be a number", /did not hold the text/, {
+    ...flow,
+    steps: [steps.fill(steps.label("Title"), "1250.50"), ...SAVE],
     after: posting("JSON.stringify({ title: field.valu })"),
   });
   passes("may be sent in another form", { ...flow, after: posting("new URLSearchParams({ name: field.value })") });

@@ -36,11 +36,14 @@ pub struct Cargo {
 pub struct Typed(VecDeque<Text>);
 
 impl Typed {
-    /// Only words count. Apps rewrite spaces, marks, numbers and dates as they please.
+    /// Only words and plain numbers count. Apps rewrite spaces, marks, phone numbers and dates as they please.
     pub fn note(&mut self, field: &str, text: &str) {
         self.0.retain(|known| *known.entry.field != *field);
         self.0.truncate(MOST_FIELDS - 1);
-        let is_telling = |word: &&str| word.chars().count() >= SHORTEST_WORD && word.contains(char::is_alphabetic);
+        let is_number = text.trim().parse::<f64>().is_ok() && !text.trim().starts_with(['0', '+']);
+        let text = if is_number { text.split('.').next().unwrap_or(text) } else { text };
+        let is_telling =
+            |word: &&str| word.chars().count() >= SHORTEST_WORD && (is_number || word.contains(char::is_alphabetic));
         let words = text.split(|c: char| !c.is_alphanumeric()).filter(is_telling).take(MOST_WORDS);
         let words: Vec<_> = words.map(str::to_lowercase).collect();
         if !words.is_empty() {
@@ -72,7 +75,7 @@ impl Typed {
 fn text_is_found_in_each_usual_encoding() {
     let mut typed = Typed::default();
     typed.note("Title", "Crème  Brûlée, 12");
-    typed.note("Count", "12345");
+    typed.note("Due", "2027-03-01");
     let mut counts = |body| {
         let Cargo { carries, lacks, .. } = typed.cargo_of("http://a.test/", body);
         (carries.len(), lacks.len())

@@ -124,7 +124,7 @@ impl Rehearsal<'_> {
     }
 }
 
-/// Each write of the recording must have been sent again, with the same content.
+/// Each write that was sent again must have the content that it had in the recording.
 fn compare_writes(tape: &Tape, site: &Site, background: &[String]) -> Result<(), String> {
     let writes = |all: Vec<Sent>| -> Vec<_> {
         let named = all.into_iter().filter(|it| is_write(&it.method));

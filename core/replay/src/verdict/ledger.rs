@@ -2,7 +2,7 @@
 
 use super::{
     evidence::{Casebook, Effect, StatusClass},
-    requests::{Site, is_among, is_same_request, is_write},
+    requests::{Site, is_among, is_same_request, is_write, may_replace},
 };
 use kit_browser::{Class, Ending, Exchange, Failure, Forbids, Kind, Window};
 use parking_lot::Mutex;
@@ -205,12 +205,11 @@ impl Ledger {
             }
         }
 
-        let mut stand_ins = since.iter().filter(|(name, exchange)| {
-            debtor.is_sure
-                && is_own(exchange)
-                && is_write(&exchange.method)
-                && !is_among(name, &self.casebook.known_requests)
-        });
+        let is_new_write = |(name, exchange): &&(String, &Exchange)| {
+            is_own(exchange) && is_write(&exchange.method) && !is_among(name, &self.casebook.known_requests)
+        };
+        let mut stand_ins: Vec<_> =
+            since.iter().filter(is_new_write).filter(|(_, it)| debtor.is_sure && !it.only_reads).collect();
         let is_owed = |effect: &&Effect| effect.status <= StatusClass::Refusal && effect.is_write();
         let mut standing = Standing::Paid;
         for effect in debtor.effects.iter().filter(is_owed) {
@@ -223,7 +222,9 @@ impl Ledger {
             if sent.is_empty() && effect.indirect {
                 continue;
             }
-            sent.extend(sent.is_empty().then(|| stand_ins.next()).flatten());
+            if sent.is_empty() {
+                sent.extend(stand_ins.extract_if(.., |(name, _)| may_replace(&effect.request, name)).next());
+            }
             let refusal = sent.iter().find_map(|(name, it)| Some((name, fault_of(it)?)));
             if let Some((name, (_, what))) =
                 refusal.filter(|(name, (class, _))| recorded(name).iter().all(|it| it.status != *class))

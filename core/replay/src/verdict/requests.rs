@@ -9,6 +9,21 @@ const BEACONS: [&str; 8] =
     ["analytics", "beacon", "csp-report", "envelope", "heartbeat", "rum", "socket.io", "telemetry"];
 /// These may as well be what the app is about. The recording tells which.
 const LIKELY_BEACONS: [&str; 6] = ["collect", "log", "logs", "metrics", "ping", "track"];
+/// A write with one of these words tells of a visit or a fault, and is what a broken page sends in place of its own.
+const REPORTS: [&str; 12] = [
+    "analytic",
+    "crash",
+    "error",
+    "event",
+    "exception",
+    "log",
+    "metric",
+    "monitoring",
+    "report",
+    "sentry",
+    "stat",
+    "tracking",
+];
 /// How every script is written in evidence, since a bundle's name changes with each build.
 pub const SCRIPTS: &str = "scripts";
 
@@ -95,6 +110,17 @@ pub fn is_same_request(one: &str, other: &str) -> bool {
         && telling_segments(one).zip(telling_segments(other)).all(is_same)
 }
 
+/// Whether the write `sent` may be the `recorded` one at a new address.
+pub fn may_replace(recorded: &str, sent: &str) -> bool {
+    let has = |name: &str, stem: &str| {
+        name.split(|c: char| !c.is_alphabetic()).any(|word| word.trim_end_matches('s').eq_ignore_ascii_case(stem))
+    };
+    let deletes = |name| ["delete", "remove", "destroy"].iter().any(|stem| has(name, stem));
+    // A form can only POST, whatever it does.
+    let keeps_its_kind = deletes(recorded) == deletes(sent) || deletes(recorded) && sent.starts_with("POST");
+    keeps_its_kind && REPORTS.iter().all(|stem| !has(sent, stem) || has(recorded, stem))
+}
+
 /// `/api` and `/v2` come and go between releases.
 fn telling_segments(name: &str) -> impl Iterator<Item = &str> {
     let is_version = |segment: &str| segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
@@ -116,6 +142,13 @@ mod tests {
             [name("https://other.co.uk/books", false), name("https://app.shop.co.uk/api/track", true)],
             [None, None]
         );
+    }
+
+    #[test]
+    fn neither_a_report_nor_a_deletion_replaces_another_write() {
+        let sent = ["PUT /checkout", "POST /client-errors", "DELETE /cart"];
+        assert_eq!(sent.map(|it| may_replace("POST /orders", it)), [true, false, false]);
+        assert!(may_replace("POST /books/*/delete", "DELETE /books/*") && may_replace("POST /event", "PUT /events/*"));
     }
 
     #[test]
