@@ -128,7 +128,8 @@ fn check_shape(json: &str) -> Result<(), SyntaxError> {
 
 /// A whole number that is not negative, however it is written.
 pub fn whole_number(value: &Value) -> Option<u64> {
-    u64::deserialize(WholeNumbers(value)).ok()
+    // Most fields that are asked for are absent, and an error is costly to word.
+    value.is_number().then(|| u64::deserialize(WholeNumbers(value)).ok())?
 }
 
 pub fn is_deeper_than(value: &Value, levels: usize) -> bool {

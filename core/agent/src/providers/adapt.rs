@@ -6,7 +6,7 @@ use crate::{
     records::Role,
 };
 use kit_util::{schema, text::without_fence};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use std::{
     borrow::Cow,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
@@ -43,21 +43,20 @@ fn needs_wrapper(schema: &Value) -> bool {
         || schema.get("type").is_some_and(|kind| kind != "object")
 }
 
-fn portable(schema: &Value) -> Value {
-    let mut schema = rooted(schema);
-    spell_out_arrays(&mut schema);
-    schema
+fn make_portable(schema: &mut Value) {
+    *schema = rooted(schema.take());
+    spell_out_arrays(schema);
 }
 
-fn rooted(schema: &Value) -> Value {
-    if !needs_wrapper(schema) {
-        let mut fields = schema.as_object().cloned().unwrap_or_default();
+fn rooted(schema: Value) -> Value {
+    if !needs_wrapper(&schema) {
+        let mut fields = if let Value::Object(fields) = schema { fields } else { Map::new() };
         fields.shift_remove("$schema");
         fields.insert("type".into(), "object".into());
         fields.entry("properties").or_insert(json!({}));
         return fields.into();
     }
-    let mut inner = schema.clone();
+    let mut inner = schema;
     let stays = |target: &str| target.starts_with("#/$defs/") || target.starts_with("#/definitions/");
     schema::rebase(&mut inner, &format!("#/properties/{WRAPPER}"), &|target| !stays(target));
     let mut root = json!({ "type": "object", "properties": {}, "required": [WRAPPER] });
@@ -99,7 +98,11 @@ impl<'a> Adapted<'a> {
 
     fn adapt(original: &'a Prompt, lacks_structured_output: impl Fn(&Value) -> bool) -> Self {
         let mut prompt = original.clone();
-        let rename = |name: &mut String| *name = wire_name(name, 64).into();
+        let rename = |name: &mut String| {
+            if let Cow::Owned(changed) = wire_name(name, 64) {
+                *name = changed;
+            }
+        };
         fold_system_messages(&mut prompt.messages);
         for message in &mut prompt.messages {
             // Servers that share a format refuse each other's reasoning.
@@ -118,11 +121,11 @@ impl<'a> Adapted<'a> {
         }
         for tool in prompt.tools.iter_mut().flatten() {
             rename(&mut tool.name);
-            tool.parameters = portable(&tool.parameters);
+            make_portable(&mut tool.parameters);
         }
         if let Some(output) = &mut prompt.output_schema {
             rename(&mut output.name);
-            output.schema = portable(&output.schema);
+            make_portable(&mut output.schema);
         }
         let by_tool = prompt.output_schema.take_if(|output| lacks_structured_output(&output.schema));
         let answers_by_tool = by_tool.is_some();

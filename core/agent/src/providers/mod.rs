@@ -16,9 +16,11 @@ use crate::{
     AgentError, ModelFault, Result,
     definition::ModelConfig,
     model::{Delta, ModelProvider, OnDelta, Prompt, Reply},
+    records::Role,
 };
 use adapt::Adapted;
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use std::{collections::HashMap, num::NonZeroU32, sync::Arc, time::Duration};
 use transport::{Endpoint, bad_url};
@@ -61,11 +63,19 @@ pub struct Vendors(HashMap<String, Option<ProviderSettings>>);
 pub struct Provider {
     vendors: Arc<Vendors>,
     environment: Arc<dyn Environment>,
+    /// By provider, as read for the first step of the latest turn. Its later steps need not ask the host again.
+    latest: Mutex<HashMap<String, Access>>,
+}
+
+#[derive(Clone)]
+struct Access {
+    base_url: Url,
+    key: Option<String>,
 }
 
 impl Vendors {
     pub fn reading(self: Arc<Self>, environment: Arc<dyn Environment>) -> Provider {
-        Provider { vendors: self, environment }
+        Provider { vendors: self, environment, latest: Mutex::default() }
     }
 }
 
@@ -75,11 +85,9 @@ pub fn refuses_temperature(model: &ModelConfig) -> bool {
 }
 
 impl Provider {
-    async fn endpoint(&self, model: &ModelConfig) -> Result<Endpoint> {
+    async fn read_access(&self, model: &ModelConfig, settings: &ProviderSettings) -> Result<Access> {
         let given =
             |text: &Option<String>| text.as_deref().map(str::trim).filter(|it| !it.is_empty()).map(String::from);
-        let none = ProviderSettings::default();
-        let settings = self.vendors.0.get(&model.provider).and_then(Option::as_ref).unwrap_or(&none);
         let (mut key, mut base_url) = (given(&settings.api_key), given(&settings.base_url));
         let vendor = vendor_of(model);
         if let Some(Vendor { variable_prefix: prefix, default_url, .. }) = vendor {
@@ -94,10 +102,23 @@ impl Provider {
             return Err(model.failed(ModelFault::new(problem)));
         }
         let base_url = base_url.ok_or_else(|| AgentError::ProviderNotFound { provider: model.provider.clone() })?;
-        let base_url = Url::parse(&base_url).map_err(|_| model.failed(bad_url()))?;
+        let access = Access { base_url: Url::parse(&base_url).map_err(|_| model.failed(bad_url()))?, key };
+        self.latest.lock().insert(model.provider.clone(), access.clone());
+        Ok(access)
+    }
+
+    async fn endpoint(&self, prompt: &Prompt) -> Result<Endpoint> {
+        let (model, none) = (&prompt.model, ProviderSettings::default());
+        let settings = self.vendors.0.get(&model.provider).and_then(Option::as_ref).unwrap_or(&none);
+        let is_later_step = prompt.messages.last().is_some_and(|last| last.role == Role::Tool);
+        let known = self.latest.lock().get(&model.provider).filter(|_| is_later_step).cloned();
+        let Access { base_url, key } = match known {
+            Some(access) => access,
+            None => self.read_access(model, settings).await?,
+        };
         let route = Route { model, host: base_url.host_str().unwrap_or_default(), api: settings.api };
         Ok(Endpoint {
-            format: (vendor.unwrap_or(&openai::VENDOR).format)(&route),
+            format: (vendor_of(model).unwrap_or(&openai::VENDOR).format)(&route),
             base_url,
             key,
             headers: settings.headers.clone().unwrap_or_default(),
@@ -109,7 +130,7 @@ impl Provider {
 #[async_trait]
 impl ModelProvider for Provider {
     async fn generate(&self, prompt: &Prompt, on_delta: Option<OnDelta<'_>>) -> Result<Reply> {
-        let endpoint = self.endpoint(&prompt.model).await?;
+        let endpoint = self.endpoint(prompt).await?;
         let adapted = Adapted::new(prompt, &*endpoint.format);
         let live = on_delta.map(|on_delta| {
             let adapted = &adapted;

@@ -11,7 +11,7 @@ use crate::{
     retry::{asked_retry, asked_wait},
 };
 use futures::{Stream, StreamExt, TryStreamExt, stream};
-use kit_util::{http, json, text};
+use kit_util::{http, text};
 use reqwest::{
     RequestBuilder, Response,
     header::{CONTENT_TYPE, HeaderMap},
@@ -66,7 +66,8 @@ impl Endpoint {
         if let Some(options) = &prompt.model.options {
             self.format.add_options(&mut body, options);
         }
-        Ok(http::client_for(&url).map_err(ModelFault::new)?.post(url).headers(headers).body(json::to_string(&body)))
+        let client = http::client_for(&url).map_err(ModelFault::new)?;
+        Ok(client.post(url).headers(headers).body(self.format.write(&body, prompt)))
     }
 
     fn chunks(&self, response: Response) -> impl Stream<Item = Parsed<Bytes>> {

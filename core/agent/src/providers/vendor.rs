@@ -5,6 +5,7 @@ use super::{
     options,
 };
 use crate::{definition::ModelConfig, model::Prompt};
+use kit_util::json;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -49,6 +50,11 @@ pub trait Format: Send + Sync {
 
     fn add_options(&self, body: &mut Value, options: &Map<String, Value>) {
         options::add(body, options);
+    }
+
+    /// The request as text. A format may leave the messages out of `body` and write them here, which is quicker.
+    fn write(&self, body: &Value, _prompt: &Prompt) -> String {
+        json::to_string(body)
     }
 
     /// If so, the model is asked to give its answer by calling a tool.

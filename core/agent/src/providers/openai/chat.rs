@@ -1,52 +1,32 @@
 //! Chat Completions, as OpenAI and compatible servers speak it.
 
 use super::{
+    chat_messages::WireMessage,
     dialect::Dialect,
-    wire::{bearer, data_url, file_fields, read_usage, schema_fields},
+    wire::{bearer, read_usage, schema_fields},
 };
 use crate::{
     ModelFault,
     definition::ModelConfig,
-    model::{ModelMessage, Prompt, finish},
+    model::{Prompt, finish},
     providers::{
-        adapt::{stable_hash, wire_name},
         draft::{Draft, DraftCall, Parsed, Progress, extend, parse, vendor_fault},
-        turns::{ask_for_json, without_nulls},
+        turns::without_nulls,
         vendor::Format,
     },
-    records::{Attachment, MediaType, Role},
 };
-use kit_util::json::whole_number;
-use serde::Deserialize;
+use kit_util::json::{self, whole_number};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::{borrow::Cow, iter::once};
 
-const DATA: &str = "openai";
-const MAX_CALL_ID: usize = 40;
+pub const DATA: &str = "openai";
 const MISTRAL_FAMILIES: [&str; 7] =
     ["mistral", "mixtral", "ministral", "magistral", "codestral", "devstral", "pixtral"];
 
 pub struct Chat {
-    dialect: Dialect,
+    pub(super) dialect: Dialect,
     /// Mistral's models bring its rules for ids and for the order of roles to any server.
-    has_mistral_rules: bool,
-}
-
-fn text_part(text: &str) -> Value {
-    json!({ "type": "text", "text": text })
-}
-
-fn attachment_part(attachment: &Attachment) -> Value {
-    match attachment.media_type {
-        MediaType::Pdf => json!({ "type": "file", "file": file_fields(attachment) }),
-        _ => json!({ "type": "image_url", "image_url": { "url": data_url(attachment) } }),
-    }
-}
-
-/// Mistral takes only ids of nine letters and digits.
-fn mistral_id(id: &str) -> Cow<'_, str> {
-    let is_valid = id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    if is_valid { id.into() } else { format!("{:09x}", stable_hash(id) >> 28).into() }
+    pub(super) has_mistral_rules: bool,
 }
 
 impl Chat {
@@ -56,83 +36,12 @@ impl Chat {
         Self { dialect, has_mistral_rules: dialect == Dialect::Mistral || is_by_mistral }
     }
 
-    fn call_id<'a>(&self, id: &'a str) -> Cow<'a, str> {
-        match self.dialect {
-            _ if self.has_mistral_rules => mistral_id(id),
-            Dialect::OpenAi if id.len() > MAX_CALL_ID => wire_name(id, MAX_CALL_ID),
-            _ => id.into(),
-        }
-    }
-
-    fn takes_schema(&self, prompt: &Prompt) -> bool {
+    pub(super) fn takes_schema(&self, prompt: &Prompt) -> bool {
         match self.dialect {
             Dialect::DeepSeek => false,
             Dialect::Groq => prompt.tools().is_empty(),
             _ => true,
         }
-    }
-
-    /// A tool message holds only text, and nothing may come between a step's results. So a user message follows them
-    /// with their images.
-    fn messages(&self, messages: &[ModelMessage]) -> Vec<Value> {
-        let mut wire = Vec::new();
-        for group in messages.chunk_by(|one, next| one.role == Role::Tool && next.role == Role::Tool) {
-            wire.extend(group.iter().map(|message| self.message(message)));
-            let images: Vec<_> = group.iter().flat_map(|message| self.images_of_result(message)).collect();
-            if !images.is_empty() {
-                wire.push(json!({ "role": "user", "content": images }));
-            }
-        }
-        if self.has_mistral_rules {
-            // A user may not speak straight after a tool.
-            while let Some(at) = wire.windows(2).position(|pair| pair[0]["role"] == "tool" && pair[1]["role"] == "user")
-            {
-                wire.insert(at + 1, json!({ "role": "assistant", "content": "OK" }));
-            }
-        }
-        wire
-    }
-
-    fn images_of_result(&self, message: &ModelMessage) -> Vec<Value> {
-        if message.role != Role::Tool || message.attachments().is_empty() {
-            return Vec::new();
-        }
-        let id = self.call_id(message.tool_call_id.as_deref().unwrap_or_default());
-        let label = text_part(&format!("From the result of tool call {id}:"));
-        once(label).chain(message.attachments().iter().map(attachment_part)).collect()
-    }
-
-    fn message(&self, message: &ModelMessage) -> Value {
-        let mut wire = json!({ "role": message.role, "content": message.content });
-        if message.role != Role::Tool && message.attachments.is_some() {
-            let attachments = message.attachments().iter().map(attachment_part);
-            wire["content"] = once(text_part(&message.content)).chain(attachments).collect();
-        }
-        if let Some(id) = &message.tool_call_id {
-            wire["tool_call_id"] = self.call_id(id).into();
-        }
-        // DeepSeek wants the field on every turn of the model, and takes it empty where the reasoning was not kept.
-        if self.dialect == Dialect::DeepSeek && message.role == Role::Assistant {
-            wire["reasoning_content"] = "".into();
-        }
-        if !message.calls().is_empty() {
-            let data = message.provider_data.as_ref().map_or(&Value::Null, |data| &data[DATA]);
-            let calls = message.calls().iter().map(|call| {
-                let function = json!({ "name": call.name, "arguments": call.args.to_string() });
-                let (id, extra) = (self.call_id(&call.id), &data["extra_content"][&call.id]);
-                without_nulls(json!({ "id": id, "type": "function", "function": function, "extra_content": extra }))
-            });
-            wire["tool_calls"] = calls.collect();
-            if message.content.is_empty() {
-                wire["content"] = Value::Null;
-            }
-            for field in ["reasoning_content", "reasoning_details"] {
-                if let Some(reasoning) = data.get(field) {
-                    wire[field] = reasoning.clone();
-                }
-            }
-        }
-        wire
     }
 }
 
@@ -286,15 +195,10 @@ impl Format for Chat {
     fn body(&self, prompt: &Prompt, is_streamed: bool) -> Value {
         let model = &prompt.model;
         let tools: Vec<_> = prompt.tools().iter().map(|tool| json!({ "type": "function", "function": tool })).collect();
-        let mut messages = self.messages(&prompt.messages);
         let response_format = prompt.output_schema.as_ref().and_then(|output| {
             if self.takes_schema(prompt) {
                 return Some(json!({ "type": "json_schema", "json_schema": schema_fields(output) }));
             }
-            if messages.first().is_none_or(|first| first["role"] != "system") {
-                messages.insert(0, json!({ "role": "system" }));
-            }
-            extend(&mut messages[0]["content"], &ask_for_json(&output.schema));
             prompt.tools().is_empty().then(|| json!({ "type": "json_object" }))
         });
         let length_field = if self.dialect == Dialect::OpenAi { "max_completion_tokens" } else { "max_tokens" };
@@ -309,11 +213,20 @@ impl Format for Chat {
             "stream": is_streamed.then_some(true),
             "stream_options": asks_for_usage.then(|| json!({ "include_usage": true })),
         }));
-        body["messages"] = messages.into();
         if !tools.is_empty() {
             body["tools"] = tools.into();
         }
         body
+    }
+
+    fn write(&self, body: &Value, prompt: &Prompt) -> String {
+        #[derive(Serialize)]
+        struct Request<'a> {
+            #[serde(flatten)]
+            body: &'a Value,
+            messages: Vec<WireMessage<'a>>,
+        }
+        json::to_string(&Request { body, messages: self.messages(prompt) })
     }
 
     fn read_reply(&self, json: &str, draft: &mut Draft) -> Parsed {
@@ -332,19 +245,6 @@ impl Format for Chat {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::providers::samples::after_two_tools;
-
-    #[test]
-    fn images_follow_all_of_a_steps_results() {
-        let body = Chat { dialect: Dialect::OpenAi, has_mistral_rules: false }.body(&after_two_tools("gpt-4o"), false);
-        let image = json!({ "type": "image_url", "image_url": { "url": "data:image/png;base64,AAAA" } });
-        let expected = [
-            json!({ "role": "tool", "content": "the page", "tool_call_id": "c1" }),
-            json!({ "role": "tool", "content": "7", "tool_call_id": "c2" }),
-            json!({ "role": "user", "content": [text_part("From the result of tool call c1:"), image] }),
-        ];
-        assert_eq!(body["messages"].as_array().unwrap()[2..], expected);
-    }
 
     #[test]
     fn a_new_id_starts_a_call_even_at_the_same_index() {

@@ -1,6 +1,7 @@
 //! OpenAI, and the servers that are compatible with it.
 
 mod chat;
+mod chat_messages;
 mod chat_options;
 mod dialect;
 mod responses;
