@@ -7,6 +7,7 @@ import { issueCertificate } from "../support/certificates.ts";
 import { tempFolder } from "../support/folders.ts";
 import { freePort } from "../support/postgres.mjs";
 import { cli, project } from "../support/projects.ts";
+import { listen } from "../support/runners-api.ts";
 import { channel, fickleRegion, monitorOf, YEARLY } from "./harness.ts";
 
 const SECRET = `whsec_${btoa("a made-up key of thirty-two bytes")}`;
@@ -65,6 +66,27 @@ test.skipIf(!MAILPIT)("an email says the same, to its recipients alone", async (
   expect(mail.To.map(({ Address }) => Address)).toEqual(["ops@example.com", "night@example.com"]);
   expect(mail.Text).toContain(`click button "Pay": ${PAGE_TEXT}`);
   expect(mail.Text).toContain("https://status.example.com/api/orchestrator/ui?run=");
+});
+
+test.skipIf(!MAILPIT)("an address that the server refuses keeps the email from no other", async () => {
+  const { port, get } = await startMailpit("--smtp-allowed-recipients", "^ops@");
+  const alerts = [{ email: ["ops@example.com", "gone@example.com"], smtp: `smtp://127.0.0.1:${port}` }];
+  expect((await testAlerts(alerts)).stdout).toMatch(/✗ email 1 failed for gone@example.com: .*550/);
+  expect((await get("messages")).total).toBe(1);
+  expect((await get("message/latest/headers")).Received[0]).toMatch(/^from example.com /);
+});
+
+test("Slack gets one alert at a time, and none while it has asked for a pause", async () => {
+  const [eu, times] = [await fickleRegion(), []];
+  eu.always = { status: "fail" };
+  const slack = await listen((_request, response) => {
+    response.writeHead(times.push(performance.now()) === 1 ? 429 : 200, { "retry-after": "2" }).end();
+  });
+  const monitors = ["a", "b"].map((name) => ({ name, runner: "buy", regions: ["eu"], ...YEARLY }));
+  const api = await orchestrator({ store: ":memory:", runners: { eu: eu.url }, monitors, alerts: [{ slack }] });
+  await Promise.all(monitors.map(({ name }) => monitorOf(api, name).run()));
+  await soon(() => times).toHaveLength(3);
+  expect([times[1] - times[0] > 1990, times[2] - times[1] > 990]).toEqual([true, true]);
 });
 
 const testAlerts = (alerts, env) =>

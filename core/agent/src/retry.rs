@@ -1,10 +1,7 @@
 use crate::{AgentError, Result};
 use regex::Regex;
 use serde::Deserialize;
-use std::{
-    sync::LazyLock,
-    time::{Duration, SystemTime},
-};
+use std::{sync::LazyLock, time::Duration};
 use tokio::time::sleep;
 use ts_rs::TS;
 
@@ -29,12 +26,8 @@ pub struct RetryConfig {
 
 /// The wait that a response's headers ask for, in milliseconds.
 pub fn asked_wait<'a>(header: impl Fn(&str) -> Option<&'a str>) -> Option<f64> {
-    let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| *number >= 0.0);
-    header("retry-after-ms").and_then(number).or_else(|| {
-        let text = header("retry-after")?;
-        let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default().as_secs_f64();
-        Some(1000.0 * number(text).or_else(|| httpdate::parse_http_date(text).ok().map(until))?)
-    })
+    let millis = header("retry-after-ms").and_then(|text| text.trim().parse().ok()).filter(|millis| *millis >= 0.0);
+    millis.or_else(|| Some(1000.0 * kit_util::http::retry_after(header("retry-after")?)?.as_secs_f64()))
 }
 
 /// Whether a response's headers say that another try is worthwhile.

@@ -82,30 +82,35 @@ impl Orchestrator {
             let letters = state.lease_letters(&self.monitoring.channels[channel]).await.unwrap_or_default();
             if letters.is_empty() {
                 reviewed.await;
+                continue;
             }
             // As jobs, so that a process which is closing finishes them.
-            join_all(letters.into_iter().map(|letter| self.jobs.spawn(self.clone().send(channel, letter)))).await;
+            let sent = letters.into_iter().map(|letter| self.jobs.spawn(self.clone().send(channel, letter)));
+            let asked_pause = join_all(sent).await.into_iter().flatten().flatten().max();
+            if let Some(pause) = asked_pause.max(self.monitoring.channels[channel].spacing()) {
+                sleep(pause).await;
+            }
         }
     }
 
-    /// If the store fails here, the letter's lease runs out and it is sent again.
-    async fn send(self: Arc<Self>, channel: usize, letter: Letter) -> Option<()> {
+    /// Gives the pause that the channel asked for. If the store fails, the lease runs out and the letter is sent again.
+    async fn send(self: Arc<Self>, channel: usize, letter: Letter) -> Option<Duration> {
         let (state, channel): (_, &Channel) = (self.opened()?, &self.monitoring.channels[channel]);
-        let Some(alert) = &letter.alert else { return state.discard(&letter).await.ok() };
-        let Err(Refusal { message, asked_pause }) = channel.send(alert).await else {
-            return state.discard(&letter).await.ok();
-        };
+        let discard = async || state.discard(&letter).await.ok().and(None);
+        let Some(alert) = &letter.alert else { return discard().await };
+        let Err(Refusal { message, asked_pause, is_final }) = channel.send(alert).await else { return discard().await };
         let error = format!("The channel {} {message}", channel.label);
-        if letter.age > LIFE_OF_ALERT {
-            (self.tell)(Notice::Warning(format!("An alert is dropped after 30 days. {error}")));
-            return state.discard(&letter).await.ok();
+        if is_final || letter.age > LIFE_OF_ALERT {
+            let fate = if is_final { "missed a recipient" } else { "is dropped after 30 days" };
+            (self.tell)(Notice::Warning(format!("An alert {fate}. {error}")));
+            return discard().await;
         }
         if letter.attempts == 1 {
             (self.tell)(Notice::Warning(format!("An alert will be sent again. {error}")));
         }
         let backoff = LONGEST_BACKOFF.min(POLL * 2_u32.pow(letter.attempts.min(10)));
-        let pause = backoff.max(asked_pause.unwrap_or_default().min(LONGEST_ASKED_PAUSE));
-        state.postpone(&letter, pause, &error).await.ok()
+        let asked_pause = asked_pause.map(|pause| pause.min(LONGEST_ASKED_PAUSE));
+        state.postpone(&letter, backoff.max(asked_pause.unwrap_or_default()), &error).await.ok().and(asked_pause)
     }
 
     async fn prune_history(&self, state: &State) {

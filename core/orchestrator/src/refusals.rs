@@ -21,7 +21,7 @@ pub fn describe_refusal(status: StatusCode, body: &[u8]) -> String {
 }
 
 pub fn asked_pause(response: &Response) -> Option<Duration> {
-    response.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok().map(Duration::from_secs)
+    kit_util::http::retry_after(response.headers().get(RETRY_AFTER)?.to_str().ok()?)
 }
 
 #[test]

@@ -6,7 +6,11 @@ use reqwest::{
     header::{HeaderName, HeaderValue},
     redirect::{Action, Attempt, Policy},
 };
-use std::{error::Error, sync::LazyLock, time::Duration};
+use std::{
+    error::Error,
+    sync::LazyLock,
+    time::{Duration, SystemTime},
+};
 use url::Url;
 
 /// Node closes an idle connection after 5 s, and a request sent at that moment would be lost.
@@ -82,6 +86,14 @@ pub fn explain(error: &dyn Error) -> String {
 pub fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue), String> {
     let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
     parsed.ok_or_else(|| format!("the header {name:?} cannot be sent"))
+}
+
+/// Reads a `Retry-After` header, which holds seconds or a date.
+pub fn retry_after(text: &str) -> Option<Duration> {
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+    let seconds = text.trim().parse().ok().filter(|seconds: &f64| *seconds >= 0.0);
+    let counted = seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+    counted.or_else(|| httpdate::parse_http_date(text).ok().map(until))
 }
 
 /// A token as it may come from a file or a variable: with a line end after it, or empty.

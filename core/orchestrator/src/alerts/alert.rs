@@ -37,11 +37,13 @@ pub struct Alert {
 pub struct Refusal {
     pub message: String,
     pub asked_pause: Option<Duration>,
+    /// Whether it reached all whom it ever will, so that another try is of no use.
+    pub is_final: bool,
 }
 
 impl From<String> for Refusal {
     fn from(message: String) -> Self {
-        Self { message, asked_pause: None }
+        Self { message, asked_pause: None, is_final: false }
     }
 }
 

@@ -124,6 +124,11 @@ impl Channel {
     /// How long a sender may take before another may try.
     pub const LEASE: Duration = SEND_TIMEOUT.saturating_add(Duration::from_secs(2));
 
+    /// The least time from one alert to the next, if there is one. Slack may disable a webhook that posts faster.
+    pub fn spacing(&self) -> Option<Duration> {
+        matches!(self.carrier, Carrier::Slack(_)).then_some(Duration::from_secs(1))
+    }
+
     pub async fn try_sending(&self, sample: &Alert) -> Trial {
         Trial { channel: self.label.clone(), error: self.send(sample).await.err().map(|refusal| refusal.message) }
     }
@@ -136,7 +141,7 @@ impl Channel {
                     post(url, Signer::headers(signer.as_deref(), &alert.id, &body), body).await
                 }
                 Carrier::Slack(url) => post(url, Vec::new(), slack_message(&alert.text())).await,
-                Carrier::Email(mailer) => Ok(mailer.send(alert).await?),
+                Carrier::Email(mailer) => mailer.send(alert).await,
             }
         };
         timeout(SEND_TIMEOUT, sent).await.unwrap_or_else(|_| Err(format!("gave no answer in {SEND_TIMEOUT:?}").into()))

@@ -57,5 +57,6 @@ pub async fn post(url: &Url, headers: Vec<(&str, String)>, body: String) -> Resu
     Err(Refusal {
         message: http::redact(format!("answered {}", describe_refusal(status, &answer)), secrets),
         asked_pause,
+        is_final: false,
     })
 }

@@ -40,7 +40,8 @@ impl State {
             AND NOT EXISTS (SELECT 1 FROM orchestrator_monitors WHERE name = alert.monitor AND muted_until > $2)
             ORDER BY seq LIMIT $4) RETURNING seq, body, attempts, created_at";
         let (now, lease) = (now(), Statement::new(lease).bind(&*channel.label));
-        let lease = lease.bind(now).bind(now + Channel::LEASE.as_millis() as i64).bind(LETTERS_AT_ONCE);
+        let count = if channel.spacing().is_some() { 1 } else { LETTERS_AT_ONCE };
+        let lease = lease.bind(now).bind(now + Channel::LEASE.as_millis() as i64).bind(count);
         let letters = self.database.query(lease).await?.into_iter().map(|row| Letter {
             seq: row.count("seq") as i64,
             alert: row.json("body").ok().flatten(),
