@@ -72,7 +72,7 @@ test("input, scopes, dialogs, tabs, downloads and settings carry over", { timeou
     script("() => saw([innerWidth, navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone])"),
     step("fill", { locator: name, value: "{{secret.KEY}}" }),
     step("press", { locator: name, key: "Ctrl+a" }),
-    step("type", { text: "ab" }),
+    step("type", { text: "{{secret.SHORT}}" }),
     step("select", { locator: role("combobox", "Size"), value: { label: "Large" } }),
     step("check_box", { locator: role("checkbox", "Gift"), checked: true }),
     step("upload", { locator: css("#file"), files: "a.txt" }),
@@ -114,7 +114,7 @@ test("input, scopes, dialogs, tabs, downloads and settings carry over", { timeou
   const header = "viewport: 900x700\nlocale: de-DE\ntimezone: Asia/Tokyo\ngeolocation: 1,2\ntest_id_attribute: data-qa";
   const recordedAt = "http://127.0.0.1:9/";
   const files = { "a.txt": "", "b.txt": "", "input.md": testFile(recordedAt, steps, header) };
-  const env = { ST4CK_SECRET_KEY: PASSWORD, ST4CK_BASE_URL: site.url };
+  const env = { ST4CK_SECRET_KEY: PASSWORD, ST4CK_SECRET_SHORT: "ab", ST4CK_BASE_URL: site.url };
   expect(await runExported({ ...files, "tabs.md": testFile(recordedAt, tabs) }, env)).toEqual({ input: [], tabs: [] });
   expect(site.seen).toEqual([
     ...["900,de-DE,Asia/Tokyo", PASSWORD, "a", "ab", "l", "a.txt", "b.txt", "over", "twice true", "Ann", "null"],
@@ -142,6 +142,8 @@ test("stored values, requests, mocks, branches, other files and windows carry ov
     step("mock", { url: "/gone", abort: true }),
     step("request", { url: "/price/{{var.id}}", status: 503 }),
     step("wait_until", { kind: "custom", js: "fetch('/gone').then(() => false, () => true)" }),
+    script("void fetch('/tab?delay=1500').then(() => saw('loaded'))"),
+    step("wait_until", { kind: "networkidle" }),
     branch("Welcome"),
     branch("Goodbye"),
     step("use", { file: "parts/greet.md" }),
@@ -160,7 +162,7 @@ test("stored values, requests, mocks, branches, other files and windows carry ov
   expect(errors).toEqual({ data: [], windows: [] });
   expect(site.seen).toEqual([
     `{"id":"a/b 'c'"},user=ann,application/json`,
-    ...["a/b 'c' Total: 42 8", "then", "else", "used 8", "cookies: "],
+    ...["a/b 'c' Total: 42 8", "loaded", "then", "else", "used 8", "cookies: "],
   ]);
 });
 
@@ -175,6 +177,10 @@ test("what fails a replay fails its export, as does a step that was left out", {
     ["nf: no rows", script("'nf: no rows'")],
     ["the downloads that match", step("expect", { download: {}, ...QUICK })],
     ["ST4CK_SECRET_UNSET is not set", step("fill", { locator: css("#name"), value: "{{secret.UNSET}}" })],
+    [
+      "the origin that would get the secret",
+      step("fill", { locator: css("button"), scope: css("iframe"), value: "{{secret.KEY}}" }),
+    ],
     ["A step opened a tab", click("Open"), shows("Goodbye", { timeout_ms: 3000 })],
     ["Not exported: faults.md, line 9", step("check", { assertion: "It looks right" })],
     ["the pause", { action: "Pay" }],
@@ -186,7 +192,7 @@ test("what fails a replay fails its export, as does a step that was left out", {
     { actions: [script("saw('skipped')")] },
     { always: true, actions: [script("saw('cleans up')")] },
   ];
-  const { faults } = await runExported({ "faults.md": testFile(site.url, blocks) });
+  const { faults } = await runExported({ "faults.md": testFile(site.url, blocks) }, { ST4CK_SECRET_KEY: PASSWORD });
   for (const [cause] of [...failing, ["nf: last"]]) expect(faults.join("\n")).toContain(cause);
   expect(site.seen).toEqual(["goes on", "cleans up"]);
 });
@@ -207,11 +213,14 @@ test("a recording's writes, its new tab and the page around an absence are check
   await runRunner(["record", site.url, "--instruction=Delete", "--out=a.md", "--headless"], { cwd, input });
   const recorded = readFileSync(join(cwd, "a.md"), "utf8");
   const late = recorded.replace(/(notes\/\*","status":"2xx")(,"late":true)?/, '$1,"late":true');
+  const mocking = (url) =>
+    recorded.replace('{"primitive"', (first) => `${JSON.stringify(step("mock", { url }))}, ${first}`);
   const moved = async (pages, test = recorded) =>
     test.replace(site.url, (await serveSite({ ...site.pages, ...pages })).url);
   const errors = await runExported({
     "same.md": recorded,
     "refused.md": await moved({ "/notes/1234": respond(500) }),
+    "mocked.md": await moved({ "/notes/1234": respond(500) }, mocking("**/price")),
     "late.md": late,
     "late-refused.md": await moved({ "/notes/1234": respond(500) }, late),
     "blank.md": await moved({ "/list": "" }),
@@ -219,6 +228,7 @@ test("a recording's writes, its new tab and the page around an absence are check
   expect(errors).toEqual({
     same: [],
     refused: [expect.stringContaining("the status of DELETE /notes/")],
+    mocked: [expect.stringContaining("the status of DELETE /notes/")],
     late: [],
     "late-refused": [expect.stringContaining("the status of DELETE /notes/")],
     blank: [expect.stringContaining("the texts that the page lacks")],

@@ -1,6 +1,11 @@
 //! Lists of actions as statements: checking each, branches, used files, and what lasts from one step to the next.
 
-use super::{js, needs::Needs, step::Step, texts::Texts};
+use super::{
+    js,
+    needs::Needs,
+    step::Step,
+    texts::{Texts, form_of},
+};
 use crate::{
     library::UsedTest,
     primitives::{CATALOG, Reading, Role},
@@ -27,7 +32,8 @@ pub struct Source<'a> {
 #[derive(Default)]
 pub struct Findings {
     pub has_tabs: bool,
-    pub has_mocks: bool,
+    /// Their patterns.
+    pub mocks: Vec<String>,
     pub loads_pages: bool,
     /// Whether a click or a key has no evidence of what it loads.
     pub has_unknown_input: bool,
@@ -158,7 +164,7 @@ impl Actions<'_> {
         let timeout_ms = timeout_of(action).unwrap_or(DEFAULT_TIMEOUT_MS).max(1);
         let timeout_ms = (is_condition || timeout_ms != self.usual_timeout_ms).then_some(timeout_ms);
         let (op, args, texts, file) = (&*action.primitive, &action.args, self.texts(source), source.path);
-        let checks_writes = args["effects"] != false && !self.found.has_mocks;
+        let checks_writes = args["effects"] != false;
         let follows_tab = may_open_tab(op) && (self.has_tab_steps || loads_page(evidence).unwrap_or(self.loads_pages));
         let step = Step {
             op,
@@ -167,6 +173,7 @@ impl Actions<'_> {
             timeout_ms,
             is_condition,
             checks_writes,
+            mocks: &self.found.mocks,
             follows_tab,
             texts,
             page,
@@ -176,13 +183,22 @@ impl Actions<'_> {
         if is_condition {
             return step.wait();
         }
-        Ok(step.surroundings().into_iter().chain([step.statements()?]).collect::<Vec<_>>().join("\n"))
+        let allowed = action.secret_origin.clone().unwrap_or_else(|| source.reading.placeholders.base_origin());
+        let is_bound = allowed.starts_with("http") && placeholder::has_secret(&args.to_string());
+        let origin_check = is_bound.then(|| step.origin_check(&allowed)).transpose()?;
+        Ok(step
+            .surroundings()
+            .into_iter()
+            .chain(origin_check)
+            .chain([step.statements()?])
+            .collect::<Vec<_>>()
+            .join("\n"))
     }
 
     fn note(&mut self, action: &SavedAction, evidence: &StepEvidence) {
         let op = action.primitive.as_str();
         self.found.has_tabs |= op == "tab";
-        self.found.has_mocks |= op == "mock";
+        self.found.mocks.extend((op == "mock").then(|| form_of(&action.args["url"]).1.into()));
         self.found.loads_pages |= may_open_tab(op) && loads_page(evidence) == Some(true);
         self.found.has_unknown_input |= may_open_tab(op) && loads_page(evidence).is_none();
         self.found.timeouts_ms.push(timeout_of(action).unwrap_or(DEFAULT_TIMEOUT_MS).max(1));
@@ -209,7 +225,10 @@ impl Actions<'_> {
         for arm in ["then", "else"] {
             let actions: Option<Vec<SavedAction>> = json::decode(&action.args[arm])
                 .map_err(|why| Flaw::at(line, format!("`{arm}`: {why}")).in_file(source.path))?;
-            let written = actions.iter().flatten().map(|it| self.write(it, line, source));
+            let written = actions.into_iter().flatten().map(|inner| {
+                let secret_origin = inner.secret_origin.clone().or_else(|| action.secret_origin.clone());
+                self.write(&SavedAction { secret_origin, ..inner }, line, source)
+            });
             arms.push(written.collect::<Result<Vec<_>, _>>()?.concat());
             after.extend(mem::replace(&mut self.pending, before.clone()));
         }

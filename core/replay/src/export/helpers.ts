@@ -20,6 +20,17 @@ export function secret(variable: string): string {
   return value;
 }
 
+/** A secret goes only where it went in the recording. A text is an address, and a page stands for its focused frame. */
+export async function expectOrigin(page: Page, receiver: Locator | string | null, allowed: string): Promise<void> {
+  const ofFocus = () => (document.hasFocus() && !document.activeElement?.matches("iframe, frame") ? window.origin : "");
+  async function find(): Promise<string | undefined> {
+    if (typeof receiver === "string") return new URL(receiver, page.url()).origin;
+    if (receiver) return receiver.evaluate(() => window.origin);
+    return (await Promise.all(page.frames().map((frame) => frame.evaluate(ofFocus)))).find(Boolean);
+  }
+  expect(await find(), "the origin that would get the secret").toBe(allowed);
+}
+
 export function storedTexts() {
   const texts = new Map<string, string>();
   return {
@@ -89,6 +100,16 @@ export async function expectPageWith(page: Page, texts: string[]): Promise<void>
     return absent.length * 2 > texts.length ? absent : [];
   }
   await expect.poll(lacking, "the texts that the page lacks").toEqual([]);
+}
+
+/** Playwright's own `networkidle` holds for good once a page has loaded. */
+export async function networkIdle(page: Page, options: { timeout?: number } = {}): Promise<void> {
+  let busyAt = Date.now();
+  async function quietMs(): Promise<number> {
+    if ((await page.requests()).some((it) => !it.existingResponse() && !it.failure())) busyAt = Date.now();
+    return Date.now() - busyAt;
+  }
+  await expect.poll(quietMs, { ...options, intervals: [50] }).toBeGreaterThan(500);
 }
 
 /** Code editors and rich-text editors keep their text outside the field that takes the keys. */

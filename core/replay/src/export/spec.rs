@@ -167,7 +167,9 @@ fn settings(file: &TestFile, actions: &Actions, source: Source) -> Vec<String> {
         ("permissions", header("geolocation").map(|_| "[\"geolocation\"]".into())),
         ("testIdAttribute", header("test_id_attribute").map(js::string)),
         ("httpCredentials", credentials),
-        ("serviceWorkers", actions.found.has_mocks.then(|| js::string("block"))),
+        ("serviceWorkers", (!actions.found.mocks.is_empty()).then(|| js::string("block"))),
+        // A trace holds all that was typed.
+        ("trace", actions.needs.has("secret").then(|| js::string("off"))),
     ];
     fields.into_iter().filter_map(|(name, code)| Some(format!("{name}: {},", code?))).collect()
 }

@@ -27,6 +27,8 @@ pub struct Step<'a> {
     pub is_condition: bool,
     /// Whether it must send what it sent in the recording.
     pub checks_writes: bool,
+    /// The patterns of the mocks so far.
+    pub mocks: &'a [String],
     pub follows_tab: bool,
     pub texts: Texts<'a>,
     /// The variables of its window.
@@ -43,6 +45,7 @@ impl Step<'_> {
         let list_writes = |late| {
             let effects = self.evidence.effects.iter().flatten().filter(|_| self.checks_writes);
             let writes = effects.filter(|it| it.is_own_write() && it.status.is_good() && it.late == late);
+            let writes = writes.filter(|it| !self.mocks.iter().any(|pattern| may_match(pattern, &it.request)));
             // `//*` stands for another host.
             let requests: IndexSet<_> = writes.map(|it| it.request.replacen(" //*", " ", 1)).collect();
             if requests.is_empty() { String::new() } else { texts.json(&requests.into_iter().collect()) }
@@ -67,6 +70,22 @@ impl Step<'_> {
         Some(format!(
             "await {};",
             self.texts.needs.call("expectPageWith", &[self.page, &self.texts.json(&json!(texts))])
+        ))
+    }
+
+    /// For a step that holds a secret.
+    pub fn origin_check(&self, allowed: &str) -> Written {
+        let Self { args, texts, page, .. } = *self;
+        let receiver = match self.op {
+            "type" | "press" if args["locator"].is_null() => "null".into(),
+            "fill" if self.is_on_editor() => format!("{}.first()", self.target(Matches::All)?),
+            "fill" | "type" | "press" | "select" => self.target(Matches::WithoutTwins)?,
+            "request" | "navigate" => texts.of(&args["url"], Language::Address).unwrap_or_default(),
+            _ => format!("{page}.url()"),
+        };
+        Ok(format!(
+            "await {};",
+            texts.needs.call("expectOrigin", &[page, &receiver, &texts.text(allowed, Language::Text)])
         ))
     }
 
@@ -225,9 +244,7 @@ impl Step<'_> {
             "attached" => of_element(Matches::All, "toBeAttached"),
             "detached" => of_element(Matches::All, "not.toBeAttached"),
             "url" => Ok(self.assertion(page, "toHaveURL", &texts.url_pattern(&args["url"]), &[])),
-            "networkidle" => {
-                Ok(format!("{page}.waitForLoadState({})", js::arguments(&["\"networkidle\"", &self.options(&[])])))
-            }
+            "networkidle" => Ok(texts.needs.call("networkIdle", &[page, &self.options(&[])])),
             _ => {
                 let probe =
                     format!("() => {}.catch(() => false)", texts.needs.call("runScript", &[page, &self.script()]));
@@ -386,4 +403,11 @@ impl Step<'_> {
 fn is_json(body: &str) -> bool {
     let filled = kit_testfile::placeholder::replace(body, |_, _| Some("1".into()));
     serde_json::from_str::<Value>(&filled).is_ok_and(|it| it.is_object() || it.is_array())
+}
+
+/// Whether a mock that was added after the recording may now answer a request, which is known only by its path.
+fn may_match(pattern: &str, request: &str) -> bool {
+    let path = pattern.split_once("://").map_or(pattern, |(_, rest)| rest.split_once('/').map_or("", |it| it.1));
+    let words: Vec<_> = path.split(|c: char| !c.is_alphabetic()).filter(|it| it.len() > 1 && *it != "api").collect();
+    words.is_empty() || words.iter().any(|word| request.contains(word))
 }
