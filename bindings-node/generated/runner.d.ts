@@ -83,7 +83,11 @@ schemaExports: Array<string>,
 /**
  * Of a recorded test: whether it gives a page a secret or a file.
  */
-isPrivate?: boolean, };
+isPrivate?: boolean, 
+/**
+ * Of a function: whether its file names a secret's variable.
+ */
+readsSecret?: boolean, };
 
 export type FunctionOptions = { 
 /**
@@ -124,7 +128,7 @@ export type Issue = { path: Array<PathStep>, message: string, code: string, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type Listing = { names: Array<string>, privateNames: Array<string>, };
+export type Listing = { names: Array<string>, privateNames: Array<string>, secretReaders: Array<string>, };
 
 /**
  * How a runner ended, before any judgement of it.

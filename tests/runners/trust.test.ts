@@ -1,10 +1,12 @@
 // Every target here is a loopback server that the test itself started.
 import { once } from "node:events";
 import { createServer, get } from "node:http";
+import { discoverRunners } from "runners";
 import { createHttpRunner, createOrpcRunnerHandler, toNodeListener } from "runners/http";
 import { closeBrowser, withPlaywright } from "runners/playwright";
 import { afterAll, afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { call, execute, listen, pass } from "../support/runners-api.ts";
+import { project } from "../support/projects.ts";
+import { call, execute, listen, pass, runnerSource } from "../support/runners-api.ts";
 import { respond, serveSite } from "../support/site.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -109,6 +111,21 @@ test("a stranger is refused however the target is spelled or placed", async () =
   ]) {
     expect(verdict(await execute(handler, body, PUBLIC)), JSON.stringify(body)).toBe(REFUSED);
   }
+});
+
+test("a stranger cannot give a `url` to a runner that reads a secret", async () => {
+  const { url } = await privateServer();
+  const signIn = async () => ({ status: "pass", details: { sent: !!process.env.ST4CK_SECRET_PIN } });
+  const source = `const pin = process.env.ST4CK_SECRET_PIN;\n${runnerSource("found", 'return { status: "pass" }')}`;
+  const found = await discoverRunners(`${project({ "src/a.ts": source })}/src/a.ts`);
+  const runners = new Map([...found, ["signIn", signIn], ["pass", pass]]);
+  const handler = createHttpRunner({ runners, allowTargets: ["127.0.0.1"] });
+  const bodies = [["signIn", url], ["found", url], ["signIn"], ["pass", url]].map(([name, url]) => ({
+    runners: [name],
+    url,
+  }));
+  const verdicts = await Promise.all(bodies.map((body) => execute(handler, body, PUBLIC).then(verdict)));
+  expect(verdicts).toEqual(["403 FORBIDDEN", "403 FORBIDDEN", "allowed", "allowed"]);
 });
 
 test("allowTargets lists hosts, ports and ranges", async () => {

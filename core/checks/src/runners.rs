@@ -75,8 +75,8 @@ pub struct Returned {
 pub trait Runners: Send + Sync {
     async fn names(&self) -> Result<Vec<String>, Thrown>;
 
-    /// The names of those that give a page a secret or a file.
-    async fn private_names(&self) -> Result<Vec<String>, Thrown>;
+    /// The names of those that give a page a secret or a file, and of those that might to a `url` that they are given.
+    async fn private_names(&self, has_url: bool) -> Result<Vec<String>, Thrown>;
 
     /// The JSON Schema of each runner's input, for those that have one.
     async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown>;
@@ -126,6 +126,7 @@ pub enum Request<'a> {
 pub struct Listing {
     names: Vec<String>,
     private_names: Vec<String>,
+    secret_readers: Vec<String>,
 }
 
 /// A set of runners. It does not change, so its listing is asked for once.
@@ -168,8 +169,9 @@ impl Runners for HostRunners {
         Ok(self.listing().await?.names.clone())
     }
 
-    async fn private_names(&self) -> Result<Vec<String>, Thrown> {
-        Ok(self.listing().await?.private_names.clone())
+    async fn private_names(&self, has_url: bool) -> Result<Vec<String>, Thrown> {
+        let Listing { private_names, secret_readers, .. } = self.listing().await?;
+        Ok(private_names.iter().chain(secret_readers.iter().filter(|_| has_url)).cloned().collect())
     }
 
     async fn input_schemas(&self) -> Result<Map<String, Value>, Thrown> {

@@ -10,7 +10,7 @@ use std::{env, mem::take, sync::Arc};
 use ts_rs::TS;
 use url::{Url, form_urlencoded};
 
-const VARIABLE_PREFIX: &[u8] = b"ST4CK_SECRET_";
+pub(crate) const VARIABLE_PREFIX: &str = "ST4CK_SECRET_";
 /// A stranger may choose the addresses, and each secret costs a pattern.
 const LONGEST_CREDENTIALS: usize = 4096;
 
@@ -28,7 +28,7 @@ pub struct SeenSecrets {
 
 /// The values of this process's `ST4CK_SECRET_*` variables.
 pub fn variables() -> Vec<String> {
-    let secret = env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(VARIABLE_PREFIX));
+    let secret = env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(VARIABLE_PREFIX.as_bytes()));
     secret.filter_map(|(_, value)| value.into_string().ok()).collect()
 }
 

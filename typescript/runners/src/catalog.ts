@@ -15,6 +15,8 @@ export interface LoadedRunner {
   description?: string;
   /** Whether it gives a page a secret or a file. */
   isPrivate?: boolean;
+  /** Whether its source names a secret's variable. */
+  readsSecret?: boolean;
 }
 
 type Entry = Pick<Call, "index" | "input">;
@@ -33,10 +35,10 @@ export interface Catalog {
 
 /** Pairs what discovery found in a file with that file's exports. */
 export function runnersOf(found: FoundRunner[], exports: Record<string, unknown>): [string, LoadedRunner][] {
-  return found.map(({ name, exportName, schemaExports, description }) => {
+  return found.map(({ name, exportName, schemaExports, description, readsSecret }) => {
     const run = exports[exportName] as Runner;
     if (typeof run !== "function") throw new Error(`the export "${exportName}" is not a function once loaded`);
-    return [name, { run, schema: schemaExports.map((key) => exports[key]).find(isSchema), description }];
+    return [name, { run, schema: schemaExports.map((key) => exports[key]).find(isSchema), description, readsSecret }];
   });
 }
 
@@ -55,13 +57,19 @@ export function localCatalog(load: () => LoadedRunners | Promise<LoadedRunners>)
     loaded ? answer(loaded, request, call, parsed) : loadThenAnswer(request, call, parsed);
 }
 
+export function listingOf(runners: Pick<FoundRunner, "name" | "isPrivate" | "readsSecret">[]): Listing {
+  const namesOf = (some: typeof runners): string[] => some.map(({ name }) => name);
+  return {
+    names: namesOf(runners),
+    privateNames: namesOf(runners.filter((it) => it.isPrivate)),
+    secretReaders: namesOf(runners.filter((it) => it.readsSecret)),
+  };
+}
+
 function answer(runners: LoadedRunners, request: Request, open: OpenCall, parsed?: ParsedInputs): unknown {
   switch (request.ask) {
-    case "listing": {
-      const names = [...runners.keys()];
-      const privateNames = names.filter((name) => runners.get(name)?.isPrivate);
-      return { names, privateNames } satisfies Listing;
-    }
+    case "listing":
+      return listingOf([...runners].map(([name, runner]) => ({ ...runner, name })));
     case "inputSchemas":
       return inputSchemas(runners);
     case "validate": {

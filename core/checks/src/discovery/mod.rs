@@ -72,8 +72,15 @@ fn read_recording(path: &Path) -> Result<Option<RunnerFile>, String> {
     let Some(recording) = Recording::read(path)? else { return Ok(None) };
     let (name, description) = (recording.name.clone(), recording.instruction.clone());
     let is_private = TestFile::parse(&recording.source).ok().map(|file| file.holds_private_data(path));
-    let runner =
-        FoundRunner { name, export_name: String::new(), line: 1, description, schema_exports: Vec::new(), is_private };
+    let runner = FoundRunner {
+        name,
+        export_name: String::new(),
+        line: 1,
+        description,
+        schema_exports: Vec::new(),
+        is_private,
+        reads_secret: None,
+    };
     let path = path.canonicalize().map_err(|error| error.to_string())?.display().to_string();
     Ok(Some(RunnerFile { path, runners: vec![runner], appendix: String::new(), recording: Some(recording) }))
 }

@@ -5,6 +5,7 @@ use super::{
     module::{ANONYMOUS, Module},
     types::{Discovery, FoundRunner, Problem, RunnerFile, Search},
 };
+use crate::secrets::VARIABLE_PREFIX;
 use oxc::{allocator::Allocator, ast::ast::Program, ast_visit::Visit, parser::Parser, span::SourceType};
 use std::{
     collections::{HashMap, HashSet},
@@ -45,6 +46,7 @@ pub fn scan(path: &Path, text: &str, search: &Search, found: &mut Discovery) {
         RunnerFile { recording: None, path: path.display().to_string(), runners: Vec::new(), appendix: String::new() };
     let mut accounted_for: HashSet<_> = file_directive.into_iter().collect();
     let mut names = HashSet::new();
+    let reads_secret = text.contains(VARIABLE_PREFIX).then_some(true);
     let mut exported: Vec<_> =
         module.exports.iter().filter_map(|(local, name)| Some((module.functions.get(local)?, *local, *name))).collect();
     exported.sort_by_key(|(function, ..)| function.start);
@@ -84,6 +86,7 @@ pub fn scan(path: &Path, text: &str, search: &Search, found: &mut Discovery) {
                 description: descriptions.get(&function.start).cloned(),
                 schema_exports,
                 is_private: None,
+                reads_secret,
             });
         }
     }

@@ -49,6 +49,8 @@ pub struct FoundRunner {
     pub(super) schema_exports: Vec<String>,
     /// Of a recorded test: whether it gives a page a secret or a file.
     pub(super) is_private: Option<bool>,
+    /// Of a function: whether its file names a secret's variable.
+    pub(super) reads_secret: Option<bool>,
 }
 
 #[skip_serializing_none]

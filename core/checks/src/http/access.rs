@@ -79,8 +79,8 @@ impl Access {
 }
 
 /// Only a trusted caller may start a check that gives a page a secret or a file.
-pub async fn refuse_private_runners(entries: &[Entry], runners: &dyn Runners) -> Result<(), ApiError> {
-    let private_names = runners.private_names().await?;
+pub async fn refuse_private_runners(entries: &[Entry], has_url: bool, runners: &dyn Runners) -> Result<(), ApiError> {
+    let private_names = runners.private_names(has_url).await?;
     let Some(Entry { name, .. }) = entries.iter().find(|entry| private_names.contains(&entry.name)) else {
         return Ok(());
     };

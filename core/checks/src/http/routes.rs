@@ -147,8 +147,9 @@ async fn execute(
 
     let mut proxy = None;
     if !caller.is_trusted() || request.public_only == Some(true) {
+        let has_url = !urls.is_empty();
         service.access.refuse_private(urls).await?;
-        refuse_private_runners(&request.runners, &*runners).await?;
+        refuse_private_runners(&request.runners, has_url, &*runners).await?;
         let unguarded = |error| RunnerError::ExecutionFailed { details: format!("No proxy could be started: {error}") };
         proxy = Some(service.access.targets.proxy().await.map_err(unguarded)?);
     }

@@ -64,13 +64,14 @@ pub async fn submit(
         return Err(Code::Unavailable.because("This orchestrator is shutting down"));
     }
     let is_public_only = !caller.is_trusted() || request.public_only == Some(true);
+    let has_url = !urls.is_empty();
     if is_public_only {
         service.access.refuse_private(urls).await?;
     }
     if request.mode == RunMode::Local {
         let entries: Vec<_> = request.runners.iter().map(RunnerConfig::entry).collect();
         if is_public_only {
-            refuse_private_runners(&entries, &*service.runners).await?;
+            refuse_private_runners(&entries, has_url, &*service.runners).await?;
         }
         Batch { entries, ..Batch::default() }.check(&*service.runners).await?;
     }

@@ -6,8 +6,8 @@ import type { OpenCall } from "@runner-kit/internal/open-call";
 import { callEngine } from "@runner-kit/internal/task";
 import { messageOf } from "@runner-kit/internal/values";
 import native from "@runner-kit/native";
-import type { Config, Listing, Request, RunnerFile } from "@runner-kit/native/types/runner";
-import type { Catalog } from "../catalog.js";
+import type { Config, Request, RunnerFile } from "@runner-kit/native/types/runner";
+import { type Catalog, listingOf } from "../catalog.js";
 import type { RunnersConfig } from "../config.js";
 import { findRunnerFiles } from "../discovery.js";
 import { RunnerConfigError } from "../errors.js";
@@ -71,11 +71,7 @@ async function load(worker: Worker, project: Project): Promise<JsonString<Config
 
 async function answer(project: Project, workers: Worker[], request: Request, call: OpenCall): Promise<unknown> {
   if (request.ask === "evidence") return lateEvidenceOf(request.id);
-  if (request.ask === "listing") {
-    const runners = project.files.flatMap((file) => file.runners);
-    const privateNames = runners.filter(({ isPrivate }) => isPrivate).map(({ name }) => name);
-    return { names: runners.map(({ name }) => name), privateNames } satisfies Listing;
-  }
+  if (request.ask === "listing") return listingOf(project.files.flatMap((file) => file.runners));
 
   const number = (request.ask === "run" ? request.call : request).worker ?? 0;
   const known = workers[number];

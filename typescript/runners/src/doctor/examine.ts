@@ -13,7 +13,7 @@ import { rebuild } from "../rebuild-error.js";
 import type { Finding } from "./finding.js";
 
 /** The script that the engine puts in each page uses `URL.parse`. */
-const OLDEST_CHROME = 126;
+const OLDEST_CHROME = 135;
 const GET_BROWSER = "Run `npx runners doctor --fetch-browser`, install Chrome or Chromium, or set CHROME_PATH.";
 const REPORT = `fetch("/?width=" + document.querySelector("span").offsetWidth).then(() => true)`;
 

@@ -41,7 +41,8 @@ export function createHttpRunner(options: CreateHttpRunnerOptions): (request: Re
     const siblings = [entries.get(`${name}InputSchema`), entries.get(`${name}Schema`)];
     const schema = [...known.map((info) => info?.schema), ...siblings].find(isSchema);
     const description = known.find((info) => info?.description)?.description;
-    loaded.set(name, { run, schema, description, isPrivate: discovered.get(run)?.isPrivate });
+    const { isPrivate, readsSecret = String(run).includes("ST4CK_SECRET_") } = discovered.get(run) ?? {};
+    loaded.set(name, { run, schema, description, isPrivate, readsSecret });
     if (!schema && !discovered.has(run)) unsourced.add(name);
   }
 
