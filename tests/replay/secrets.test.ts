@@ -184,3 +184,21 @@ test("a password in a script is bound to the page that the script ran on, not th
   expect(readFileSync(file, "utf8")).not.toContain("sesame");
   expect([(await replay()).code, site.seen.at(-1)]).toEqual([0, "sesame-1"]);
 });
+
+test.each([
+  ["a JSON body", { body: { user: { password: "open sesame&co" } } }],
+  ["a form", { body: "name=ann&password=open+sesame%26co" }],
+  ["a query", { url: "/in?api_key=open%20sesame%26co" }],
+])("a password in %s of a `request` stays out of the file", async (_, args) => {
+  const steps = [step("request", { method: "POST", url: "/in", ...args })];
+  const { file, replay } = await recordSignIn({ pages: { "/in": "" }, steps });
+  expect(readFileSync(file, "utf8")).not.toContain("sesame");
+  expect((await replay()).code).toBe(0);
+});
+
+test("a password that is shown before it is typed stays out of the file", async () => {
+  const page = `${field("Password", "type=password id=secret")}<b onclick="secret.type = 'text'">Show</b>`;
+  const { runner, file } = await startRecording(page);
+  await runner.finish(command(click(css("b"))), command(fill(label("Password"), PASSWORD)), CONTINUE);
+  expect(savedActions(file)[1].args.value).toMatch(/^{{secret\./);
+});

@@ -50,6 +50,7 @@ describe("a file is refused before Chrome starts", () => {
     ["broken JSON", `{"primitive":"click" "args":{}}`],
     ["a missing argument", `{"primitive":"fill","args":{"locator":{"by":"css","value":"a"}}}`],
     ["an unknown locator kind", `{"primitive":"click","args":{"locator":{"by":"xpath","value":"a"}}}`],
+    ["a misspelt argument", `{"primitive":"click","args":{"locator":{"by":"css","value":"a"},"scop":"dialog"}}`],
     ["a wait with nothing to wait for", `{"primitive":"wait_until","args":{"kind":"visible"}}`],
     [
       "JSON nested deeper than 128",
@@ -70,6 +71,7 @@ describe("a file is refused before Chrome starts", () => {
     ["no json fence", (file) => file.replace("```json", "```yaml"), /json/i],
     ["blocks that are no array", (file) => file.replace(/```json.*/s, "```json\n{}\n```\n"), /line |:\d/],
     ["an unknown block_mode", (file) => file.replace('"block": 0', '"block_mode": "psychic"'), /psychic|block_mode/],
+    ["a misspelt key of a block", (file) => file.replace('"block": 0', '"alway": true'), /did you mean `always`/],
     ["more than 16 MiB", (file) => file.padEnd(16 * MIB + 1), /16 MiB/],
   ])("for %s", async (_fault, change, detail) => {
     expect(await refusal(change(goodFile(await closedAddress())))).toMatch(detail);

@@ -3,6 +3,7 @@ import { roleOf } from "./aria.js";
 import { collapse, describe, focusedElement, holds, isFrame } from "./dom.js";
 import type { Choice, FieldKind, Look } from "./generated.js";
 import { raise } from "./guard.js";
+import { holdsPassword } from "./passwords.js";
 import { blocked, ifDisabled, ifHidden, unfit } from "./refusal.js";
 import { CHECKABLE_ROLES, checkedState } from "./states.js";
 
@@ -81,7 +82,7 @@ export function focusForKey(element: Element): Look {
 }
 
 export function asField(element: Element | null, kind?: FieldKind): Look {
-  kind ??= element?.matches("input[type=password]") ? "password" : "text";
+  kind ??= element && holdsPassword(element) ? "password" : "text";
   return { outcome: "field", kind, origin };
 }
 

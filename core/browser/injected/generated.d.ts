@@ -214,7 +214,7 @@ export type Report = { "report": "deed", deed: Deed, scene: Scene,
 /**
  * Whether the last one has turned out to be only the start of this, as a click is of a drag.
  */
-replaces_last: boolean, } | { "report": "released" } | { "report": "double_click" } | { "report": "entered" } | { "report": "traversed" };
+replaces_last: boolean, } | { "report": "released" } | { "report": "double_click" } | { "report": "dropped_files" } | { "report": "entered" } | { "report": "traversed" };
 
 /**
  * The page just before it handled the input.

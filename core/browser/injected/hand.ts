@@ -1,6 +1,6 @@
 // Reports what a person does. It runs in the isolated world, and only in a recording by hand.
 import { endInput, frame, inputTimers } from "./activity.js";
-import { collapse, holds, queryAll } from "./dom.js";
+import { collapse, holds, treesIn } from "./dom.js";
 import { controlOf, ifNoToggle, stateOf } from "./forms.js";
 import type { Deed, Point, Purpose, Report, Scene, Subject } from "./generated.js";
 import { noteEntry, noteInput, takeHoversFor, watchReveals } from "./hand-hovers.js";
@@ -17,6 +17,7 @@ import {
   shownTexts,
   subjectOf,
 } from "./hand-subjects.js";
+import { holdsPassword, notePasswords } from "./passwords.js";
 import { refOf } from "./refs.js";
 
 /** A DevTools binding, which the page's world does not have. */
@@ -28,7 +29,6 @@ const BOXES = "input:is([type=checkbox], [type=radio]), [role=checkbox], [role=r
 /** Their pickers are native, and the value that comes of them is recorded. */
 const PICKERS = "select, option, input:is([type=range], [type=color], [type=date], [type=time], [type=datetime-local])";
 
-const passwords = new WeakSet<Element>();
 /** The field that is being typed in, as it was before the first key. */
 let typing: { field: Element; scene: Scene } | undefined;
 /** What is no field, but has just been given letters. A space is then one more. */
@@ -51,10 +51,9 @@ function report(message: Report): void {
 /** A closed shadow root hides the kind of its field. */
 const maySeal = (it: Element): boolean => it.localName.includes("-") && !it.shadowRoot && !it.childElementCount;
 
-/** A "show password" switch makes a plain field of one. */
 function isPassword(field: Element): boolean {
-  for (const it of queryAll(document, "input[type=password], input[autocomplete$=-password]")) passwords.add(it);
-  return passwords.has(field) || maySeal(field);
+  treesIn(document).forEach(notePasswords);
+  return holdsPassword(field) || maySeal(field);
 }
 
 function sceneOf(element: Element, purpose?: Purpose): Scene {
@@ -191,7 +190,8 @@ const HANDLERS: Record<string, (event: never, element: Element) => void> = {
   pointerover: onPointerOver,
   pointerdown: onPointerDown,
   pointerup: onRelease,
-  drop: onRelease,
+  drop: (event: DragEvent) =>
+    event.dataTransfer?.files.length && !pressed ? report({ report: "dropped_files" }) : onRelease(event),
   dragend: onRelease,
   dblclick: () => clickCount > 1 && report({ report: "double_click" }),
   keydown: onKeyDown,

@@ -2,7 +2,7 @@
 import { endInput, frameCount, inputTimers, tasks, wantsFrame, watchChanges } from "./activity.js";
 import { withAriaCache } from "./aria.js";
 import { promptFrame, startIdleTime } from "./demand.js";
-import { describe, isFrame } from "./dom.js";
+import { describe, isFrame, type Root } from "./dom.js";
 import { confirmText, editorOf, guardEditor, paste, prepareEditor } from "./editors.js";
 import {
   controlOf,
@@ -21,6 +21,7 @@ import { listen, lower, raise } from "./guard.js";
 import { inspect, shownMatches } from "./inspect.js";
 import { locate } from "./locate.js";
 import { outline } from "./outline.js";
+import { notePasswords } from "./passwords.js";
 import { comparePictures } from "./pixels.js";
 import { aimDrop, approach, passThrough, reveal } from "./pointer.js";
 import { countFrom, elementOf, unusedRef } from "./refs.js";
@@ -44,6 +45,7 @@ const READY: Look = { outcome: "ready" };
 const REPLACED: Look = { outcome: "replaced" };
 
 function prepare(element: Element, intent: Intent, earlier?: Sample): Look | Promise<Look> {
+  if (["point", "toggle", "press"].includes(intent.to)) notePasswords(element.getRootNode() as Root);
   switch (intent.to) {
     case "find":
       return { outcome: "found", element: describe(element), visible: !ifHidden(element) };

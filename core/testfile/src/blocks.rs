@@ -1,9 +1,10 @@
 //! The JSON of a test file. Each block and action is read by itself, so that a flaw has a line.
 
 use crate::{action::StoredAction, flaw::Flaw};
-use kit_util::json;
-use serde::{Deserialize, Serialize};
+use kit_util::{json, text::nearest};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::{Map, Value, value::RawValue};
+use std::collections::BTreeMap;
 use ts_rs::TS;
 
 const MAX_ACTION_VALUES: usize = 100_000;
@@ -137,6 +138,7 @@ pub fn parse(text: &str, first_line: usize) -> Result<Vec<Block>, Flaw> {
 fn read_block(piece: &RawValue, lines: &mut Lines) -> Result<Block, Flaw> {
     let line = lines.advance_to(piece);
     let block: WrittenBlock = json::parse(piece.get()).map_err(|error| Flaw::at(line + error.line - 1, error))?;
+    refuse_misspelt_keys(piece).map_err(|problem| Flaw::at(line, problem))?;
     let (kind, mode) = (block.block_type.unwrap_or_default(), block.block_mode.unwrap_or_default());
     let entries = match (mode, kind, block.actions) {
         (BlockMode::Agentic, ..) => {
@@ -167,6 +169,14 @@ fn read_block(piece: &RawValue, lines: &mut Lines) -> Result<Block, Flaw> {
         always_runs: block.always == Some(true),
         entries,
     })
+}
+
+/// Other unknown keys are a user's own notes.
+fn refuse_misspelt_keys(block: &RawValue) -> Result<(), String> {
+    let given: BTreeMap<String, IgnoredAny> = serde_json::from_str(block.get()).unwrap_or_default();
+    let absent = ["always", "critical", "browser_window", "run_type"].into_iter().filter(|it| !given.contains_key(*it));
+    let mistake = given.keys().find_map(|key| Some((key, nearest(key, absent.clone())?)));
+    mistake.map_or(Ok(()), |(key, meant)| Err(format!("a block has no `{key}`; did you mean `{meant}`?")))
 }
 
 fn read_entry(piece: &RawValue) -> Result<Entry, String> {

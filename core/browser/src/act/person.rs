@@ -129,6 +129,7 @@ impl Person {
                     None => Happened::Lost,
                 }
             }
+            Sign::Report(Report::DroppedFiles) => Happened::Lost,
             Sign::Report(Report::Released) => Happened::Released,
             Sign::Report(Report::DoubleClick) => Happened::DoubleClick,
             Sign::Report(Report::Entered | Report::Traversed) => {

@@ -19,6 +19,8 @@ pub enum Report {
     },
     Released,
     DoubleClick,
+    /// From outside the browser. No step can do that.
+    DroppedFiles,
     /// The pointer has come into a frame.
     Entered,
     /// The page itself is moving in the history.

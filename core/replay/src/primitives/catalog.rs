@@ -8,7 +8,12 @@ use crate::{
 };
 use kit_browser::{Class, DialogAnswer, Failure, Locator, Scope, Target, derived_routes};
 use kit_testfile::{Flaw, SavedAction};
-use kit_util::{json, keys::keys_of, text::clip, typescript::Declarations};
+use kit_util::{
+    json,
+    keys::keys_of,
+    text::{clip, nearest},
+    typescript::Declarations,
+};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -91,12 +96,16 @@ impl Entry {
 
     fn refuse_unknown_arguments(&self, args: &Value) -> Result<(), Failure> {
         const COMMON: [&str; 7] = ["locator", "scope", "timeout_ms", "dialog", "effects", "record", "description"];
-        let Some(advice) = self.advice_on_unknown_argument else { return Ok(()) };
-        let mut given =
-            args.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).map(|(key, _)| key.as_str());
         let own = (self.field_names)();
-        let Some(key) = given.find(|key| !COMMON.contains(key) && !own.contains(key)) else { return Ok(()) };
-        Err(bad_arguments(format!("`{}` has no `{}`; {advice}", self.name, clip(key, 60))))
+        let given = args.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        for key in given.map(|(key, _)| key.as_str()).filter(|key| !COMMON.contains(key) && !own.contains(key)) {
+            let absent = COMMON.iter().chain(own).copied().filter(|known| args[known].is_null());
+            let guess = nearest(key, absent).map(|meant| format!("did you mean `{meant}`?"));
+            if let Some(advice) = self.advice_on_unknown_argument.or(guess.as_deref()) {
+                return Err(bad_arguments(format!("`{}` has no `{}`; {advice}", self.name, clip(key, 60))));
+            }
+        }
+        Ok(())
     }
 
     fn typescript(&self) -> String {

@@ -10,13 +10,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use ts_rs::TS;
-use url::Url;
+use url::{Url, form_urlencoded};
 
 const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
 /// A browser drops these without a word.
 const RESERVED_HEADERS: [&str; 5] = ["cookie", "host", "origin", "referer", "content-length"];
 /// Parts of the names of headers that carry a key.
 const KEY_HEADERS: [&str; 5] = ["authorization", "key", "token", "secret", "password"];
+/// The same for the fields of a body or a query, where a plain `key` is most often data.
+const KEY_FIELDS: [&str; 5] = ["password", "passwd", "secret", "token", "apikey"];
 const SHORTEST_KEY: usize = 6;
 const SHOWN_CHARS: usize = 2000;
 
@@ -80,8 +82,8 @@ impl Primitive for Request {
     async fn run(&self, turn: &mut Turn<'_>) -> Result<(), Failure> {
         let (url, method) = (self.address(turn.window)?, self.method());
         turn.permit()(turn.outcome.origin.insert(origin_of(&url)))?;
-        turn.outcome.passwords.extend(self.keys());
         let body = self.body.as_ref().and_then(as_text);
+        turn.outcome.passwords.extend(self.keys(&url, body.as_deref().unwrap_or_default()));
         let mut headers = self.headers.clone().unwrap_or_default();
         let is_json = |text: &String| text.trim_start().starts_with(['{', '[']) && json::parse::<Value>(text).is_ok();
         if body.as_ref().is_some_and(is_json) && !headers.keys().any(|it| it.eq_ignore_ascii_case("content-type")) {
@@ -101,6 +103,15 @@ impl Primitive for Request {
     }
 }
 
+fn add_text_fields(tree: &Value, fields: &mut Vec<(String, String)>) {
+    let named = tree.as_object().into_iter().flatten();
+    fields.extend(named.clone().filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into()))));
+    named
+        .map(|(_, value)| value)
+        .chain(tree.as_array().into_iter().flatten())
+        .for_each(|it| add_text_fields(it, fields));
+}
+
 impl Request {
     fn method(&self) -> String {
         self.method.as_deref().unwrap_or("GET").to_uppercase()
@@ -114,10 +125,19 @@ impl Request {
     }
 
     /// These are treated as passwords are.
-    fn keys(&self) -> impl Iterator<Item = String> {
-        let is_key = |name: &str| KEY_HEADERS.iter().any(|part| name.to_lowercase().contains(part));
-        let values = self.headers.iter().flatten().filter(move |(name, _)| is_key(name)).map(|(_, value)| value);
-        values.filter(|value| value.len() >= SHORTEST_KEY).cloned()
+    fn keys(&self, url: &Url, body: &str) -> Vec<String> {
+        let has = |name: &str, parts: [&str; 5]| {
+            let name = name.to_lowercase().replace(['-', '_'], "");
+            parts.iter().any(|part| name.contains(part))
+        };
+        let headers = self.headers.clone().into_iter().flatten().filter(|(name, _)| has(name, KEY_HEADERS));
+        let mut fields: Vec<_> = url.query_pairs().into_owned().collect();
+        match json::parse::<Value>(body) {
+            Ok(tree) => add_text_fields(&tree, &mut fields),
+            Err(_) => fields.extend(form_urlencoded::parse(body.as_bytes()).into_owned()),
+        }
+        let values = headers.chain(fields.into_iter().filter(|(name, _)| has(name, KEY_FIELDS)));
+        values.map(|(_, value)| value).filter(|value| value.len() >= SHORTEST_KEY).collect()
     }
 
     fn picked(&self, reply: &HttpReply) -> Result<String, Failure> {

@@ -163,7 +163,7 @@ impl<'a> Drive<'a> {
             Happened::Answered(answer) => self.drafts.prolong(at, answer),
             Happened::DoubleClick => self.drafts.join_double_click(),
             Happened::Lost => {
-                let problem = "An action was left out, since its frame or its file could not be found";
+                let problem = "An action was left out: its frame was gone, or its file did not come from a chooser";
                 self.tell(problem);
                 self.session.context.console.say(Tone::Problem, problem.into()).await;
             }
