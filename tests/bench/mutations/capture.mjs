@@ -7,6 +7,8 @@ import { fillPlaceholders, perform } from "../support/playwright-steps.mjs";
 import { cached } from "./cache.mjs";
 import { freezePage } from "./page/freeze.mjs";
 
+const commandsOf = (flow) => JSON.parse(JSON.stringify(flow.commands).replaceAll("{{unique}}", "k3f9a2bq"));
+
 async function walk(flow, context, origin) {
   const frozen = [];
   context.setDefaultTimeout(STEP_LIMIT_MS);
@@ -15,7 +17,7 @@ async function walk(flow, context, origin) {
     (route) => route.abort(),
   );
   await context.pages()[0].goto(origin + flow.start);
-  for (const { op, ...args } of JSON.parse(fillPlaceholders(JSON.stringify(flow.commands), origin, ENV))) {
+  for (const { op, ...args } of JSON.parse(fillPlaceholders(JSON.stringify(commandsOf(flow)), origin, ENV))) {
     await sleep(flow.pace_ms);
     const page = context.pages().at(-1);
     // Typing changes too little to make another page.
@@ -41,7 +43,7 @@ const captureFlow = (flow, browser) =>
 export async function pagesOf(app, browser) {
   const pages = new Map();
   for (const flow of app.flows) {
-    const name = `pages/${flow.id}-${digest([flow.commands, app.releases.old, String(freezePage)])}`;
+    const name = `pages/${flow.id}-${digest([commandsOf(flow), app.releases.old, String(freezePage)])}`;
     for (const [at, { text, ...page }] of (await cached(name, () => captureFlow(flow, browser))).entries()) {
       if (!pages.has(text)) pages.set(text, { ...page, name: `${flow.id}#${at + 1}` });
     }
