@@ -3,6 +3,7 @@ import { chatMessages, chatResponse } from "@agent-runner/core/chat";
 import { Chat } from "@ai-sdk/react";
 import { DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses, validateUIMessages } from "ai";
 import { expect, test, vi } from "vitest";
+import { chunk, sse, WIRE, wired } from "../support/model-server.ts";
 import { calling, failing, never, StreamingModel, scripted, tool } from "../support/scripted-model.ts";
 
 function app(replies) {
@@ -74,4 +75,12 @@ test("the client's history is not believed, and its addresses are not fetched", 
   expect(requests[0].messages.map(({ content }) => content)).toEqual(["You are a.", "Hi"]);
   const bad = [null, { messages: [] }, { messages: [said("user", { type: "file", url: "http://127.0.0.1:1/a.png" })] }];
   expect(bad.map((body) => respond(body).status)).toEqual([400, 400, 400]);
+});
+
+test.each([undefined, true])("reasoning reaches the browser only with sendReasoning: %s", async (sendReasoning) => {
+  const reply = sse([chunk({ reasoning: "my orders are" }), ...WIRE.local({ text: "ok" }).events]);
+  const { runner } = await wired("local", [reply]);
+  const messages = [{ id: "1", role: "user", parts: [{ type: "text", text: "Hi" }] }];
+  const sent = await chatResponse(runner, "a", { messages }, { sessionId: "s", sendReasoning }).text();
+  expect([sent.includes("my orders are"), sent.includes('"ok"')]).toEqual([!!sendReasoning, true]);
 });

@@ -40,3 +40,13 @@ test("a failed run has a cost, which an eval counts with its judge's", async () 
   const testCases = [{ input: "fails" }, { input: "judged", assertions: [{ type: "llm-rubric", value: "polite" }] }];
   expect(await runner.eval("a", { testCases })).toMatchObject({ cost: 21, summary: { passed: 1, failed: 1 } });
 });
+
+test("no sum is given over logs that the default store has dropped", async () => {
+  const { runner } = scripted(["ok"], { prices });
+  const log = await runner.logs.getLog((await runner.invoke("a", "hi")).invocationId);
+  for (let at = 0; at <= 10_000; at++)
+    await runner.logs.log({ ...log, id: `old${at}`, timestamp: "2020-01-01T00:00:00.000Z" });
+  await runner.invoke("a", "hi", { sessionId: "s" });
+  await expect(runner.cost()).rejects.toThrow("has dropped");
+  expect([await runner.cost({ sessionId: "s" }), await runner.cost({ since: "2021-01-01T00:00:00Z" })]).toEqual([7, 7]);
+});

@@ -85,6 +85,14 @@ describe("assertions", () => {
     expect(result.assertions).toMatchObject([reason ? failure(reason) : { passed: true }, { passed: false }]);
   });
 
+  test("tool-not-called fails for a misspelling of a tool that ran, but not for another tool", async () => {
+    const tools = ["refund", "refunds"].map((name) => tool(name, () => 1));
+    const { runner } = scripted([calling("refund"), "Done"], { tools });
+    const assertions = ["refnd", "refunds"].map((value) => ({ type: "tool-not-called", value }));
+    const [result] = (await runner.eval("a", { testCases: [{ input: "Go", assertions }] })).testCases;
+    expect(result.assertions).toMatchObject([failure(/Did you mean "refund"/), { passed: true }]);
+  });
+
   test("a case with no expectation says that it checked nothing", async () => {
     const ran = { type: "ran", passed: true, reason: expect.stringContaining("nothing else") };
     expect(await caseOf({ input: "x" })).toMatchObject({ passed: true, score: 1, assertions: [ran] });

@@ -188,3 +188,8 @@ test.each([
   expect(trimmed).toEqual([...Array(summaries).fill(summary), ...chat(20).slice(20 - kept)]);
   expect(modelProvider.requests).toHaveLength(summaries);
 });
+
+test("an empty summary does not replace a history", async () => {
+  const options = { maxMessages: 10, modelProvider: new ScriptedModel(" "), modelConfig: MODEL };
+  await expect(trimHistoryWithSummary(chat(20), options)).rejects.toThrow("no usable summary");
+});

@@ -98,6 +98,15 @@ test("a missing decision leaves the run paused, and the model is told why a call
   ]);
 });
 
+test("a resumed run is told of the tools that it began with", async () => {
+  const store = new MemoryStore();
+  const first = desk([REFUND], { store });
+  const { pause } = await first.runner.invoke("a", "Refund", PAUSING);
+  const later = desk(["Done"], { store, tools: [tool("refund", () => 1, { description: "Reworded" })] });
+  await later.runner.resume(pause, { c1: true });
+  expect(later.requests[0].tools).toEqual(first.requests[0].tools);
+});
+
 test("an approved call is in the session before the model is asked again", async () => {
   const { runner } = desk([REFUND, async () => JSON.stringify(await runner.sessions.getMessages("s"))]);
   const { pause } = await runner.invoke("a", "Refund", PAUSING);

@@ -70,3 +70,9 @@ test("an answer given through a tool is text, and reasoning still streams before
   expect(of("tool-input-delta")).toEqual([]);
   expect(of("text-delta")).toMatchObject([{ text: '{"n":1}' }]);
 });
+
+test("Gemini's unspecified block reason blocks nothing", async () => {
+  const candidates = [{ content: { parts: [{ text: "ok" }] }, finishReason: "STOP" }];
+  const reply = json({ candidates, promptFeedback: { blockReason: "BLOCK_REASON_UNSPECIFIED" } });
+  expect((await (await wired("google", [reply])).runner.invoke("a", "hi")).output).toBe("ok");
+});

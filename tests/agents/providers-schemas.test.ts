@@ -186,3 +186,12 @@ test.each(VENDORS)("%s's own tools in options join the agent's", async (provider
   });
   expect([declared(body)[0].name, body.tools.slice(1)]).toEqual(["t", [own]]);
 });
+
+test("Anthropic answers through a tool when a schema has many optional keys", async () => {
+  const keys = (count) => Object.fromEntries(Array.from({ length: count }, (_, at) => [`k${at}`, number]));
+  const model = { provider: "anthropic", name: "claude-opus-5-5" };
+  const bodies = [];
+  for (const count of [3, 13])
+    bodies.push(await bodyFor("anthropic", null, { agent: { model, outputSchema: object(keys(count), []) } }, "{}"));
+  expect(bodies).toMatchObject([{ output_config: {}, max_tokens: 16_384 }, { tools: [{ name: "final_answer_json" }] }]);
+});

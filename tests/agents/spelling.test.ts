@@ -75,6 +75,18 @@ test("a stored agent with a misspelt key still runs, with one warning", async ()
   expect(emit.mock.calls).toEqual([[expect.stringContaining("Did you mean `examples`"), "AgentRunnerWarning"]]);
 });
 
+test.each([
+  ["needsApproval", { tools: [{ type: "inline", name: "refund", needs_approval: true }] }],
+  ["outputSchema", { output_schema: { type: "object" } }],
+  ["contextWrite", { contextwrite: false }],
+])("a stored agent with a misspelt `%s` opens, but does not run", async (meant, fields) => {
+  const emit = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  onTestFinished(() => emit.mockRestore());
+  const { runner } = storing(JSON.stringify(agent("stored", fields)));
+  await expect(runner.invoke("stored", "hi")).rejects.toThrow(`Did you mean \`${meant}\``);
+  expect(await runner.getAgent("stored")).toMatchObject(fields);
+});
+
 test("a whole number may be written as a float", async () => {
   const written = (number) =>
     JSON.stringify(agent("stored", { model: { ...MODEL, maxTokens: 0 } })).replace(":0", `:${number}`);

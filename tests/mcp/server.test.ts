@@ -105,3 +105,14 @@ test.each(["the request is cancelled", "the client leaves", "the server closes"]
   expect(await outcome).toBeInstanceOf(Error);
   await expect.poll(() => hangs[0].aborted).toBe(true);
 });
+
+test("a served agent cannot read the session of one that is not served", async () => {
+  const runner = await runnerWithAgents();
+  await runner.invoke("parrot", "private", { sessionId: "theirs" });
+  const handle = createMCPServer(runner, { agentIds: ["stored"] });
+  onTestFinished(() => handle.close());
+  const client = await clientOf(handle);
+  const ask = (sessionId) => client.callTool({ name: "invoke_stored", arguments: { input: "hi", sessionId } });
+  expect(await ask("theirs")).toMatchObject(failure(/not served here/));
+  expect([await ask("own"), await ask("own")]).toMatchObject([success("heard hi"), success("heard hi, hi")]);
+});

@@ -27,6 +27,8 @@ struct Session {
 struct Logs {
     in_order: VecDeque<String>,
     by_id: HashMap<String, InvocationLog>,
+    /// The time of the last one that had to go.
+    dropped_at: Option<String>,
 }
 
 #[derive(Default)]
@@ -84,6 +86,10 @@ impl Store for MemoryStore {
         Ok(())
     }
 
+    async fn session_owner(&self, id: &str) -> StoreResult<Option<String>> {
+        Ok(self.sessions.lock().get(id).and_then(|session| session.summary.agent_id.clone()))
+    }
+
     async fn sessions(&self, agent_id: Option<&str>) -> StoreResult<Vec<SessionSummary>> {
         let sessions = self.sessions.lock();
         let is_wanted = |session: &&Session| agent_id.is_none() || session.summary.agent_id.as_deref() == agent_id;
@@ -127,7 +133,7 @@ impl Store for MemoryStore {
     }
 
     async fn put_log(&self, log: InvocationLog) -> StoreResult<()> {
-        let Logs { in_order, by_id } = &mut *self.logs.lock();
+        let Logs { in_order, by_id, dropped_at } = &mut *self.logs.lock();
         let id = log.id.clone();
         if by_id.insert(id.clone(), log).is_some() {
             in_order.retain(|older| *older != id);
@@ -137,14 +143,22 @@ impl Store for MemoryStore {
             older.details.messages = None;
         }
         if in_order.len() > MAX_LOGS {
-            in_order.pop_front().map(|oldest| by_id.remove(&oldest));
+            *dropped_at = in_order.pop_front().and_then(|oldest| by_id.remove(&oldest)).map(|log| log.timestamp);
         }
         Ok(())
     }
 
     async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>> {
-        let Logs { in_order, by_id } = &*self.logs.lock();
+        let Logs { in_order, by_id, .. } = &*self.logs.lock();
         Ok(select(in_order.iter().rev().map(|id| &by_id[id]), &filter))
+    }
+
+    fn may_have_dropped(&self, filter: &LogFilter) -> bool {
+        let dropped_at = self.logs.lock().dropped_at.as_ref().and_then(|time| time.parse::<Timestamp>().ok());
+        let start_of = |id| self.sessions.lock().get(id)?.summary.created_at.parse::<Timestamp>().ok();
+        dropped_at.is_some()
+            && filter.since <= dropped_at
+            && filter.session_id.as_ref().and_then(start_of) <= dropped_at
     }
 
     async fn log(&self, id: &str) -> StoreResult<Option<InvocationLog>> {

@@ -227,6 +227,11 @@ impl Store for SqlStore {
         self.write(self.sql("DELETE FROM {p}sessions WHERE id = $1").bind(id)).await
     }
 
+    async fn session_owner(&self, id: &str) -> StoreResult<Option<String>> {
+        let select = self.sql("SELECT agent_id FROM {p}sessions WHERE id = $1").bind(id);
+        Ok(self.read(select, |row| Ok(row.optional_text("agent_id"))).await?.pop().flatten())
+    }
+
     async fn sessions(&self, agent_id: Option<&str>) -> StoreResult<Vec<SessionSummary>> {
         let select = self.sql(
             "SELECT s.id, s.agent_id, s.created_at, s.updated_at, count(m.id) AS total

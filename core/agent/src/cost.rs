@@ -1,7 +1,7 @@
 //! What model calls cost, by the user's prices.
 
 use crate::{
-    Caller, Result,
+    AgentError, Caller, Result,
     definition::ModelConfig,
     meter::Meter,
     records::{InvocationLog, LogFilter, TokenUsage},
@@ -23,6 +23,10 @@ impl Caller {
 
     /// The sum of the logs that the filter finds, in which a child counts once.
     pub async fn cost(&self, filter: LogFilter) -> Result<Option<f64>> {
+        if filter.limit.is_none() && self.stores.logs.may_have_dropped(&filter) {
+            let advice = "Give a later `since`, or use a store that keeps all";
+            return Err(AgentError::store(format!("The sum would lack logs that the store has dropped. {advice}")));
+        }
         let logs = self.stores.logs.logs(filter).await?;
         // A store of the user's own may keep a paused run's log beside its newer one.
         let by_id: HashMap<_, _> = logs.iter().rev().map(|log| (&log.id, log)).collect();

@@ -140,10 +140,12 @@ impl Caller {
 
     pub(crate) async fn agent(&self, id: &str) -> Result<Arc<Agent>> {
         let registered = self.runner.agents.lock().get(id).map(|(_, agent)| agent.clone());
-        match registered {
-            Some(agent) => Ok(agent),
-            None => Ok(Agent::read(&self.stored_definition(id).await?)?.into()),
+        if let Some(agent) = registered {
+            return Ok(agent);
         }
+        let stored = self.stored_definition(id).await?;
+        spelling::check_guards(&json!(stored))?;
+        Ok(Agent::read(&stored)?.into())
     }
 
     pub async fn definitions(&self) -> Result<Vec<StoredAgent>> {

@@ -82,17 +82,31 @@ pub fn check_settings(settings: &Value) -> Result<()> {
 }
 
 /// Users keep fields of their own in a definition, so a plain word such as `user` or `output` is no mistake there.
-pub fn check_definition(definition: &Value) -> Result<()> {
-    let agent = format!("agent {}", definition["id"]);
-    let (given, known) = (keys_in(definition), [keys_of::<Agent>(), &["eval"]].concat());
-    for key in given.iter().filter(|key| !known.contains(key) && !DESCRIPTIVE_KEYS.contains(key)) {
+fn check_own_keys(agent: &str, definition: &Value, sought: &[&str]) -> Result<()> {
+    let given = keys_in(definition);
+    let is_known = |key| [keys_of::<Agent>(), &["eval"], DESCRIPTIVE_KEYS].iter().any(|keys| keys.contains(key));
+    for key in given.iter().filter(|key| !is_known(key)) {
         // A typo seldom hits the first letter, and `inputSchema` is no `outputSchema`.
         let lowercase = key.to_lowercase();
-        let alike = absent(&known, &given).into_iter().filter(|it| it.chars().next() == lowercase.chars().next());
+        let alike = absent(sought, &given).into_iter().filter(|it| it.chars().next() == lowercase.chars().next());
         if let Some(meant) = nearest(key, alike) {
-            return Err(misspelt(&agent, key, meant));
+            return Err(misspelt(agent, key, meant));
         }
     }
+    Ok(())
+}
+
+/// Checks only the keys without which a tool would run unapproved, an answer go unchecked, or a reply be shared.
+pub(crate) fn check_guards(definition: &Value) -> Result<()> {
+    let agent = format!("agent {}", definition["id"]);
+    check_own_keys(&agent, definition, &["outputSchema", "contextWrite"])?;
+    items(&definition["tools"])
+        .try_for_each(|(at, tool)| check_keys(&format!("`tools[{at}]` of {agent}"), &keys_in(tool), &["needsApproval"]))
+}
+
+pub fn check_definition(definition: &Value) -> Result<()> {
+    let agent = format!("agent {}", definition["id"]);
+    check_own_keys(&agent, definition, &[keys_of::<Agent>(), &["eval"]].concat())?;
     check::<ModelConfig>(&format!("`model` of {agent}"), &definition["model"])?;
     for (at, model) in items(&definition["fallbackModels"]) {
         check::<ModelConfig>(&format!("`fallbackModels[{at}]` of {agent}"), model)?;

@@ -24,6 +24,10 @@ pub trait Store: Send + Sync {
     async fn append(&self, id: &str, messages: Vec<Message>, agent_id: Option<&str>) -> StoreResult<()>;
     async fn delete_session(&self, id: &str) -> StoreResult<()>;
     async fn sessions(&self, agent_id: Option<&str>) -> StoreResult<Vec<SessionSummary>>;
+    /// The first agent that wrote to it, if the store knows.
+    async fn session_owner(&self, id: &str) -> StoreResult<Option<String>> {
+        Ok(self.sessions(None).await?.into_iter().find(|it| it.session_id == id).and_then(|it| it.agent_id))
+    }
 
     /// State is text that belongs to a session and goes with it: its summary, and runs that wait for approval.
     async fn state(&self, session_id: &str, key: &str) -> StoreResult<Option<String>>;
@@ -40,6 +44,10 @@ pub trait Store: Send + Sync {
     async fn put_log(&self, log: InvocationLog) -> StoreResult<()>;
     async fn logs(&self, filter: LogFilter) -> StoreResult<Vec<InvocationLog>>;
     async fn log(&self, id: &str) -> StoreResult<Option<InvocationLog>>;
+    /// Whether a log that the filter would find may have been dropped to make room.
+    fn may_have_dropped(&self, _filter: &LogFilter) -> bool {
+        false
+    }
 
     async fn close(&self) {}
 }

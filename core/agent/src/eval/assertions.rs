@@ -70,6 +70,12 @@ fn describe_call(call: &ToolCallRecord) -> String {
     format!("{}({}){failure}", call.name, call.input)
 }
 
+/// A call that `name` is a misspelling of, or lacks the MCP prefix of.
+fn near_miss<'a>(name: &str, calls: &'a [ToolCallRecord]) -> Option<&'a str> {
+    let mut others = calls.iter().map(|call| &*call.name).filter(|other| *other != name);
+    others.find(|other| text::nearest(name, [*other, other.rsplit("__").next().unwrap_or(other)]).is_some())
+}
+
 fn called(value: &Value, calls: &[ToolCallRecord], is_wanted: bool) -> Verdict {
     let by_name = |name: &str| Ok(ExpectedCall { name: name.into(), args: None, times: None });
     let expected: ExpectedCall = value.as_str().map_or_else(|| json::decode(value), by_name)?;
@@ -109,10 +115,24 @@ impl Evaluation<'_> {
             "json-schema" => matches_schema(output, value),
             "llm-rubric" => self.judge_by_rubric(text()?, input, output).await,
             "semantic-similar" => self.judge_similarity(text()?, output).await,
-            "tool-called" => called(value, calls, true),
-            "tool-not-called" => called(value, calls, false),
+            "tool-called" | "tool-not-called" => {
+                self.refuse_misnamed_tool(value.as_str().or(value["name"].as_str()).unwrap_or_default(), calls).await?;
+                called(value, calls, kind == "tool-called")
+            }
             "custom" => self.ask_plugin(value.clone(), input, output).await,
             _ => Err(format!("Unknown assertion type {kind:?}")),
+        }
+    }
+
+    /// A tool that does not exist is never called, so a claim that it was not would always hold.
+    async fn refuse_misnamed_tool(&self, name: &str, calls: &[ToolCallRecord]) -> Result<(), String> {
+        let Some(meant) = near_miss(name, calls) else { return Ok(()) };
+        let Ok(agent) = self.caller.agent(self.agent_id).await else { return Ok(()) };
+        match self.caller.grants(&agent).await {
+            Ok(grants) if !grants.contains_key(name) => {
+                Err(format!("The agent has no tool {name:?}. Did you mean {meant:?}, which it called?"))
+            }
+            _ => Ok(()),
         }
     }
 

@@ -156,6 +156,7 @@ pub trait Subject: Send + Sync {
 
 struct Evaluation<'a> {
     caller: &'a Caller,
+    agent_id: &'a str,
     subject: &'a dyn Subject,
     rubric: Option<String>,
     threshold: Option<f64>,
@@ -216,8 +217,15 @@ impl Caller {
             return Err(AgentError::invalid("An assertion's `weight` must not be negative"));
         }
         let judge = suite.has_judge.then(|| config.eval_model.map(JudgeModel::into_config).or(suite.model));
-        let evaluation =
-            &Evaluation { caller: self, subject, rubric: config.rubric, threshold, judge, meter: self.new_meter() };
+        let evaluation = &Evaluation {
+            caller: self,
+            agent_id: &suite.id,
+            subject,
+            rubric: config.rubric,
+            threshold,
+            judge,
+            meter: self.new_meter(),
+        };
 
         let repeat = suite.repeat.map_or(1, |repeat| usize::from(repeat.get()));
         let (total, cases) = (cases.len() * repeat, &cases);
@@ -241,7 +249,7 @@ impl Caller {
             (test_cases.iter().filter(|it| it.passed).count(), mean(test_cases.iter().map(|it| it.score)));
         let summary = EvalSummary { total: test_cases.len(), passed, failed: test_cases.len() - passed, score };
         Ok(EvalResult {
-            agent_id: suite.id,
+            agent_id: suite.id.clone(),
             timestamp,
             duration: Timestamp::now().millis_since(timestamp),
             test_cases,

@@ -209,7 +209,9 @@ impl Invocation<'_> {
                 grants
             }
         };
-        prompt.tools = (!grants.is_empty()).then(|| grants.values().map(|grant| grant.tool.spec.clone()).collect());
+        if prompt.tools.is_none() && !grants.is_empty() {
+            prompt.tools = Some(grants.values().map(|grant| grant.tool.spec.clone()).collect());
+        }
         let output_schema = |schema| OutputSchema { name: format!("{}_output", agent.id), schema };
         prompt.output_schema = agent.output_schema.clone().map(output_schema);
 

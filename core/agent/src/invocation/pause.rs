@@ -97,6 +97,7 @@ impl Invocation<'_> {
             parent_id: options.parent_id.clone(),
             step: self.step,
             messages: prompt.messages.clone(),
+            tools: prompt.tools.clone(),
             waiting: waiting.into(),
             tool_calls: self.tool_calls.clone(),
             usage: self.models.usage(),
@@ -112,7 +113,7 @@ impl Invocation<'_> {
         let Resumed { paused, decisions, grants, .. } = resumed;
         self.models.charge(paused.usage, paused.cost);
         (self.step, self.earlier_ms, self.saved_calls) = (paused.step, paused.duration, Some(paused.tool_calls.len()));
-        (self.tool_calls, prompt.messages) = (paused.tool_calls, paused.messages);
+        (self.tool_calls, prompt.messages, prompt.tools) = (paused.tool_calls, paused.messages, paused.tools);
         let first_result = prompt.messages.iter().rposition(|it| it.role != Role::Tool).map_or(0, |at| at + 1);
         let position = self.tool_calls.len().saturating_sub(prompt.messages.len() - first_result);
 

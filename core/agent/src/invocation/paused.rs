@@ -2,7 +2,7 @@
 
 use crate::{
     definition::ModelConfig,
-    model::{ModelMessage, ToolCall},
+    model::{ModelMessage, ToolCall, ToolSpec},
     records::{Message, TokenUsage, ToolCallRecord},
     tools::Grant,
 };
@@ -76,6 +76,8 @@ pub struct Paused {
     pub step: u32,
     /// Ends with the reply that made the calls, and the results of those that needed no approval.
     pub messages: Vec<ModelMessage>,
+    /// As the model was told of them. Anthropic refuses its own earlier thinking beside other tools.
+    pub tools: Option<Vec<ToolSpec>>,
     pub waiting: Vec<ToolCall>,
     pub tool_calls: Vec<ToolCallRecord>,
     pub usage: TokenUsage,

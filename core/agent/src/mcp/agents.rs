@@ -68,6 +68,12 @@ impl ToolSet for AgentTools {
         let agent_id =
             agent_id.ok_or_else(|| AgentError::ToolNotFound { tool_name: name.into(), cause: None }.to_string())?;
         let Arguments { input, session_id } = json::decode(arguments)?;
+        if let Some(id) = session_id.as_ref().filter(|_| self.options.agent_ids.is_some()) {
+            let owner = self.caller.stores.sessions.session_owner(id).await.map_err(|error| error.to_string())?;
+            if owner.is_some_and(|owner| !self.serves(&owner)) {
+                return Err(format!("The session {id:?} belongs to an agent that is not served here"));
+            }
+        }
         let options = InvokeOptions { session_id, is_nested: true, ..InvokeOptions::default() };
         let outcome = Caller { cancel, ..self.caller.clone() }.invoke(agent_id, &input, options).await;
         outcome.map(|result| vec![Part::Text(result.output)]).map_err(|error| error.to_string())

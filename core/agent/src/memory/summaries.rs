@@ -5,10 +5,7 @@ use super::{
     remembered::{Subject, Summary},
     summary::{condense, summary_message},
 };
-use crate::{
-    AgentError, Caller, Result,
-    model::{ModelProvider, finish},
-};
+use crate::{AgentError, Caller, Result, model::ModelProvider};
 use kit_util::json;
 use sha2::{Digest, Sha256};
 
@@ -45,13 +42,7 @@ fn may_be_too_long(error: &AgentError) -> bool {
 async fn add_to(summary: &str, text: &str, models: &dyn ModelProvider) -> Result<String> {
     let earlier = (!summary.is_empty()).then(|| summary_message(summary).content);
     let source: Vec<_> = earlier.into_iter().chain([text.into()]).collect();
-    let reply = condense(&source, models, &Default::default()).await?;
-    // Kept, it would stand for all that it left out from then on.
-    if reply.text.trim().is_empty() || [finish::CONTENT_FILTER, finish::ERROR].contains(&&*reply.finish_reason) {
-        let reason = reply.finish_reason;
-        return Err(AgentError::invalid(format!("The model gave no usable summary (finish reason: {reason})")));
-    }
-    Ok(reply.text)
+    condense(&source, models, &Default::default()).await
 }
 
 impl Keeper<'_> {

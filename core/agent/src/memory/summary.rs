@@ -1,8 +1,8 @@
 use crate::{
-    Result,
+    AgentError, Result,
     content::output_as_text,
     definition::ModelConfig,
-    model::{ModelProvider, Prompt, Reply},
+    model::{ModelProvider, Prompt, Reply, finish},
     records::{Message, Role},
 };
 use serde::{Deserialize, Serialize};
@@ -21,8 +21,14 @@ pub fn summary_message(summary: &str) -> Message {
     Message::new(Role::System, format!("{HEADING}\n{summary}"))
 }
 
-pub async fn condense(lines: &[String], provider: &dyn ModelProvider, model: &ModelConfig) -> Result<Reply> {
-    provider.generate(&Prompt::instructing(model, INSTRUCTION, lines.join("\n\n")), None).await
+pub async fn condense(lines: &[String], provider: &dyn ModelProvider, model: &ModelConfig) -> Result<String> {
+    let Reply { text, finish_reason: reason, .. } =
+        provider.generate(&Prompt::instructing(model, INSTRUCTION, lines.join("\n\n")), None).await?;
+    // Kept, it would stand for all that it left out from then on.
+    if text.trim().is_empty() || [finish::CONTENT_FILTER, finish::ERROR].contains(&&*reason) {
+        return Err(AgentError::invalid(format!("The model gave no usable summary (finish reason: {reason})")));
+    }
+    Ok(text)
 }
 
 pub fn line_of(message: &Message) -> Option<String> {
@@ -39,7 +45,7 @@ pub fn line_of(message: &Message) -> Option<String> {
 
 pub async fn summarize(messages: &[Message], provider: &dyn ModelProvider, model: &ModelConfig) -> Result<String> {
     let lines: Vec<_> = messages.iter().filter_map(line_of).collect();
-    Ok(if lines.is_empty() { String::new() } else { condense(&lines, provider, model).await?.text })
+    Ok(if lines.is_empty() { String::new() } else { condense(&lines, provider, model).await? })
 }
 
 pub fn default_keep_recent(max_messages: usize) -> usize {

@@ -3,7 +3,8 @@
 use super::{
     adapt::{ANSWER_TOOL, wire_name},
     draft::{Draft, DraftCall, Parsed, Progress, extend, parse, push, vendor_fault},
-    options, schemas,
+    options,
+    schemas::{self, Choices},
     turns::{alternate, system_text, without_nulls},
     vendor::{Format, Vendor},
 };
@@ -46,6 +47,13 @@ fn refuses_temperature(model: &ModelConfig) -> bool {
     static NEWER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^claude-(opus-4-[7-9]|[a-z]+-[5-9]\b)").expect("a fixed pattern"));
     is_thinking(model) || NEWER.is_match(&model.name) || model.top_p.is_some() && !is_before_4_1(model)
+}
+
+/// From the fifth generation on, a model thinks unasked, and that counts towards the length.
+fn usual_length(model: &ModelConfig) -> u32 {
+    static THINKERS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^claude-[a-z]+-[5-9]\b").expect("a fixed pattern"));
+    if THINKERS.is_match(&model.name) { 16_384 } else { 4096 }
 }
 
 fn text_block(text: &str) -> Value {
@@ -236,7 +244,7 @@ impl Format for Anthropic {
         let schema = prompt.output_schema.as_ref().and_then(|output| schemas::closed(&output.schema, false));
         without_nulls(json!({
             "model": model.name,
-            "max_tokens": model.max_tokens.unwrap_or(4096),
+            "max_tokens": model.max_tokens.unwrap_or(usual_length(model)),
             "temperature": model.temperature,
             "top_p": model.top_p,
             "system": system,
@@ -288,7 +296,12 @@ impl Format for Anthropic {
     }
 
     fn lacks_structured_output(&self, model: &ModelConfig, schema: &Value) -> bool {
-        is_before_4_1(model) || schemas::closed(schema, false).is_none() || schemas::is_recursive(schema)
+        // The stated limit of optional keys is 24, but the grammar is reported to fail sooner.
+        let is_too_open = |Choices { optional_keys, unions }| optional_keys > 10 || unions > 16;
+        is_before_4_1(model)
+            || schemas::closed(schema, false).is_none()
+            || schemas::is_recursive(schema)
+            || is_too_open(schemas::choices(schema, schema))
     }
 }
 

@@ -120,6 +120,29 @@ pub fn is_recursive(root: &Value) -> bool {
     exhausts(root, root, 0, &mut MAX_INLINED.clone())
 }
 
+/// What makes a schema's grammar large.
+pub struct Choices {
+    pub optional_keys: usize,
+    pub unions: usize,
+}
+
+/// Counts each use of a reference, so `root` must not be recursive.
+pub fn choices(schema: &Value, root: &Value) -> Choices {
+    let target = schema["$ref"].as_str().and_then(|reference| root.pointer(reference.trim_start_matches('#')));
+    let properties = schema["properties"].as_object().into_iter().flatten();
+    let is_required = |key: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == key));
+    let own = Choices {
+        optional_keys: properties.clone().filter(|(key, _)| !is_required(key)).count(),
+        unions: usize::from(schema["anyOf"].is_array() || schema["type"].is_array()),
+    };
+    let options = schema["anyOf"].as_array().into_iter().flatten();
+    let children = target.into_iter().chain(properties.map(|(_, it)| it)).chain(options).chain(schema.get("items"));
+    children.map(|child| choices(child, root)).fold(own, |sum, more| Choices {
+        optional_keys: sum.optional_keys + more.optional_keys,
+        unions: sum.unions + more.unions,
+    })
+}
+
 /// The field that carries this schema to Gemini: `older` for its OpenAPI subset, which all models take, unless
 /// the schema has an object with no properties, or a shape with no type, which only `newer` takes.
 pub fn gemini_field(schema: &Value, older: &'static str, newer: &'static str) -> (&'static str, Value) {
@@ -211,6 +234,16 @@ fn convert(schema: &mut Value, root: &Value, mut depth: u32, budget: &mut u32) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn choices_are_counted_at_each_use_of_a_reference() {
+        let name =
+            json!({ "properties": { "first": { "type": ["string", "null"] }, "last": {} }, "required": ["last"] });
+        let list = json!({ "items": { "$ref": "#/$defs/name" } });
+        let root =
+            json!({ "properties": { "owner": { "$ref": "#/$defs/name" }, "guests": list }, "$defs": { "name": name } });
+        assert!(matches!(choices(&root, &root), Choices { optional_keys: 4, unions: 2 }));
+    }
 
     #[test]
     fn only_a_schema_that_keeps_its_meaning_is_closed() {

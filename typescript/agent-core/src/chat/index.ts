@@ -40,7 +40,7 @@ function serverSent(chunks: AsyncGenerator<Chunk>, leave: () => void): ReadableS
  * The history comes from the session, and never from the client.
  */
 export function chatResponse(runner: Runner, agentId: string, body: unknown, options: ChatOptions): Response {
-  const { onError = hidden, sendReasoning = true, ...given } = { ...options };
+  const { onError = hidden, sendReasoning = false, ...given } = { ...options };
   if (typeof given.sessionId !== "string" || !given.sessionId)
     throw new ValidationError("A chat requires a `sessionId`");
   let request: ChatRequest;

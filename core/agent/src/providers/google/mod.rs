@@ -243,11 +243,12 @@ impl Format for Google {
                 add_part(part, draft);
             }
         }
+        let block = reply["promptFeedback"]["blockReason"].as_str().unwrap_or_default();
         let reason = match candidate["finishReason"].as_str() {
-            _ if reply["promptFeedback"]["blockReason"].is_string() => finish::CONTENT_FILTER,
+            _ if !block.is_empty() && !block.ends_with("_UNSPECIFIED") => finish::CONTENT_FILTER,
             None => return Ok(()),
             Some("STOP") => finish::STOP,
-            Some("MAX_TOKENS") => finish::LENGTH,
+            Some("MAX_TOKENS" | "CONTINUATION") => finish::LENGTH,
             Some(
                 "SAFETY"
                 | "RECITATION"

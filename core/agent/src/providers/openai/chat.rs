@@ -1,7 +1,7 @@
 //! Chat Completions, as OpenAI and compatible servers speak it.
 
 use super::{
-    chat_messages::WireMessage,
+    chat_messages::{DATA, Rules, WireMessage},
     dialect::Dialect,
     wire::{bearer, read_usage, schema_fields},
 };
@@ -19,29 +19,11 @@ use kit_util::json::{self, whole_number};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-pub const DATA: &str = "openai";
-const MISTRAL_FAMILIES: [&str; 7] =
-    ["mistral", "mixtral", "ministral", "magistral", "codestral", "devstral", "pixtral"];
-
-pub struct Chat {
-    pub(super) dialect: Dialect,
-    /// Mistral's models bring its rules for ids and for the order of roles to any server.
-    pub(super) has_mistral_rules: bool,
-}
+pub struct Chat(Rules);
 
 impl Chat {
     pub fn new(dialect: Dialect, model: &ModelConfig) -> Self {
-        let name = model.name.to_ascii_lowercase();
-        let is_by_mistral = MISTRAL_FAMILIES.iter().any(|family| name.contains(family));
-        Self { dialect, has_mistral_rules: dialect == Dialect::Mistral || is_by_mistral }
-    }
-
-    pub(super) fn takes_schema(&self, prompt: &Prompt) -> bool {
-        match self.dialect {
-            Dialect::DeepSeek => false,
-            Dialect::Groq => prompt.tools().is_empty(),
-            _ => true,
-        }
+        Self(Rules::new(dialect, model))
     }
 }
 
@@ -196,14 +178,14 @@ impl Format for Chat {
         let model = &prompt.model;
         let tools: Vec<_> = prompt.tools().iter().map(|tool| json!({ "type": "function", "function": tool })).collect();
         let response_format = prompt.output_schema.as_ref().and_then(|output| {
-            if self.takes_schema(prompt) {
+            if self.0.takes_schema(prompt) {
                 return Some(json!({ "type": "json_schema", "json_schema": schema_fields(output) }));
             }
             prompt.tools().is_empty().then(|| json!({ "type": "json_object" }))
         });
-        let length_field = if self.dialect == Dialect::OpenAi { "max_completion_tokens" } else { "max_tokens" };
+        let length_field = if self.0.dialect == Dialect::OpenAi { "max_completion_tokens" } else { "max_tokens" };
         // Mistral gives the counts unasked, and refuses fields that it does not know.
-        let asks_for_usage = is_streamed && self.dialect != Dialect::Mistral;
+        let asks_for_usage = is_streamed && self.0.dialect != Dialect::Mistral;
         let mut body = without_nulls(json!({
             "model": model.name,
             "temperature": model.temperature,
@@ -226,7 +208,7 @@ impl Format for Chat {
             body: &'a Value,
             messages: Vec<WireMessage<'a>>,
         }
-        json::to_string(&Request { body, messages: self.messages(prompt) })
+        json::to_string(&Request { body, messages: self.0.messages(prompt) })
     }
 
     fn read_reply(&self, json: &str, draft: &mut Draft) -> Parsed {

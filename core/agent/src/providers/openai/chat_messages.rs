@@ -1,11 +1,11 @@
 //! A conversation as Chat Completions takes it. It is written anew at each step, so it borrows what it can.
 
 use super::{
-    chat::{Chat, DATA},
     dialect::Dialect,
     wire::{data_url, file_fields},
 };
 use crate::{
+    definition::ModelConfig,
     model::{ModelMessage, Prompt},
     providers::{
         adapt::{stable_hash, wire_name},
@@ -21,6 +21,16 @@ use serde_with::skip_serializing_none;
 use std::{borrow::Cow, iter::once};
 
 const MAX_CALL_ID: usize = 40;
+pub const DATA: &str = "openai";
+const MISTRAL_FAMILIES: [&str; 7] =
+    ["mistral", "mixtral", "ministral", "magistral", "codestral", "devstral", "pixtral"];
+
+/// What one server and model ask of a request.
+pub struct Rules {
+    pub dialect: Dialect,
+    /// Mistral's models bring its rules for ids and for the order of roles to any server.
+    has_mistral_rules: bool,
+}
 
 #[skip_serializing_none]
 #[derive(Serialize)]
@@ -72,7 +82,21 @@ fn mistral_id(id: &str) -> Cow<'_, str> {
     if is_valid { id.into() } else { format!("{:09x}", stable_hash(id) >> 28).into() }
 }
 
-impl Chat {
+impl Rules {
+    pub fn new(dialect: Dialect, model: &ModelConfig) -> Self {
+        let name = model.name.to_ascii_lowercase();
+        let is_by_mistral = MISTRAL_FAMILIES.iter().any(|family| name.contains(family));
+        Self { dialect, has_mistral_rules: dialect == Dialect::Mistral || is_by_mistral }
+    }
+
+    pub fn takes_schema(&self, prompt: &Prompt) -> bool {
+        match self.dialect {
+            Dialect::DeepSeek => false,
+            Dialect::Groq => prompt.tools().is_empty(),
+            _ => true,
+        }
+    }
+
     fn call_id<'a>(&self, id: &'a str) -> Cow<'a, str> {
         match self.dialect {
             _ if self.has_mistral_rules => mistral_id(id),
@@ -83,7 +107,7 @@ impl Chat {
 
     /// A tool message holds only text, and nothing may come between a step's results. So a user message follows them
     /// with their images.
-    pub(super) fn messages<'a>(&self, prompt: &'a Prompt) -> Vec<WireMessage<'a>> {
+    pub fn messages<'a>(&self, prompt: &'a Prompt) -> Vec<WireMessage<'a>> {
         let mut wire = Vec::with_capacity(prompt.messages.len());
         for group in prompt.messages.chunk_by(|one, next| one.role == Role::Tool && next.role == Role::Tool) {
             wire.extend(group.iter().map(|message| self.message(message)));
@@ -149,7 +173,7 @@ impl Chat {
 #[test]
 fn images_follow_all_of_a_steps_results() {
     let prompt = crate::providers::samples::after_two_tools("gpt-4o");
-    let messages = json!(Chat { dialect: Dialect::OpenAi, has_mistral_rules: false }.messages(&prompt));
+    let messages = json!(Rules { dialect: Dialect::OpenAi, has_mistral_rules: false }.messages(&prompt));
     let image = json!({ "type": "image_url", "image_url": { "url": "data:image/png;base64,AAAA" } });
     let expected = [
         json!({ "role": "tool", "content": "the page", "tool_call_id": "c1" }),
