@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { findBrowser, renderReport } from "@runner-kit/native";
 import { type Browser, chromium } from "playwright-core";
@@ -7,6 +6,7 @@ import { toNodeListener } from "runners/http";
 import { createOrchestratorHandler } from "runners/orchestrator";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { client, scriptedRegion } from "../orchestrator/harness.ts";
+import { expectAccessible } from "../support/accessibility.ts";
 import { fillSecret, JPEG, recording, SECRET, SECRET_ENV } from "../support/checks.ts";
 import { gap, go } from "../support/markup.ts";
 import { cli, project } from "../support/projects.ts";
@@ -14,8 +14,6 @@ import { runRunner } from "../support/runner.ts";
 import { listen, runnerSource } from "../support/runners-api.ts";
 import { serveSite } from "../support/site.ts";
 import { block, briefly, button, click, css, evaluate, testFile } from "../support/steps.ts";
-
-const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 let browser: Browser;
 beforeAll(async () => {
@@ -40,20 +38,6 @@ const rowsOf = (page) =>
     .locator("tbody tr:visible")
     .allInnerTexts()
     .then((rows) => rows.map((row) => row.replace(/\s+/g, " ").trim()));
-
-async function expectAccessible(page) {
-  await page.evaluate(AXE);
-  for (const [colorScheme, width] of [
-    ["light", 1280],
-    ["dark", 375],
-  ]) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 720 });
-    const { violations } = await page.evaluate("axe.run()");
-    expect(violations.map(({ id, nodes }) => [id, nodes[0].html])).toEqual([]);
-    expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
-  }
-}
 
 /** The colour of a picture at the middle of its outline, or near its bottom. */
 const colourIn = (figure) =>

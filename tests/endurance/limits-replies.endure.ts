@@ -6,9 +6,10 @@ import { expect, test } from "vitest";
 import { client, passAll, scriptedRegion } from "../orchestrator/harness.ts";
 import { serveHosted } from "../support/hosted.ts";
 import { serveModel } from "../support/model-server.ts";
+import { project } from "../support/projects.ts";
 import { listen } from "../support/runners-api.ts";
 import { replyTo } from "./flooding-mcp.mjs";
-import { capMemory, flood, mebibytes, runCapped, serveNoop, show, startCapped, TOKEN, timed } from "./support.ts";
+import { bin, capMemory, flood, mebibytes, runCapped, serveNoop, show, startCapped, TOKEN, timed } from "./support.ts";
 
 const [WHOLE, STREAMED] = ["application/json", "text/event-stream"];
 
@@ -72,4 +73,16 @@ test("a region's answer, after which the orchestrator goes on", async () => {
   });
   expect((await run()).summary.passed).toBe(1);
   show("orchestrator", { peakMiB: mebibytes(child.pid, "VmHWM") });
+});
+
+test("an alert channel's refusal", async () => {
+  const hook = await listen((_request, response) => {
+    pipeline(flood(), response.writeHead(500)).catch(() => "The caller hangs up, as it should");
+  });
+  const cwd = project({ "runners.config.mjs": `export default { alerts: [{ webhook: "${hook}" }] }` });
+  const { exited } = await startCapped(cwd, [bin("runners"), "alerts", "test"]);
+  expect(await timed("channel's answer", () => exited)).toMatchObject({
+    code: 1,
+    stdout: "✗ webhook 1 answered 500\n",
+  });
 });

@@ -44,6 +44,7 @@ test("the cap stops a process that holds a huge input", () => {
 const REPLAY = [bin("st4ck-runner"), "run", "--headless", "--test-file"];
 test.each([
   ["test file", "huge.md", [...REPLAY, "huge.md"], /16 MiB/],
+  ["test file to export", "huge.md", [bin("st4ck-runner"), "export", "huge.md", "--to", "playwright"], /16 MiB/],
   ["storage state", "huge.json", [...REPLAY, "fine.md", "--storage-state", "huge.json"], /64 MiB/],
   ["nested test file", undefined, [...REPLAY, "nested.md"], /nest|deep|recursion/i],
   ["secrets file", ".st4ck/secrets/secret.json", [...REPLAY, "secret.md"], /16 MiB/],
@@ -97,6 +98,26 @@ test("requests, after which the server goes on", async () => {
   }
   expect((await post("/api/runner/execute", `{"runners":["noop"]}`)).status).toBe(200);
   show("server", { peakMiB: mebibytes(child.pid, "VmHWM") });
+});
+
+test("requests to a monitor, after which the server goes on", async () => {
+  const config = `export default { monitors: [{ name: "m", runner: "noop", every: "366d" }] }`;
+  const { child, send, post } = await serveNoop({ files: { "runners.config.mjs": config } });
+  capMemory(child.pid);
+  const monitor = "/api/orchestrator/monitors/m";
+  for (const [name, status, ask] of [
+    [
+      "body to mute",
+      413,
+      () => send(`${monitor}/mute`, { method: "POST", body: Readable.from(flood()), duplex: "half" }),
+    ],
+    ["mute for ever", 400, () => post(`${monitor}/mute`, `{"for":"${"9".repeat(30)}d"}`)],
+    ["a billion days", 400, () => send(`${monitor}/history?days=1000000000`)],
+    ["a billion results", 200, () => send(`${monitor}/results?limit=1000000000`)],
+    ["a run", 200, () => post(`${monitor}/run`)],
+  ]) {
+    expect.soft((await timed(name, ask)).status, name).toBe(status);
+  }
 });
 
 test("a million entries, which fit in the largest body", async () => {

@@ -1,4 +1,4 @@
-// Usage: run.mjs [--no-spinners] [faults] [schemas] [limits] [tabs] [kills] [plain] [flakes]. See docs/endurance.md.
+// Usage: run.mjs [--no-spinners] [faults] [schemas] [limits] [fuzz] [tabs] [kills] [plain] [flakes]. See docs/endurance.md.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
@@ -26,6 +26,7 @@ const PARTS = {
   ],
   schemas: [{ files: ["endurance/schemas"] }],
   limits: [{ files: ["endurance/limits"] }, { files: ["endurance/growth"] }],
+  fuzz: [{ files: ["endurance/fuzz"] }],
   tabs: [{ files: ["endurance/tabs"] }],
   kills: [{ files: ["endurance/kills"] }],
   plain: ["replay/", "verdicts/"].map((folder) => ({ files: [folder], env: { RUNNER_KIT_FAST_PATH: "0" } })),

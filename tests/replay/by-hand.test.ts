@@ -165,6 +165,42 @@ describe.skipIf(missing.length)("in a real window", () => {
     expect(await replay()).toEqual(["archived", "because", "framed", "tea"]);
   });
 
+  test("a list box, a reload, an earlier tab and a new one are recorded, and closing the toolbar saves", async () => {
+    const { site, hand, runner, steps, replay } = await recordByHand({
+      "/": page(
+        "Start",
+        `<select size=2 aria-label=Size onchange="saw(value)"><option style="height: 36px">Large</select>`,
+        `<a href=/second target=_blank>Open</a>`,
+        `<button onclick="saw('first')">Here</button>`,
+      ),
+      "/second": page("Second", `<button onclick="saw('second')">There</button>`),
+      "/third": page("Third", `<button onclick="saw('third')">Yonder</button>`),
+    });
+    await hand.click(0);
+    await expect.poll(() => site.seen).toEqual(["Large"]);
+    await hand.key("F5");
+    await expect.poll(() => site.requests.filter((path) => path === "/").length).toBe(2);
+    await hand.click(1);
+    await hand.focus("^Second");
+    await hand.click(0);
+    await hand.key("ctrl+1");
+    await hand.focus("^Start");
+    await hand.click(2);
+    await hand.key("ctrl+t");
+    await sleep(1000);
+    await hand.type(`${site.url}/third\r`);
+    await hand.focus("^Third");
+    await hand.click(0);
+    await expect.poll(() => site.seen).toContain("third");
+    await hand.toolbar("ctrl+w");
+
+    expect((await runner.exited).last).toMatchObject({ ended_by: "eof", verified: true });
+    expect(steps().map((words) => words.split(" ")[0])).toEqual(
+      "Click Reload Click Click Switch Click Navigate Click".split(" "),
+    );
+    expect(await replay()).toEqual(["Large", "second", "first", "third"]);
+  });
+
   test("uploads, a double click, a drag and an editor are recorded, and Ctrl-C keeps the last keys", async () => {
     const { site, hand, runner, steps, replay, cwd } = await recordByHand(
       {
