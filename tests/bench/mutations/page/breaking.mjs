@@ -57,8 +57,9 @@ export const BREAKING = {
   },
 };
 
+/** A hidden sibling is another panel, and no record. */
 function hasTwinInOtherRow(target, row) {
-  const others = [...(row?.parentElement.children ?? [])].filter((it) => it !== row);
+  const others = [...(row?.parentElement.children ?? [])].filter((it) => it !== row && it.checkVisibility());
   const candidates = others.flatMap((it) => [...it.querySelectorAll(target.localName)]);
   return candidates.some((it) => captionOf(it) === captionOf(target));
 }
