@@ -9,7 +9,7 @@ import { ensureDesktop } from "./setup/desktop.mjs";
 import { ensureMailpit } from "./setup/mailpit.mjs";
 import { ensurePostgres } from "./setup/postgres.mjs";
 
-const FIRST_BUILD = "setup: building the engine for the first time, which takes about ten minutes on two cores";
+const FIRST_BUILD = "setup: building the engine for the first time, which takes about twelve minutes on two cores";
 
 const option = process.argv[2]?.startsWith("--") ? process.argv[2] : undefined;
 const [command, ...args] = process.argv.slice(option ? 3 : 2);
