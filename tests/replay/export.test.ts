@@ -144,6 +144,10 @@ test("stored values, requests, mocks, branches, other files and windows carry ov
     step("wait_until", { kind: "custom", js: "fetch('/gone').then(() => false, () => true)" }),
     script("void fetch('/tab?delay=1500').then(() => saw('loaded'))"),
     step("wait_until", { kind: "networkidle" }),
+    script(
+      "for (const it of [1, 2]) setTimeout((p) => p.remove(), 700, document.body.appendChild(Object.assign(document.createElement('p'), { innerText: 'Toast' })))",
+    ),
+    step("wait_until", { kind: "hidden", locator: text("Toast") }),
     branch("Welcome"),
     branch("Goodbye"),
     step("use", { file: "parts/greet.md" }),

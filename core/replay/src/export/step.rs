@@ -238,11 +238,13 @@ impl Step<'_> {
     pub fn wait(&self) -> Written {
         let Self { args, texts, page, .. } = *self;
         let of_element = |matches, matcher| Ok(self.assertion(&self.target(matches)?, matcher, "", &[]));
+        let absence = |matches| Ok(self.assertion(&self.target(matches)?, "toHaveCount", "0", &[]));
         match args["kind"].as_str().unwrap_or_default() {
             "visible" => of_element(Matches::WithoutTwins, "toBeVisible"),
-            "hidden" => of_element(Matches::WithoutTwins, "toBeHidden"),
+            // `toBeHidden` gives up at once while two matches are still shown.
+            "hidden" => absence(Matches::Shown),
             "attached" => of_element(Matches::All, "toBeAttached"),
-            "detached" => of_element(Matches::All, "not.toBeAttached"),
+            "detached" => absence(Matches::All),
             "url" => Ok(self.assertion(page, "toHaveURL", &texts.url_pattern(&args["url"]), &[])),
             "networkidle" => Ok(texts.needs.call("networkIdle", &[page, &self.options(&[])])),
             _ => {
