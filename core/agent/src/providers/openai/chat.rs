@@ -27,19 +27,20 @@ impl Chat {
     }
 }
 
+/// A stream has one for each word. What is large or seldom there is boxed, so that little is moved as it is read.
 #[derive(Deserialize)]
 struct Completion {
     choices: Option<Vec<Choice>>,
-    usage: Option<Value>,
-    x_groq: Option<Value>,
-    error: Option<Value>,
+    usage: Option<Box<Value>>,
+    x_groq: Option<Box<Value>>,
+    error: Option<Box<Value>>,
 }
 
 #[derive(Deserialize)]
 struct Choice {
     index: Option<u64>,
-    delta: Option<Delta>,
-    message: Option<Delta>,
+    delta: Option<Box<Delta>>,
+    message: Option<Box<Delta>>,
     finish_reason: Option<String>,
 }
 
@@ -49,7 +50,7 @@ struct Delta {
     content: Option<Value>,
     refusal: Option<String>,
     reasoning_content: Option<String>,
-    reasoning: Option<Value>,
+    reasoning: Option<Box<Value>>,
     reasoning_details: Option<Vec<Value>>,
     tool_calls: Option<Vec<Value>>,
 }
@@ -104,7 +105,7 @@ fn note_reasoning(delta: &Delta, draft: &mut Draft) {
         && !text.is_empty()
     {
         draft.reasoning += text;
-    } else if let Some(Value::String(text)) = &delta.reasoning
+    } else if let Some(Value::String(text)) = delta.reasoning.as_deref()
         && !text.is_empty()
     {
         draft.reasoning += text;
@@ -117,7 +118,7 @@ fn read(completion: Completion, draft: &mut Draft, is_whole: bool) -> Parsed {
     if let Some(error) = completion.error {
         return Err(vendor_fault(&error, None));
     }
-    if let Some(usage) = completion.usage.as_ref().or_else(|| completion.x_groq.as_ref()?.get("usage")) {
+    if let Some(usage) = completion.usage.as_deref().or_else(|| completion.x_groq.as_ref()?.get("usage")) {
         draft.usage = read_usage(usage);
     }
     let Some(choice) = completion.choices.unwrap_or_default().into_iter().find(|choice| choice.index.unwrap_or(0) == 0)
