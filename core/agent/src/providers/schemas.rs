@@ -108,10 +108,14 @@ pub fn closed(schema: &Value, needs_all_required: bool) -> Option<Value> {
     close(&mut schema, needs_all_required).map(|()| schema)
 }
 
+fn target_of<'a>(schema: &Value, root: &'a Value) -> Option<&'a Value> {
+    root.pointer(schema["$ref"].as_str()?.trim_start_matches('#'))
+}
+
 /// Whether following its references leads in a circle, or on for longer than any real schema.
 pub fn is_recursive(root: &Value) -> bool {
     fn exhausts(schema: &Value, root: &Value, depth: u32, budget: &mut u32) -> bool {
-        let target = schema["$ref"].as_str().and_then(|reference| root.pointer(reference.trim_start_matches('#')));
+        let target = target_of(schema, root);
         *budget = budget.saturating_sub(target.is_some().into());
         let fields = schema.as_object().into_iter().flat_map(Map::values);
         let mut children = target.into_iter().chain(fields).chain(schema.as_array().into_iter().flatten());
@@ -128,7 +132,7 @@ pub struct Choices {
 
 /// Counts each use of a reference, so `root` must not be recursive.
 pub fn choices(schema: &Value, root: &Value) -> Choices {
-    let target = schema["$ref"].as_str().and_then(|reference| root.pointer(reference.trim_start_matches('#')));
+    let target = target_of(schema, root);
     let properties = schema["properties"].as_object().into_iter().flatten();
     let is_required = |key: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == key));
     let own = Choices {
