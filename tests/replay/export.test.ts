@@ -201,6 +201,17 @@ test("what fails a replay fails its export, as does a step that was left out", {
   expect(site.seen).toEqual(["goes on", "cleans up"]);
 });
 
+test("a branch's condition gives a secret to its own origin alone", { timeout: 120_000 }, async () => {
+  const site = await serveSite({ "/": "" });
+  const condition = { kind: "custom", js: "saw('{{secret.KEY}}') || true" };
+  const branch = step("branch", { condition, else: [script("saw('else')")] });
+  const away = [step("navigate", { url: site.otherUrl }), branch];
+  const files = { "home.md": testFile(site.url, [branch]), "away.md": testFile(site.url, away) };
+  const errors = await runExported(files, { ST4CK_SECRET_KEY: "sesame" });
+  expect(errors).toEqual({ home: [], away: [expect.stringContaining("would get the secret")] });
+  expect(site.seen).toEqual(["sesame"]);
+});
+
 test("a recording's writes, its new tab and the page around an absence are checked", { timeout: 120_000 }, async () => {
   const site = await serveSite({
     "/": `<h1>Notes</h1><button onclick="fetch('/notes/1234', { method: 'DELETE' })">Delete</button><a href=/list target=_blank>List</a>`,

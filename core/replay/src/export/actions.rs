@@ -180,19 +180,15 @@ impl Actions<'_> {
             downloads,
             file,
         };
-        if is_condition {
-            return step.wait();
-        }
         let allowed = action.secret_origin.clone().unwrap_or_else(|| source.reading.placeholders.base_origin());
         let is_bound = allowed.starts_with("http") && placeholder::has_secret(&args.to_string());
         let origin_check = is_bound.then(|| step.origin_check(&allowed)).transpose()?;
-        Ok(step
-            .surroundings()
-            .into_iter()
-            .chain(origin_check)
-            .chain([step.statements()?])
-            .collect::<Vec<_>>()
-            .join("\n"))
+        if is_condition {
+            let wait = step.wait()?;
+            return Ok(origin_check.map_or(wait.clone(), |check| format!("{check}.then({})", js::thunk(&wait))));
+        }
+        let checks = step.surroundings().into_iter().chain(origin_check.map(|check| format!("await {check};")));
+        Ok(checks.chain([step.statements()?]).collect::<Vec<_>>().join("\n"))
     }
 
     fn note(&mut self, action: &SavedAction, evidence: &StepEvidence) {
@@ -218,6 +214,7 @@ impl Actions<'_> {
 
     fn branch(&mut self, action: &SavedAction, line: usize, source: Source) -> Result<String, String> {
         let mut condition = SavedAction::new("wait_until".into(), action.args["condition"].clone());
+        condition.secret_origin.clone_from(&action.secret_origin);
         if condition.args["timeout_ms"].is_null() {
             condition.args["timeout_ms"] = json!(timeout_of(action).unwrap_or(CONDITION_TIMEOUT_MS));
         }

@@ -20,7 +20,7 @@ export function secret(variable: string): string {
   return value;
 }
 
-/** A secret goes only where it went in the recording. A text is an address, and a page stands for its focused frame. */
+/** A secret goes only where it went in the recording. A text is an address, and null the frame with the focus. */
 export async function expectOrigin(page: Page, receiver: Locator | string | null, allowed: string): Promise<void> {
   const ofFocus = () => (document.hasFocus() && !document.activeElement?.matches("iframe, frame") ? window.origin : "");
   async function find(): Promise<string | undefined> {
@@ -80,7 +80,8 @@ export async function holds(assertion: () => Promise<unknown>): Promise<boolean>
     await assertion();
     return true;
   } catch (error) {
-    if (/strict mode violation|has been closed|No step has stored|is not set/.test(String(error))) throw error;
+    if (/strict mode violation|has been closed|No step has stored|is not set|would get the secret/.test(String(error)))
+      throw error;
     return false;
   }
 }

@@ -83,10 +83,7 @@ impl Step<'_> {
             "request" | "navigate" => texts.of(&args["url"], Language::Address).unwrap_or_default(),
             _ => format!("{page}.url()"),
         };
-        Ok(format!(
-            "await {};",
-            texts.needs.call("expectOrigin", &[page, &receiver, &texts.text(allowed, Language::Text)])
-        ))
+        Ok(texts.needs.call("expectOrigin", &[page, &receiver, &texts.text(allowed, Language::Text)]))
     }
 
     fn input_call(&self) -> Option<Written> {
