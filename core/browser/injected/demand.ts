@@ -32,7 +32,7 @@ function idleTurn(): Promise<void> | undefined {
     };
     const paint = (): void => void (isOver || paintNextFrame(paint));
     lastIdleId = requestIdleCallback(end, { timeout: IDLE_INTERVAL_MS });
-    paint();
+    if (typeof demandFrame === "function") paint();
   });
 }
 
@@ -54,9 +54,8 @@ export function startIdleTime(): void {
 /** As `frame`, where the time between two frames does not matter. */
 export async function promptFrame(duringFrame?: () => void): Promise<void> {
   const waited = frame(duringFrame);
-  if (typeof demandFrame !== "function") return waited;
-  // An ordinary frame would have left time for these, and a page may wire up its controls in one.
+  // A page may wire up its controls in an idle callback, for which a demanded frame or a busy machine leaves no time.
   const idle = idleTurn() ?? turn;
-  if (!idle) demandFrame("now");
+  if (!idle && typeof demandFrame === "function") demandFrame("now");
   await Promise.all([waited, idle]);
 }
